@@ -1,0 +1,1 @@
+"""A reproducible workbench for reinforcement learning on optimisation problems."""

@@ -1,0 +1,178 @@
+"""The family contract: all that a family offers a study, and all that a study offers a family.
+
+A family is a folder with these modules (docs/extending.md has a worked example):
+
+    __init__.py   FAMILY = Family(...)
+    generate.py   generate(settings, job: Job), and optionally read_folder(folder, job: Job)
+    evaluate.py   evaluate(settings, weights, job: Scoring), which scores a trained agent
+    figures.py    draw(results: Results); this module is optional
+    an agent      class Settings(AgentSettings), and train(settings, job: Training) -> Weights
+    a baseline    class Settings(MethodSettings), and evaluate(settings, job: Scoring)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = [
+    "AgentSettings",
+    "Family",
+    "InputError",
+    "Job",
+    "MethodSettings",
+    "Metric",
+    "Results",
+    "Scoring",
+    "Settings",
+    "Training",
+    "Weights",
+]
+
+Weights: TypeAlias = dict[str, Any]  # NumPy arrays, by name
+Item = TypeVar("Item")
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the line or key, and the cause."""
+
+
+class Settings(BaseModel):
+    """A block of params.yaml: typed, frozen, and closed to unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_booleans_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation in (
+            int,
+            float,
+        ):
+            raise ValueError("should be a number")
+        return value
+
+
+class MethodSettings(Settings):
+    """The block of an agent or a baseline. `kind` is its key in the family's list."""
+
+    kind: str
+
+
+class AgentSettings(MethodSettings):
+    """The block of an agent. `init_from` names a weights file to start from."""
+
+    init_from: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """A number that `evaluate` records for each instance."""
+
+    label: str
+    better: Literal["lower", "higher"]
+    pooled: bool = True  # whether a mean over tasks has a meaning
+    log_scale: bool = False  # for values that span decades down to 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """A family's description. Modules are named, not imported, so that reading it is cheap."""
+
+    title: str
+    metrics: Mapping[str, Metric]  # verdicts use the first
+    agents: Mapping[str, str]  # kind -> module, relative to the family's folder
+    baselines: Mapping[str, str]
+    data: type[Settings]  # <family>.data.train and <family>.data.test
+    evaluation: type[Settings] = Settings  # <family>.evaluation
+    curves: Mapping[str, str] = field(default_factory=dict)  # recorded in training -> axis label
+
+
+class Job(Protocol):
+    """What every step is given."""
+
+    @property
+    def name(self) -> str:
+        """The split, folder, agent or baseline, as params.yaml names it."""
+
+    @property
+    def out(self) -> Path:
+        """The folder for this step's files."""
+
+    def progress(self, items: Sequence[Item], label: str = "") -> Iterator[Item]:
+        """Yields the items, and reports the share done and the time left."""
+
+
+class Run(Job, Protocol):
+    """What training and scoring have in common."""
+
+    @property
+    def seed(self) -> int:
+        """The source of all the run's randomness."""
+
+    @property
+    def data(self) -> Mapping[str, Path]:
+        """The split's folders: "generated", then what read_folder made of each named folder."""
+
+    @property
+    def device(self) -> str:
+        """The torch device to use. Reading this imports torch and makes it deterministic."""
+
+
+class Training(Run, Protocol):
+    """One agent with one seed, on the train split."""
+
+    @property
+    def initial_weights(self) -> Weights | None:
+        """The contents of `init_from`."""
+
+    def record(self, step: int, **values: float) -> None:
+        """Appends a point to the run's learning curves."""
+
+
+class Scoring(Run, Protocol):
+    """One agent or baseline with one seed, on the test split."""
+
+    @property
+    def evaluation(self) -> Any:
+        """The block <family>.evaluation, as the family's own model."""
+
+    def record(
+        self,
+        task: str,
+        scores: Mapping[str, Mapping[str, float]],
+        *,
+        cpu_seconds: float,
+        variant: str = "",
+        untrained: bool = False,
+    ) -> None:
+        """Stores scores[instance][metric] for the method `<name>[/<variant>][/untrained]`."""
+
+
+class Results(Protocol):
+    """A family's finished evaluations, and its section of the report."""
+
+    @property
+    def data(self) -> Mapping[str, Path]:
+        """The test split's folders."""
+
+    @property
+    def evaluation(self) -> Any:
+        """The block <family>.evaluation, as the family's own model."""
+
+    @property
+    def outputs(self) -> Mapping[str, Sequence[Path]]:
+        """The `out` folders of each agent (one a seed) and of each baseline (one in all)."""
+
+    def add_figure(self, name: str, figure: Figure, caption: str) -> None:
+        """Saves figures/<name>.png and shows it in the report."""
+
+    def add_note(self, text: str) -> None:
+        """Adds a paragraph of plain text to the report."""

@@ -1,0 +1,1 @@
+"""The problem families, one folder each. None imports another."""

@@ -1,0 +1,1 @@
+"""Learning code that is not tied to one family."""

@@ -1,0 +1,82 @@
+"""Gradient descent with clipping and a schedule: Adam, and optionally Muon for weight matrices."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from rlyard.contract import Settings
+
+MOMENTUM = 0.9
+WARM_UP_STEPS = 10
+DECAY_SHARE = 0.7  # of the run, at its end, over which the rate falls
+SMALLEST_MATRIX_SIDE = 24  # narrower layers are heads and embeddings, which Adam trains better
+
+
+class OptimiserSettings(Settings):
+    optimiser: Literal["muon", "adam"] = "muon"
+    learning_rate: float = Field(8e-3, gt=0)
+    schedule: Literal["decay", "constant"] = "decay"
+    weight_decay: float = Field(0, ge=0)
+    gradient_clip: float = Field(1, gt=0)
+
+
+class Optimiser:
+    def __init__(self, network: nn.Module, settings: OptimiserSettings, steps: int) -> None:
+        self.settings, self.steps, self.taken = settings, steps, 0
+        self.parameters = list(network.parameters())
+        self.matrices: list[Tensor] = [p for p in self.parameters if self._suits_muon(p)]
+        self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
+        others = [p for p in self.parameters if not self._suits_muon(p)]
+        self.adam = torch.optim.Adam(others, weight_decay=settings.weight_decay, fused=True)
+
+    def descend(self, loss: Tensor) -> None:
+        for parameter in self.parameters:
+            parameter.grad = None
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(self.parameters, self.settings.gradient_clip, foreach=True)
+        if not norm.isfinite():
+            raise FloatingPointError(f"the gradient is {norm.item()} at step {self.taken + 1}")
+        rate = self.settings.learning_rate * self._pace()
+        self.adam.param_groups[0]["lr"] = rate
+        self.adam.step()
+        self._muon_step(rate)
+        self.taken += 1
+
+    def _suits_muon(self, parameter: Tensor) -> bool:
+        is_matrix = parameter.ndim == 2 and min(parameter.shape) >= SMALLEST_MATRIX_SIDE
+        return is_matrix and self.settings.optimiser == "muon"
+
+    def _pace(self) -> float:
+        if self.settings.schedule == "constant":
+            return 1.0
+        left = 1 - self.taken / self.steps
+        return min(1, (self.taken + 1) / WARM_UP_STEPS, left / DECAY_SHARE)
+
+    @torch.no_grad()
+    def _muon_step(self, rate: float) -> None:
+        """Jordan et al. (2024). torch's own works in bfloat16, which most CPUs only emulate."""
+        alike: dict[torch.Size, list[tuple[Tensor, Tensor]]] = {}
+        for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
+            if matrix.grad is not None:
+                direction = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+                alike.setdefault(matrix.shape, []).append((matrix, direction))
+        for (rows, columns), group in alike.items():
+            updates = _orthogonalise(direction for _, direction in group)
+            for (matrix, _), update in zip(group, updates, strict=True):
+                matrix.mul_(1 - rate * self.settings.weight_decay)
+                matrix.sub_(update, alpha=rate * max(1, rows / columns) ** 0.5)
+
+
+def _orthogonalise(matrices: Iterable[Tensor]) -> Tensor:
+    """Pushes every singular value towards 1, by Newton-Schulz iteration."""
+    stack = torch.stack(list(matrices))
+    is_tall = stack.shape[1] > stack.shape[2]
+    wide = stack.mT if is_tall else stack
+    wide = wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    for _ in range(4):
+        gram = wide @ wide.mT
+        wide = wide.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
+    return wide.mT if is_tall else wide

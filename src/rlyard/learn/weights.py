@@ -1,0 +1,43 @@
+"""Weights files: safetensors, with a description that says how to rebuild the network."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from rlyard.contract import InputError, Weights
+
+FORMAT_VERSION = 1
+
+
+def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> None:
+    """`description` holds at least `family` and `settings`."""
+    # One key only: safetensors writes several in an order that varies from run to run.
+    text = json.dumps({**description, "format": FORMAT_VERSION}, sort_keys=True)
+    arrays = {name: np.asarray(array, order="C") for name, array in weights.items()}
+    path.write_bytes(save(arrays, metadata={"rlyard": text}))
+
+
+def load_weights(path: Path, family: str) -> tuple[Weights, dict[str, Any]]:
+    """The arrays and their description."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such weights file")
+    try:
+        with safe_open(path, framework="numpy") as file:
+            description = json.loads((file.metadata() or {})["rlyard"])
+            weights = file.get_tensors()
+        version, owner = int(description["format"]), description["family"]
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"{path}: not a readable weights file ({error})") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: these weights were not saved by rlyard") from error
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path}: weights format {version} needs a newer rlyard")
+    if owner != family:
+        raise InputError(f"{path}: these weights are for the family {owner}, not {family}")
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise InputError(f"{path}: some weights are NaN or infinite")
+    return weights, description
