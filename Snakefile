@@ -1,0 +1,11 @@
+# Snakemake schedules the stages that the dvc.yaml files describe. See docs/pipeline.md.
+
+
+rule all:
+    """Every family, and the report on them."""
+    input:
+        "results/report.html",
+        "results/summary.csv",
+
+
+include: "workflow/stages.smk"

@@ -1,0 +1,13 @@
+bandit:
+  seeds: [0, 1, 2]
+  data:
+    train: {machines: 16}
+    test: {machines: 24}
+  train_folders: {}
+  test_folders: {}
+  agents:
+    averager: {kind: averager, pulls: 400, exploration: 0.3}
+    gradient: {kind: gradient, pulls: 400, learning_rate: 0.2}
+  baselines:
+    first_arm: {kind: first_arm}
+  evaluation: {}

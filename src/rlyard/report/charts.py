@@ -1,0 +1,137 @@
+"""The figures that every family gets."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, NullLocator, StrMethodFormatter
+
+from rlyard.contract import Metric
+from rlyard.report.scoreboard import POOLED, UNTRAINED, Scoreboard
+
+STYLE: dict[Any, Any] = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "savefig.dpi": 110,
+    "text.parse_math": False,  # names come from users
+}
+CLASSICAL_COLOUR = "#404040"
+LINEAR_BELOW = 0.1  # a log axis is linear below this, so that it can show 0
+_MARKERS = "osD^vP*X<>"
+
+
+def agent_colours(agents: Sequence[str]) -> dict[str, Any]:
+    return {agent: colormaps["tab10"](index % 10) for index, agent in enumerate(agents)}
+
+
+def learning_curves(
+    curves: pd.DataFrame, labels: Mapping[str, str], colours: Mapping[str, Any]
+) -> Figure:
+    """A column for each agent, since their steps differ, and a row for each recorded metric."""
+    figure = Figure(figsize=(max(6, 4 * len(colours)), 2.7 * len(labels)))
+    grid = figure.subplots(len(labels), len(colours), sharey="row", sharex="col", squeeze=False)
+    for row, (metric, label) in zip(grid, labels.items(), strict=True):
+        row[0].set_ylabel(label)
+        for axes, (agent, colour) in zip(row, colours.items(), strict=True):
+            points = curves[(curves.agent == agent) & (curves.metric == metric)]
+            seeds = points.pivot_table(index="step", columns="seed", values="value")
+            if len(seeds):
+                low, high = seeds.min(axis=1), seeds.max(axis=1)
+                axes.fill_between(seeds.index, low, high, color=colour, alpha=0.2, linewidth=0)
+                axes.plot(seeds.mean(axis=1), color=colour)
+    for top, bottom, agent in zip(grid[0], grid[-1], colours, strict=True):
+        top.set_title(agent)
+        bottom.set_xlabel("Training step")
+    return figure
+
+
+def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
+    """A panel for each task and a line for each method, with its untrained self beside it."""
+    tasks = [task for task in board.tasks() if task != POOLED]
+    methods = [*board.trained, *board.baselines]
+    metric = board.metrics[board.main_metric]
+    columns = max(1, min(3, len(tasks)))
+    rows = max(1, math.ceil(len(tasks) / columns))
+    figure = Figure(figsize=(2 + 2.9 * columns, rows * (1 + 0.22 * len(methods))))
+    shared = metric.pooled
+    grid = figure.subplots(rows, columns, sharey=True, sharex=shared, squeeze=False).ravel()
+    for axes, task in zip(grid, tasks, strict=False):
+        for method in board.methods_on(task):
+            trained = method.removesuffix(UNTRAINED)
+            if trained in methods:
+                _draw_interval(axes, board, task, method, methods.index(trained), colours)
+        axes.set_title(task)
+        axes.set_yticks(range(len(methods)), methods)
+        axes.set_ylim(len(methods) - 0.4, -0.6)
+        axes.tick_params(labelbottom=True)
+    for axes in grid[: len(tasks)]:
+        _scale(axes, "x", metric)
+    for axes in grid[len(tasks) :]:
+        axes.set_visible(False)
+    figure.supxlabel(f"{metric.label}; {metric.better} is better", fontsize=9)
+    return figure
+
+
+def quality_against_cost(board: Scoreboard, task: str, colours: Mapping[str, Any]) -> Figure:
+    figure = Figure(figsize=(8.5, 4.2))
+    axes, metric = figure.subplots(), board.metrics[board.main_metric]
+    markers_used: dict[Any, int] = {}
+    for method in [*board.trained, *board.baselines]:
+        if method in board.methods_on(task):
+            colour = _colour(method, colours)
+            markers_used[colour] = markers_used.get(colour, -1) + 1
+            estimate, low, high = board.interval(task, method)
+            cost = max(1000 * board.cpu_seconds(task, method) / board.instances(task, method), 1e-3)
+            marker = _MARKERS[markers_used[colour] % len(_MARKERS)]
+            axes.plot([cost, cost], [low, high], color=colour, linewidth=1)
+            axes.plot(cost, estimate, marker, color=colour, label=method, clip_on=False)
+    axes.set(xscale="log", xlabel="CPU milliseconds an instance", ylabel=metric.label)
+    axes.set_title("The mean over tasks" if task == POOLED else task)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.tick_params(which="minor", labelbottom=False)
+    _scale(axes, "y", metric)
+    figure.legend(loc="outside right center")
+    return figure
+
+
+def _draw_interval(
+    axes: Axes, board: Scoreboard, task: str, method: str, line: int, colours: Mapping[str, Any]
+) -> None:
+    colour, untrained = _colour(method, colours), method.endswith(UNTRAINED)
+    estimate, low, high = board.interval(task, method)
+    axes.plot([low, high], [line, line], color=colour, alpha=0.4 if untrained else 1)
+    face = "white" if untrained else colour
+    axes.plot(estimate, line, "o", color=colour, markerfacecolor=face, markersize=5, clip_on=False)
+    if not untrained:
+        seeds = list(board.by_seed(task, method).values())
+        axes.plot(seeds, np.full(len(seeds), line + 0.33), "|", color=colour, markersize=3)
+
+
+def _colour(method: str, colours: Mapping[str, Any]) -> Any:
+    return colours.get(method.split("/")[0], CLASSICAL_COLOUR)
+
+
+def _scale(axes: Axes, direction: str, metric: Metric) -> None:
+    if not metric.log_scale:
+        return
+    axis = getattr(axes, f"{direction}axis")
+    shown = [getattr(line, f"get_{direction}data")() for a in axes.figure.axes for line in a.lines]
+    values = np.concatenate([[0, LINEAR_BELOW], *shown])
+    getattr(axes, f"set_{direction}scale")("symlog", linthresh=LINEAR_BELOW, linscale=0.6)
+    getattr(axes, f"set_{direction}lim")(values.min() - LINEAR_BELOW / 5, values.max() * 1.5)
+    decades = range(round(math.log10(LINEAR_BELOW)), math.ceil(math.log10(values.max())) + 1)
+    axis.set_major_locator(FixedLocator([0, *(10.0**power for power in decades)]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))

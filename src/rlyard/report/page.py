@@ -1,0 +1,45 @@
+"""Writes the self-contained HTML page, and the tables that cover all families."""
+
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from ruamel.yaml import YAML
+
+from rlyard.report.tables import write_metrics, write_summary
+
+SECTION = "section.json"
+
+
+def write_study_report(folders: Sequence[Path], out: Path) -> None:
+    sections = [json.loads((folder / SECTION).read_text(encoding="utf-8")) for folder in folders]
+    write_summary(out / "summary.csv", [row for section in sections for row in section["summary"]])
+    write_metrics(out / "metrics.json", sections)
+    write_page(out / "report.html", sections)
+
+
+def write_page(path: Path, sections: Sequence[dict[str, Any]]) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=_number, yaml=_yaml)
+    page = environment.get_template("page.html").render(sections=sections)
+    path.write_text(page, encoding="utf-8")
+
+
+def _number(value: float) -> str:
+    """Three significant digits, and never an exponent for a value of everyday size."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{round(value, 9) + 0.0:.3g}"
+
+
+def _yaml(value: Any) -> str:
+    text = io.StringIO()
+    YAML().dump(value, text)
+    return text.getvalue()

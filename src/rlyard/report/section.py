@@ -1,0 +1,120 @@
+"""Builds one family's part of the report, as plain data that the page is drawn from."""
+
+import base64
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rlyard.contract import Family
+from rlyard.report import charts, verdicts
+from rlyard.report.page import SECTION, write_page
+from rlyard.report.scoreboard import Scoreboard
+from rlyard.report.tables import write_csv, write_summary
+
+
+@dataclass(kw_only=True)
+class Section:
+    """The `Results` of the family contract."""
+
+    name: str
+    family: Family
+    out: Path
+    data: Mapping[str, Path]
+    trainings: Mapping[str, Mapping[int, Path]]
+    evaluation: Any
+    outputs: Mapping[str, Sequence[Path]]
+    figures: list[dict[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    board: Scoreboard = field(init=False)
+
+    def add_figure(self, name: str, figure: Figure, caption: str) -> None:
+        path = self.out / "figures" / f"{name}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(path, metadata={"Software": None})
+        self.figures.append(
+            {"png": base64.b64encode(path.read_bytes()).decode(), "caption": caption}
+        )
+
+    def add_note(self, text: str) -> None:
+        self.notes.append(text)
+
+    def add_standard_figures(self) -> None:
+        matplotlib.rcParams.update(charts.STYLE)
+        folders = [folder for folders in self.outputs.values() for folder in folders]
+        self.board = Scoreboard(folders, self.family.metrics, list(self.trainings))
+        colours, curves = charts.agent_colours(list(self.trainings)), self._curves()
+        labels = self.family.curves or {name: name for name in curves.metric.unique()} or {"": ""}
+        self.add_figure(
+            "scores",
+            charts.scores(self.board, colours),
+            "Means with 95% intervals. A hollow dot is the same agent untrained, and the ticks"
+            " under a dot are its seeds. Classical methods are black.",
+        )
+        self.add_figure(
+            "cost",
+            charts.quality_against_cost(self.board, self.board.tasks()[0], colours),
+            "Quality against the CPU time of solving. Training time is not included.",
+        )
+        self.add_figure(
+            "learning",
+            charts.learning_curves(curves, labels, colours),
+            "Learning curves: the mean over seeds, in a band from the lowest seed to the highest.",
+        )
+        main = curves[curves.metric == next(iter(labels))]
+        write_csv(
+            self.out / "curves.csv", main.groupby(["agent", "step"]).value.mean().reset_index()
+        )
+
+    def save(self, folder: Path, params: Mapping[str, Any]) -> None:
+        board = self.board
+        summary = [{"family": self.name, **row} for row in board.summary()]
+        comparisons = [
+            {**comparison._asdict(), "difference": comparison.difference._asdict()}
+            for task in board.tasks()
+            for method in board.trained
+            for comparison in board.comparisons(task, method)
+        ]
+        section = {
+            "name": self.name,
+            "title": self.family.title,
+            "metric": board.main_metric,
+            "labels": {name: metric.label for name, metric in self.family.metrics.items()},
+            "better": self.family.metrics[board.main_metric].better,
+            "pooled_tasks": board.pooled_tasks[board.main_metric],
+            "headlines": verdicts.headlines(board),
+            "agents": [self._agent(name) for name in self.trainings],
+            "summary": [
+                row | {"seeds": board.by_seed(row["task"], row["method"], row["metric"])}
+                for row in summary
+            ],
+            "comparisons": comparisons,
+            "figures": self.figures,
+            "notes": self.notes,
+            "params": params,
+        }
+        (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
+        write_summary(self.out / "summary.csv", summary)
+        write_page(self.out / "report.html", [section])
+
+    def _agent(self, name: str) -> dict[str, Any]:
+        runs = [json.loads((f / "timings.json").read_text()) for f in self.trainings[name].values()]
+        return {
+            "name": name,
+            "verdicts": verdicts.agent_verdicts(self.board, name),
+            "seeds": len(runs),
+            "cpu_seconds": sum(run["cpu_seconds"] for run in runs) / len(runs),
+            "devices": sorted({run["device"] for run in runs}),
+        }
+
+    def _curves(self) -> pd.DataFrame:
+        return pd.concat(
+            pd.read_csv(folder / "curve.csv").assign(agent=agent, seed=seed)
+            for agent, runs in self.trainings.items()
+            for seed, folder in runs.items()
+        )

@@ -1,0 +1,1 @@
+"""Studies: their params, their stages, and how they are made and scheduled."""

@@ -1,0 +1,1 @@
+"""Everything that runs inside a stage. It imports neither Snakemake nor DVC."""

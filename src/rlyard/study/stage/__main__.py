@@ -1,0 +1,53 @@
+"""Runs one stage for `workflow/stage`: STEP [FAMILY [NAME [SEED]]]."""
+
+import logging
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import cast
+
+from rlyard.contract import InputError
+from rlyard.study.stage.check import check_params
+from rlyard.study.stage.layout import log_file
+from rlyard.study.stage.params import read_params
+from rlyard.study.stage.steps import STEPS
+
+
+def main(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in STEPS:
+        print(f"usage: workflow/stage {'|'.join(STEPS)} [FAMILY [NAME [SEED]]]", file=sys.stderr)
+        return 2
+    log = _start_log(arguments)
+    started = time.monotonic()
+    try:
+        params = read_params()
+        check_params(params)
+        cast(Callable[..., None], STEPS[arguments[0]])(params, *arguments[1:])
+    except InputError as error:
+        log.error(error)
+        return 2
+    except Exception:
+        log.exception("failed")
+        return 1
+    log.info(f"done in {time.monotonic() - started:.1f} s")
+    return 0
+
+
+def _start_log(arguments: list[str]) -> logging.Logger:
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    if "RLYARD_LOGGED" not in os.environ:  # Snakemake's job copies all its output to this file
+        path = log_file(arguments)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handlers.append(logging.FileHandler(path, mode="w", encoding="utf-8"))
+    log = logging.getLogger("rlyard")
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    for handler in handlers:
+        handler.setFormatter(logging.Formatter(f"[{' '.join(arguments)}] %(message)s"))
+        log.addHandler(handler)
+    return log
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

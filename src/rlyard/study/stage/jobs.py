@@ -1,0 +1,126 @@
+"""The objects that a study hands to a family's steps. rlyard.contract describes them."""
+
+import csv
+import logging
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from rlyard.contract import Weights
+from rlyard.study.stage.devices import prepare_torch
+from rlyard.study.stage.layout import LOGS
+
+Item = TypeVar("Item")
+SECONDS_BETWEEN_REPORTS = 10
+CURVE_COLUMNS = ("step", "metric", "value")
+SCORE_COLUMNS = ("task", "instance", "method", "seed", "metric", "value")
+TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds")
+
+log = logging.getLogger("rlyard")
+
+
+@dataclass(kw_only=True)
+class StageJob:
+    name: str
+    out: Path
+    status: str = ""
+
+    def progress(self, items: Sequence[Item], label: str = "") -> Iterator[Item]:
+        # Whole lines, not a bar: parallel jobs share the terminal, and the same text is the log.
+        started = reported = time.monotonic()
+        for done, item in enumerate(items, start=1):
+            yield item
+            now = time.monotonic()
+            if now - reported >= SECONDS_BETWEEN_REPORTS:
+                reported = now
+                meter = tqdm.format_meter(
+                    done,
+                    len(items),
+                    now - started,
+                    bar_format="{percentage:.0f}% ({n}/{total}), about {remaining} left{postfix}",
+                    postfix=self.status,
+                )
+                log.info(f"{label} {meter}".strip())
+
+
+@dataclass(kw_only=True)
+class RunJob(StageJob):
+    seed: int
+    data: Mapping[str, Path]
+    device_used: str = "cpu"
+
+    @cached_property
+    def device(self) -> str:
+        self.device_used = prepare_torch()
+        return self.device_used
+
+
+@dataclass(kw_only=True)
+class TrainingJob(RunJob):
+    initial_weights: Weights | None = None
+
+    def __post_init__(self) -> None:
+        self.out.mkdir(parents=True, exist_ok=True)
+        write_table(self.out / "curve.csv", [CURVE_COLUMNS])
+
+    def record(self, step: int, **values: float) -> None:
+        rows = [(step, name, f"{value:.6g}") for name, value in values.items()]
+        write_table(self.out / "curve.csv", rows, mode="a")
+        self.status = ", ".join(f"{name} {value:.3g}" for name, value in values.items())
+        if self._tensorboard:
+            for name, value in values.items():
+                self._tensorboard.add_scalar(name, value, step)
+            self._tensorboard.flush()
+
+    @cached_property
+    def _tensorboard(self) -> Any:
+        if os.environ.get("RLYARD_TENSORBOARD", "0") in ("", "0"):
+            return None
+        try:
+            from tensorboard.summary import Writer
+        except ImportError:
+            log.warning("RLYARD_TENSORBOARD is set, but the tensorboard extra is not installed")
+            return None
+        return Writer(str(LOGS.joinpath("tensorboard", *self.out.parts[-4:])))
+
+
+@dataclass(kw_only=True)
+class ScoringJob(RunJob):
+    evaluation: Any
+    scores: list[tuple[Any, ...]] = field(default_factory=list)
+    timings: list[tuple[Any, ...]] = field(default_factory=list)
+
+    def record(
+        self,
+        task: str,
+        scores: Mapping[str, Mapping[str, float]],
+        *,
+        cpu_seconds: float,
+        variant: str = "",
+        untrained: bool = False,
+    ) -> None:
+        method = "/".join(filter(None, [self.name, variant, "untrained" if untrained else ""]))
+        for instance, values in scores.items():
+            for metric, value in values.items():
+                if not math.isfinite(value):
+                    raise ArithmeticError(f"{method} scored {metric} = {value} on {instance}")
+                self.scores.append((task, instance, method, self.seed, metric, float(value)))
+        self.timings.append((task, method, self.seed, round(cpu_seconds, 6)))
+
+
+def save_scores(jobs: Sequence[ScoringJob], folder: Path) -> None:
+    """Timings get a file of their own, because only the scores repeat byte for byte."""
+    write_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
+    write_table(folder / "timings.csv", [TIMING_COLUMNS, *(r for job in jobs for r in job.timings)])
+
+
+def write_table(path: Path, rows: Iterable[Sequence[Any]], mode: str = "w") -> None:
+    with path.open(mode, newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)

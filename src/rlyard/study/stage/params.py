@@ -1,0 +1,163 @@
+"""Reads params.yaml and turns its blocks into typed settings."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, Self, TypeVar, get_args
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from rlyard.contract import InputError, Settings
+from rlyard.study.stage.families import LoadedFamily, family_names, load_family
+from rlyard.study.stage.layout import GENERATED, PARAMS
+
+Model = TypeVar("Model", bound=BaseModel)
+Block = dict[str, Any]
+
+# Names become parts of paths and of commands.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+Folder = Annotated[str, StringConstraints(min_length=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
+
+
+class Splits(Settings):
+    train: Block
+    test: Block
+
+
+class Outline(Settings):
+    """The part of a family's block that is the same for every family."""
+
+    seeds: list[Seed] = Field(min_length=1)
+    data: Splits
+    train_folders: dict[Name, Folder]
+    test_folders: dict[Name, Folder]
+    agents: dict[Name, Block] = Field(min_length=1)
+    baselines: dict[Name, Block] = Field(min_length=1)
+    evaluation: Block
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        groups = {
+            "seeds": [str(seed) for seed in self.seeds],
+            "agents and baselines": [*self.agents, *self.baselines],
+            "train_folders": [GENERATED, *self.train_folders],
+            "test_folders": [GENERATED, *self.test_folders],
+        }
+        for group, names in groups.items():
+            folded = [name.casefold() for name in names]  # some file systems ignore case
+            for position, name in enumerate(folded):
+                if name in folded[:position]:
+                    raise ValueError(f"in {group}, {names[position]} is taken already")
+        return self
+
+    def folders(self, split: str) -> dict[str, str]:
+        return self.train_folders if split == "train" else self.test_folders
+
+
+@dataclass(frozen=True)
+class FamilyParams:
+    """One family's block. Parts are typed on demand, so a stage imports only what it runs."""
+
+    family: LoadedFamily
+    outline: Outline
+
+    def data(self, split: str) -> Any:
+        block = getattr(self.outline.data, split)
+        return typed(self.family.description.data, block, f"{self.family.name}.data.{split}")
+
+    def evaluation(self) -> Any:
+        model = self.family.description.evaluation
+        return typed(model, self.outline.evaluation, f"{self.family.name}.evaluation")
+
+    def module_name(self, group: str, name: str) -> str:
+        """The module of an entry under `agents` or `baselines`."""
+        kinds = getattr(self.family.description, group)
+        kind = getattr(self.outline, group)[name].get("kind")
+        key = f"{self.family.name}.{group}.{name}.kind"
+        if kind is None:
+            raise param_error(key, f"is missing; choose from {', '.join(kinds)}")
+        if not isinstance(kind, str) or kind not in kinds:
+            raise param_error(key, f"{kind!r} is unknown; {suggestion(str(kind), kinds)}")
+        return kinds[kind]
+
+    def method(self, group: str, name: str) -> tuple[ModuleType, Any]:
+        """The module and the settings of an entry under `agents` or `baselines`."""
+        module = self.family.module(self.module_name(group, name))
+        block = getattr(self.outline, group)[name]
+        return module, typed(module.Settings, block, f"{self.family.name}.{group}.{name}")
+
+
+def read_params(path: Path = PARAMS) -> Block:
+    """Uses DVC's YAML parser, so that both see the same values."""
+    try:
+        params = YAML(typ="safe").load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; is this folder a study?") from error
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}") from error
+    if not isinstance(params, dict) or not params:
+        raise InputError(f"{path}: expected one block for each family")
+    return params
+
+
+def family_params(params: Block, name: str) -> FamilyParams:
+    if name not in family_names():
+        raise param_error(name, f"no such family; {suggestion(str(name), family_names())}")
+    if name not in params:
+        raise param_error(name, f"is missing, but workflow/{name}/dvc.yaml needs it")
+    return FamilyParams(load_family(name), typed(Outline, params[name], name))
+
+
+def typed(model: type[Model], block: Any, key: str) -> Model:
+    try:
+        return model.model_validate(block)
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing. The misspelling is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        path = [str(part) for part in fault["loc"] if part != "[key]"]
+        raise param_error(".".join([key, *path]), _cause(model, fault)) from None
+
+
+def param_error(key: str, cause: str) -> InputError:
+    return InputError(f"{PARAMS}: {key}: {cause}")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    nearest = difflib.get_close_matches(word, choices, n=1)
+    if nearest:
+        return f"did you mean {nearest[0]}?"
+    return f"choose from {', '.join(choices)}" if choices else "this block has no settings"
+
+
+def _cause(model: type[BaseModel], fault: Mapping[str, Any]) -> str:
+    match fault["type"]:
+        case "extra_forbidden":
+            *parents, unknown = fault["loc"]
+            return f"unknown key; {suggestion(str(unknown), _keys_under(model, parents))}"
+        case "missing":
+            return "is missing"
+        case "string_pattern_mismatch":
+            return "a name starts with a letter, and has only letters, digits, _ and -"
+        case "dict_type" | "model_type":
+            return f"should be a block of `key: value` lines, or {{}} (got {fault['input']!r})"
+    message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    shown = "" if isinstance(fault["input"], dict) else f" (got {fault['input']!r})"
+    return message[0].lower() + message[1:] + shown
+
+
+def _keys_under(model: type[BaseModel], path: list[Any]) -> list[str]:
+    for part in path:
+        if part in model.model_fields:
+            annotation = model.model_fields[part].annotation
+            for inner in (annotation, *get_args(annotation)):
+                if isinstance(inner, type) and issubclass(inner, BaseModel):
+                    model = inner
+    return list(model.model_fields)

@@ -1,0 +1,108 @@
+"""Keeps a result from being recorded under values that did not make it.
+
+DVC reads a stage's params and hashes its inputs after the command ends, so an edit during the run
+would be credited with the old result. A stage therefore fails if anything that it used has changed
+by its end. An edit can still land between that check and DVC's own, so the stage also leaves a
+receipt of what it used, which later stages and the scheduler compare with params.yaml.
+"""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rlyard.contract import InputError
+from rlyard.study.stage.layout import PARAMS
+from rlyard.study.stage.params import Block, read_params
+
+RECEIPT = "receipt.json"
+
+
+def outdated_entry(receipt: Path, params: Block) -> str | None:
+    """A key or file that is no longer what the receipt says, if there is one."""
+    used = json.loads(receipt.read_text())
+    keys = (key for key, value in used["params"].items() if _value(params, key) != value)
+    files = (name for name, digest in used["files"].items() if _digest(Path(name)) != digest)
+    return next(keys, None) or next(files, None)
+
+
+@contextmanager
+def guarded(
+    params: Block,
+    out: Path | None,
+    *,
+    keys: Iterable[str],
+    upstream: Iterable[Path] = (),
+    files: Iterable[Path] = (),
+    folders: Iterable[Path] = (),
+) -> Iterator[None]:
+    """Wraps a stage's work, and then leaves its receipt in `out`.
+
+    The stage uses the params `keys`, the outputs of the stages in `upstream`, and the users'
+    `folders`. The receipt also vouches for `files`.
+    """
+    upstream, files = list(upstream), list(files)
+    for folder in upstream:
+        _require_current(folder, params)
+    inputs = [*files, *(path for folder in [*upstream, *folders] for path in _files_in(folder))]
+    before = {path: _digest(path) for path in inputs}
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+
+    yield
+
+    used = {key: _value(params, key) for key in keys}
+    now = read_params()
+    changed = [f"{PARAMS}: {key}" for key, value in used.items() if _value(now, key) != value]
+    changed += [str(path) for path, digest in before.items() if _digest(path) != digest]
+    changed += [str(path) for path in _edited_modules()]
+    if changed:
+        raise InputError(f"{changed[0]} changed while this stage ran; run it again")
+    if out:
+        receipt = {"params": used, "files": {str(path): before[path] for path in files}}
+        (out / RECEIPT).write_text(json.dumps(receipt, indent=1, sort_keys=True) + "\n")
+
+
+def _require_current(folder: Path, params: Block) -> None:
+    if not (folder / RECEIPT).exists():
+        raise InputError(f"{folder} has not been made for these params; run the pipeline again")
+    if entry := outdated_entry(folder / RECEIPT, params):
+        raise InputError(
+            f"{entry} has changed since {folder} was made; run snakemake again"
+            " (or dvc repro, with --force for that stage if it is skipped)"
+        )
+
+
+def _value(params: Block, key: str) -> Any:
+    value: Any = params
+    for part in key.split("."):
+        value = value.get(part) if isinstance(value, dict) else None
+    return json.loads(json.dumps(value, default=str))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file())
+
+
+def _digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _edited_modules() -> list[Path]:
+    imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
+    return [
+        path
+        for path, digest in _SOURCE_AT_START.items()
+        if str(path.absolute()) in imported and _digest(path) != digest
+    ]
+
+
+_SOURCE_AT_START = {
+    path: _digest(path) for root in ("src/rlyard", "families") for path in Path(root).rglob("*.py")
+}

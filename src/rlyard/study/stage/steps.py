@@ -1,0 +1,158 @@
+"""The steps that a stage can run. Each takes the parsed params and its command's arguments."""
+
+import json
+import logging
+import time
+from pathlib import Path
+
+from rlyard.study.stage.jobs import ScoringJob, StageJob, TrainingJob, save_scores
+from rlyard.study.stage.layout import GENERATED, RESULTS, WEIGHTS, Layout
+from rlyard.study.stage.params import Block, FamilyParams, family_params, param_error
+from rlyard.study.stage.receipts import guarded
+
+log = logging.getLogger("rlyard")
+
+
+def generate(params: Block, family: str, split: str) -> None:
+    block = family_params(params, family)
+    out = Layout(family).data(split)
+    with guarded(params, out, keys=[f"{family}.data.{split}"]):
+        block.family.module("generate").generate(block.data(split), StageJob(name=split, out=out))
+
+
+def read(params: Block, family: str, split: str, name: str) -> None:
+    """Reads a folder of the user's own instances."""
+    block = family_params(params, family)
+    key = f"{family}.{split}_folders.{name}"
+    _require_listed(name in block.outline.folders(split), key)
+    folder, out = Path(block.outline.folders(split)[name]), Layout(family).data(split, name)
+    with guarded(params, out, keys=[key], folders=[folder]):
+        block.family.module("generate").read_folder(folder, StageJob(name=name, out=out))
+
+
+def pin(params: Block, family: str, agent: str) -> None:
+    """Leaves only a receipt, with the hashes of the agent's source file and starting weights.
+
+    A DVC matrix knows an agent's name but not its `kind`, so training depends on this receipt in
+    place of that file.
+    """
+    block = _block_with(params, family, "agents", agent)
+    source = block.family.source(block.module_name("agents", agent))
+    files = [source.relative_to(Path.cwd()) if source.is_relative_to(Path.cwd()) else source]
+    if init_from := block.outline.agents[agent].get("init_from"):
+        files.append(Path(init_from))
+    with guarded(params, Layout(family).pin(agent), keys=[f"{family}.agents.{agent}"], files=files):
+        pass
+
+
+def train(params: Block, family: str, agent: str, seed: str) -> None:
+    from rlyard.learn.weights import load_weights, save_weights
+
+    block, layout = _block_with(params, family, "agents", agent), Layout(family)
+    out, data = layout.training(agent, int(seed)), _data(block, "train")
+    keys = [f"{family}.agents.{agent}", f"{family}.train_folders"]
+    with guarded(params, out, keys=keys, upstream=[layout.pin(agent), *data.values()]):
+        module, settings = block.method("agents", agent)
+        initial = load_weights(Path(settings.init_from), family)[0] if settings.init_from else None
+        job = TrainingJob(name=agent, out=out, seed=int(seed), data=data, initial_weights=initial)
+        cpu_started, wall_started = time.process_time(), time.monotonic()
+        weights = module.train(settings, job)
+        timings = {
+            "cpu_seconds": round(time.process_time() - cpu_started, 3),
+            "wall_seconds": round(time.monotonic() - wall_started, 3),
+            "device": job.device_used,
+        }
+        description = {"family": family, "seed": job.seed, "settings": settings.model_dump()}
+        save_weights(out / WEIGHTS, weights, description)
+        (out / "timings.json").write_text(json.dumps(timings, indent=1) + "\n")
+        log.info(job.status)
+
+
+def evaluate(params: Block, family: str, agent: str, seed: str) -> None:
+    from rlyard.learn.weights import load_weights
+
+    block, layout = _block_with(params, family, "agents", agent), Layout(family)
+    out, data = layout.scores(agent, int(seed)), _data(block, "test")
+    trained = layout.training(agent, int(seed))
+    keys = [f"{family}.evaluation", f"{family}.test_folders"]
+    with guarded(params, out, keys=keys, upstream=[trained, *data.values()]):
+        _, settings = block.method("agents", agent)
+        weights, _ = load_weights(trained / WEIGHTS, family)
+        job = ScoringJob(
+            name=agent, out=out, seed=int(seed), data=data, evaluation=block.evaluation()
+        )
+        block.family.module("evaluate").evaluate(settings, weights, job)
+        save_scores([job], out)
+
+
+def baseline(params: Block, family: str, name: str) -> None:
+    block = _block_with(params, family, "baselines", name)
+    out, data = Layout(family).scores(name), _data(block, "test")
+    parts = (f"baselines.{name}", "seeds", "evaluation", "test_folders")
+    with guarded(params, out, keys=[f"{family}.{part}" for part in parts], upstream=data.values()):
+        module, settings = block.method("baselines", name)
+        runs = 1 if getattr(module, "DETERMINISTIC", False) else None
+        jobs = [
+            ScoringJob(name=name, out=out, seed=seed, data=data, evaluation=block.evaluation())
+            for seed in block.outline.seeds[:runs]
+        ]
+        for job in jobs:
+            module.evaluate(settings, job)
+        save_scores(jobs, out)
+
+
+def figures(params: Block, family: str) -> None:
+    from rlyard.report.section import Section
+
+    block, layout = family_params(params, family), Layout(family)
+    agents, seeds = block.outline.agents, block.outline.seeds
+    section = Section(
+        name=family,
+        family=block.family.description,
+        out=layout.results,
+        data=_data(block, "test"),
+        trainings={name: {seed: layout.training(name, seed) for seed in seeds} for name in agents},
+        evaluation=block.evaluation(),
+        outputs={name: [layout.scores(name, seed) for seed in seeds] for name in agents}
+        | {name: [layout.scores(name)] for name in block.outline.baselines},
+    )
+    upstream = [
+        *section.data.values(),
+        *(folder for runs in section.trainings.values() for folder in runs.values()),
+        *(folder for folders in section.outputs.values() for folder in folders),
+    ]
+    with guarded(params, layout.section, keys=[family], upstream=upstream):
+        section.add_standard_figures()
+        if block.family.has_module("figures"):
+            block.family.module("figures").draw(section)
+        section.save(layout.section, params[family])
+
+
+def report(params: Block) -> None:
+    from rlyard.report.page import write_study_report
+
+    sections = [Layout(family).section for family in params]
+    with guarded(params, None, keys=params, upstream=sections):
+        write_study_report(sections, RESULTS)
+
+
+def _block_with(params: Block, family: str, group: str, name: str) -> FamilyParams:
+    block = family_params(params, family)
+    _require_listed(name in getattr(block.outline, group), f"{family}.{group}.{name}")
+    return block
+
+
+def _require_listed(listed: bool, key: str) -> None:
+    if not listed:
+        raise param_error(key, "was removed during the run; run the pipeline again")
+
+
+def _data(block: FamilyParams, split: str) -> dict[str, Path]:
+    layout = Layout(block.family.name)
+    return {name: layout.data(split, name) for name in [GENERATED, *block.outline.folders(split)]}
+
+
+STEPS = {
+    step.__name__: step
+    for step in (generate, read, pin, train, evaluate, baseline, figures, report)
+}
