@@ -1,0 +1,41 @@
+"""POMO (Kwon et al., NeurIPS 2020): sample a tour from each of several starts, and measure each
+against their mean. No second network is needed."""
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from rlyard.contract import Training, Weights
+from rlyard.families.tsp.imitation import imitation_losses
+from rlyard.families.tsp.neural.rollout import reinforce_loss, roll_out
+from rlyard.families.tsp.training import Trainer, TrainerSettings
+
+
+class Settings(TrainerSettings):
+    starts: int = Field(16, ge=2)
+    leader_bonus: float = Field(0, ge=0)
+    imitation_share: float = Field(0, ge=0, le=1)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    trainer = Trainer(settings, job)
+    warm_start = imitation_losses(trainer)
+    for step in trainer.steps():
+        is_warming = step <= settings.imitation_share * settings.steps
+        trainer.optimiser.descend(next(warm_start) if is_warming else pomo_loss(trainer, settings))
+    return trainer.policy.export_weights()
+
+
+def pomo_loss(trainer: Trainer, settings: Settings) -> Tensor:
+    size = trainer.draw_size()
+    points = trainer.draw_instances(settings.batch_size, size)
+    # Cities are drawn in random order, so the first few are a random choice of starts.
+    starts = torch.arange(min(size, settings.starts), device=points.device).expand(len(points), -1)
+
+    tables = trainer.policy(points)
+    sampled = roll_out(tables, points, starts, trainer.move_generator)
+    excess = sampled.lengths - sampled.lengths.mean(dim=1, keepdim=True)
+    # Only the best tour counts at test time (Wang et al., "Leader Reward", 2024).
+    leads = sampled.lengths == sampled.lengths.amin(dim=1, keepdim=True)
+    excess = excess * (1 + settings.leader_bonus * leads)
+    return reinforce_loss(tables, sampled, excess, settings.gradient_share, trainer.move_generator)

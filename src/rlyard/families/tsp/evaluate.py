@@ -1,0 +1,42 @@
+"""Scores a trained policy, and its untrained self, under each of the agent's decodings."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from rlyard.contract import Scoring, Weights
+from rlyard.families.tsp.neural.decoding import decode
+from rlyard.families.tsp.neural.policy import Policy
+from rlyard.families.tsp.problem.instance import Instance, Tour
+from rlyard.families.tsp.scoring import Examiner
+from rlyard.families.tsp.search.iterated import compile_search, local_search
+from rlyard.families.tsp.training import TrainerSettings, Variant
+
+FULL_EFFORT_UP_TO = 200  # cities; above this, fewer rollouts keep an instance's cost level
+
+
+def evaluate(settings: TrainerSettings, weights: Weights, job: Scoring) -> None:
+    untrained, trained = (Policy(settings.network, job.seed).to(job.device) for _ in range(2))
+    trained.import_weights(weights, job.name)
+    if "local_search" in settings.decodings:
+        compile_search()
+    examiner = Examiner(job, needs_coordinates=True)
+    for policy in (trained, untrained):
+        for variant in settings.decodings:
+            examiner.score(partial(_solve, policy, variant, job), variant, policy is untrained)
+    examiner.save_examples()
+
+
+def _solve(
+    policy: Policy, variant: Variant, job: Scoring, instances: Sequence[Instance]
+) -> list[Tour]:
+    size = len(instances[0])
+    if variant == "local_search":
+        kicks = job.evaluation.kicks_per_city * size
+        return [
+            local_search(instance, start=tour, kicks=kicks, seed=job.seed)
+            for instance, tour in zip(
+                instances, _solve(policy, "greedy", job, instances), strict=True
+            )
+        ]
+    rollouts = round(job.evaluation.rollouts * min(1, FULL_EFFORT_UP_TO / size) ** 2)
+    return decode(policy, instances, variant, rollouts=max(1, rollouts), seed=job.seed)

@@ -1,0 +1,75 @@
+"""Example tours, and notes on where the references come from."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rlyard.contract import Results
+from rlyard.families.tsp.drawing import draw_tour
+from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.problem.datasets import Case, load_cases
+
+_STATUS_WORDS = {
+    "proven": "proven optimal by CP-SAT",
+    "best known": "best known, not proven",
+    "given": "taken from their folder",
+    "none": "unknown, so those instances have a length and no gap",
+}
+
+
+def draw(results: Results) -> None:
+    cases = load_cases(results.data.values())
+    results.add_figure(
+        "tours",
+        _example_tours(results),
+        "The first test instance of the largest generated sets, as each method solves it with the"
+        " first seed. An agent uses its last listed decoding that has no local search.",
+    )
+    counts: Counter[str] = Counter(case.status for case in cases)
+    parts = [
+        f"{counts[status]} {words}" for status, words in _STATUS_WORDS.items() if counts[status]
+    ]
+    results.add_note(f"Reference lengths: {'; '.join(parts)}.")
+    for name, folder in results.data.items():
+        if name != "generated":
+            results.add_note(_folder_note(name, folder, results))
+
+
+def _example_tours(results: Results) -> Figure:
+    generated = load_cases([results.data["generated"]])
+    largest = max(len(case.instance) for case in generated)
+    examples: dict[str, Case] = {}
+    for case in generated:
+        if len(case.instance) == largest:
+            examples.setdefault(case.task, case)
+
+    shown = {}
+    for name, folders in results.outputs.items():
+        variants = json.loads((folders[0] / "tours.json").read_text())
+        variant = ([v for v in variants if v != "local_search"] or list(variants))[-1]
+        shown[f"{name}/{variant}".rstrip("/")] = variants[variant]
+
+    figure = Figure(figsize=(1.8 * len(shown) + 0.3, 2.15 * len(examples)))
+    grid = figure.subplots(len(examples), len(shown), squeeze=False)
+    for row, (task, case) in zip(grid, examples.items(), strict=True):
+        for axes, (method, tours) in zip(row, shown.items(), strict=True):
+            tour = np.array(tours[task])
+            draw_tour(axes, case.instance.data, tour)
+            gap = case.gap(tour_length(case.instance, tour))
+            axes.set_title(f"{method}\n{task}: {gap:+.2f}%", fontsize=9)
+    return figure
+
+
+def _folder_note(name: str, folder: Path, results: Results) -> str:
+    cases = load_cases([folder])
+    left_out = (folder / "notes.txt").read_text(encoding="utf-8").splitlines()
+    largest = results.evaluation.largest_instance
+    if large := [case.instance.name for case in cases if len(case.instance) > largest]:
+        left_out.append(f"{', '.join(large)}: above tsp.evaluation.largest_instance ({largest})")
+    note = f"The folder {name} gave {len(cases) - len(large)} instances."
+    if any(not case.instance.has_coordinates for case in cases):
+        note += f" A policy needs coordinates, so only classical methods ran on {name}_matrix."
+    return f"{note} Left out: {'; '.join(left_out)}." if left_out else note

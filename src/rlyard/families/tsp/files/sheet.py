@@ -1,0 +1,138 @@
+"""Splits a text table into cells and reads its numbers, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rlyard.contract import InputError
+from rlyard.families.tsp.files.text import read_text
+from rlyard.families.tsp.problem.instance import Floats
+
+_DELIMITERS = ("\t", ";", "|", ",", " ")  # the earlier wins a tie: cells often hold , and spaces
+_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u2019\u202f](?=\d{3}(?!\d))")
+_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_NUMBER = {  # by decimal mark; the other mark may group thousands
+    mark: re.compile(
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other}]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+){_EXPONENT}"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    delimiter: str
+    rows: list[Row]  # without blank rows and comments
+
+    def error(self, row: Row, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {row.line}: {cause}")
+
+    def numbers(self, rows: Sequence[Row], columns: Sequence[int]) -> Floats:
+        """The cells' values. One decimal mark has to fit them all."""
+        texts = [_tidy(row.cell(column)) for row in rows for column in columns]
+        fits = {
+            mark: np.array([pattern.fullmatch(text) is not None for text in texts], dtype=bool)
+            for mark, pattern in _NUMBER.items()
+        }
+
+        def fault(position: int, cause: str) -> InputError:
+            row, column = rows[position // len(columns)], columns[position % len(columns)]
+            shown = repr(row.cell(column)[:40]) if row.cell(column) else "an empty or missing cell"
+            return self.error(row, f"{shown} in column {column + 1} {cause}")
+
+        if not (either := fits["."] | fits[","]).all():
+            raise fault(int(either.argmin()), "is not a finite number")
+        mark = max(fits, key=lambda mark: fits[mark].sum())
+        if not fits[mark].all():
+            raise fault(int(fits[mark].argmin()), "has another decimal mark than the other rows")
+        if fits[","].all():
+            # 1,234 reads both ways. 1.234 is taken as a decimal unless semicolons hint otherwise.
+            doubtful = ",." if self.delimiter == ";" else ","
+            marked = (at for at, text in enumerate(texts) if any(sign in text for sign in doubtful))
+            if mark == "." and (position := next(marked, None)) is not None:
+                if not self._only_decimals(texts):
+                    raise fault(
+                        position,
+                        "could have decimals or thousands; save the numbers without thousands"
+                        " separators, or with a fourth decimal",
+                    )
+                mark = "," if "," in texts[position] else "."
+        grouping = "," if mark == "." else "."
+        values = np.array([float(text.replace(grouping, "").replace(",", ".")) for text in texts])
+        if not np.isfinite(values).all():
+            raise fault(int(np.isfinite(values).argmin()), "is not a finite number")
+        return values.reshape(len(rows), len(columns))
+
+    def _only_decimals(self, texts: list[str]) -> bool:
+        """A fixed three decimals mark every cell, whereas thousands leave small numbers bare."""
+        return self.delimiter != "," and (
+            all("," in text for text in texts) or all("." in text for text in texts)
+        )
+
+
+def is_number(cell: str) -> bool:
+    text = _tidy(cell)
+    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+
+
+def read_sheet(path: Path, text: str | None = None) -> Sheet:
+    text = read_text(path) if text is None else text
+    if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
+        delimiter, text = declared[1], text[declared.end() - 1 :]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _fitness(text[:50_000], candidate))
+    try:
+        return Sheet(path, delimiter, list(_rows(text, delimiter, strict=True)))
+    except csv.Error as error:
+        raise InputError(f"{path}, {error}") from error
+
+
+def _rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
+    if delimiter == " ":
+        text = text.replace("\t", " ")
+    # Blanks after a closing quote are harmless, but a strict reader would refuse them.
+    text = re.sub(rf'" +(?=\n|$|{re.escape(delimiter)}(?<! ))', '"', text)
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f"line {line}: a quote is misplaced or never closed ({error})") from error
+
+
+def _fitness(sample: str, delimiter: str) -> int:
+    """How many rows agree on a number of cells above one, and hold a number."""
+    rows = islice(_rows(sample, delimiter, strict=False), 200)
+    widths = Counter(len(row.cells) for row in rows if any(map(is_number, row.cells)))
+    return sum(count for width, count in widths.items() if width > 1)
+
+
+def _tidy(cell: str) -> str:
+    if cell.isascii() and " " not in cell and "'" not in cell:
+        return cell
+    return _GROUPING.sub("", cell.replace("\u2212", "-").rstrip("°"))

@@ -1,0 +1,49 @@
+"""Makes the generated instances with their references, and reads folders of real ones."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from rlyard.contract import Job
+from rlyard.families.tsp.optima import known_optima
+from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.problem.datasets import Case, instance_hash, save_cases
+from rlyard.families.tsp.problem.distributions import DISTRIBUTIONS
+from rlyard.families.tsp.problem.instance import Instance
+from rlyard.families.tsp.settings import DataSettings
+
+
+def generate(settings: DataSettings, job: Job) -> None:
+    optima, cases = known_optima(), []
+    for distribution in settings.distributions:
+        for entry in settings.sets:
+            task = f"{distribution}{entry.cities}"
+            # The split and task are part of the seed, so no two sets share an instance.
+            # A larger count only adds instances, so the optima already proven stay useful.
+            stream = zlib.crc32(f"{job.name} {task}".encode())
+            generator = np.random.default_rng([settings.seed, stream])
+            for index in job.progress(range(entry.count), task):
+                # Rounding keeps the hash the same where a platform's last bits differ.
+                points = DISTRIBUTIONS[distribution](generator, entry.cities).round(6)
+                instance = Instance(str(index), "euclidean", points)
+                cases.append(_with_reference(task, instance, optima, settings.proof_work))
+    save_cases(job.out, cases)
+
+
+def read_folder(folder: Path, job: Job) -> None:
+    from rlyard.families.tsp.files.folders import read_tsplib_folder
+
+    cases, notes = read_tsplib_folder(folder, job)
+    save_cases(job.out, cases)
+    (job.out / "notes.txt").write_text("".join(f"{note}\n" for note in notes), encoding="utf-8")
+
+
+def _with_reference(task: str, instance: Instance, optima: dict[str, float], work: float) -> Case:
+    if (key := instance_hash(instance)) in optima:
+        return Case(task, instance, optima[key], "proven")
+    from rlyard.families.tsp.exact import solve_exactly  # slow to import, and seldom needed
+
+    tour, proven = solve_exactly(instance, work)
+    length = round(tour_length(instance, tour), 10)
+    return Case(task, instance, length, "proven" if proven else "best known")

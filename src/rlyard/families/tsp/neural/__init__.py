@@ -1,0 +1,1 @@
+"""The environment, the policy network that both agents train, and its decoding."""

@@ -1,0 +1,67 @@
+"""The ways of getting a tour from a policy at test time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rlyard.families.tsp.neural.policy import Policy
+from rlyard.families.tsp.neural.rollout import roll_out
+from rlyard.families.tsp.problem.instance import Instance, Tour
+from rlyard.families.tsp.settings import Decoding
+
+# Batches that fit a CPU's cache are quickest. A GPU wants them large.
+_CELLS_A_BATCH = {"cpu": 70_000}
+_CELLS_A_GPU_BATCH = 10_000_000
+
+
+@torch.inference_mode()
+def decode(
+    policy: Policy,
+    instances: Sequence[Instance],
+    decoding: Decoding,
+    *,
+    rollouts: int,
+    seed: int = 0,
+) -> list[Tour]:
+    """The shortest tour that the policy finds on each instance. All must have one size.
+
+    greedy      one tour from city 0
+    sampling    `rollouts` sampled tours from city 0
+    all_starts  a greedy tour from every city, or from `rollouts` evenly spaced ones if fewer
+    x8          all_starts on each of the square's eight symmetries
+    """
+    size, device = len(instances[0]), next(policy.parameters()).device
+    if size < 4:
+        return [np.arange(size) for _ in instances]
+    flat = np.stack([instance.in_unit_square() for instance in instances])
+    points = torch.tensor(flat, dtype=torch.float32, device=device)
+    views = symmetries(points).flatten(0, 1) if decoding == "x8" else points
+
+    generator, starts = None, torch.zeros(1, dtype=torch.long, device=device)
+    if decoding == "sampling":
+        generator, starts = torch.Generator(device).manual_seed(seed), starts.repeat(rollouts)
+    elif decoding != "greedy":
+        count = min(size, rollouts)
+        starts = torch.arange(count, device=device) * size // count
+
+    was_training, tours, lengths = policy.training, [], []
+    policy.eval()
+    cells = _CELLS_A_BATCH.get(device.type, _CELLS_A_GPU_BATCH)
+    for batch in views.split(max(1, cells // (size * max(len(starts), size // 4)))):
+        played = roll_out(policy(batch), batch, starts.expand(len(batch), -1), generator)
+        shortest, which = played.lengths.min(dim=1)
+        tours.append(played.tours[torch.arange(len(batch), device=device), which])
+        lengths.append(shortest)
+    policy.train(was_training)
+    best_view = torch.cat(lengths).view(len(instances), -1).argmin(dim=1)
+    by_view = torch.cat(tours).view(len(instances), -1, size)
+    return list(by_view[torch.arange(len(instances), device=device), best_view].cpu().numpy())
+
+
+def symmetries(points: Tensor) -> Tensor:
+    """(B, n, 2) -> (B, 8, n, 2), the first being the points as they are."""
+    x, y = points.unbind(-1)
+    pairs = [(a, b) for u, v in ((x, y), (y, x)) for a in (u, 1 - u) for b in (v, 1 - v)]
+    return torch.stack([torch.stack(pair, dim=-1) for pair in pairs], dim=1)

@@ -1,0 +1,1 @@
+"""Instances, where they come from, and how a tour is checked."""

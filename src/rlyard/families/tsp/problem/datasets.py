@@ -1,0 +1,58 @@
+"""Instances and their reference lengths, as the generate and read stages store them."""
+
+import csv
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, cast
+
+from safetensors.numpy import load_file, save
+
+from rlyard.families.tsp.problem.instance import Instance, Rule
+
+Status = Literal["proven", "best known", "given", "none"]
+_COLUMNS = ("task", "instance", "rule", "cities", "hash", "reference", "status")
+
+
+@dataclass(frozen=True)
+class Case:
+    task: str
+    instance: Instance
+    reference: float | None
+    status: Status
+
+    def gap(self, length: float) -> float | None:
+        """Per cent above the reference."""
+        if not self.reference:
+            return None
+        return round(100 * (length - self.reference) / abs(self.reference), 6) + 0.0
+
+
+def instance_hash(instance: Instance) -> str:
+    content = instance.rule.encode() + instance.data.astype("<f8").tobytes()
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def save_cases(folder: Path, cases: Sequence[Case]) -> None:
+    arrays = {str(index): case.instance.data for index, case in enumerate(cases)}
+    (folder / "instances.safetensors").write_bytes(save(arrays))
+    with (folder / "references.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(_COLUMNS)
+        for case in cases:
+            instance = case.instance
+            facts = (instance.name, instance.rule, len(instance), instance_hash(instance))
+            writer.writerow((case.task, *facts, case.reference, case.status))
+
+
+def load_cases(folders: Iterable[Path]) -> list[Case]:
+    cases = []
+    for folder in folders:
+        arrays = load_file(folder / "instances.safetensors")
+        with (folder / "references.csv").open(newline="", encoding="utf-8") as file:
+            for index, row in enumerate(csv.DictReader(file)):
+                instance = Instance(row["instance"], cast(Rule, row["rule"]), arrays[str(index)])
+                reference = float(row["reference"]) if row["reference"] else None
+                cases.append(Case(row["task"], instance, reference, cast(Status, row["status"])))
+    return cases
