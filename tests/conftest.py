@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Test workers run side by side, one to a core.
+for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tsplib():
+    """The folder of TSPLIB files, with optima.csv and the optimal tours."""
+    if "RLYARD_TEST_DATA" not in os.environ:
+        pytest.skip("set RLYARD_TEST_DATA to a folder that holds tsplib/")
+    return Path(os.environ["RLYARD_TEST_DATA"]).resolve() / "tsplib"

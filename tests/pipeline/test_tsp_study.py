@@ -1,0 +1,131 @@
+"""The smoke preset from end to end, with real instances to train and test on."""
+
+import ast
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from dvc.repo import Repo
+from studies import Study
+
+pytestmark = pytest.mark.xdist_group("tsp study")
+
+# Python runs this at start-up. It lists the files that each stage has imported by its end.
+IMPORT_SPY = """
+import atexit, json, os, pathlib, sys
+
+def report():
+    if "rlyard.study.stage.steps" in sys.modules:
+        files = [getattr(module, "__file__", None) or "" for module in list(sys.modules.values())]
+        name = " ".join(sys.argv[1:])
+        (pathlib.Path(__file__).parent / f"{name}.json").write_text(json.dumps(files))
+
+atexit.register(report)
+"""
+SQUARE = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9 9\n3 0 9\n4 9 0\n"
+
+
+@pytest.fixture(scope="module")
+def smoke(tmp_path_factory):
+    root = tmp_path_factory.mktemp("smoke")
+    study = Study.tsp(root / "study")
+    (root / "spy").mkdir()
+    (root / "spy/sitecustomize.py").write_text(IMPORT_SPY)
+    for folder in ("maps", "my squares"):
+        (root / folder).mkdir()
+    cities = "".join(f"{k + 1} {k * 37 % 101} {k * k % 89}\n" for k in range(60))
+    (root / "maps/town.tsp").write_text(SQUARE.replace("4", "60", 1).split("1 0 0")[0] + cities)
+    (root / "my squares/square.tsp").write_text(SQUARE)
+    (root / "my squares/<b>odd.tsp").write_text(SQUARE.replace("EUC_2D", "MAN_2D"))
+
+    with study.editing() as params:
+        params["tsp"]["train_folders"] = {"maps": "../maps"}
+        params["tsp"]["test_folders"] = {"squares": str(root / "my squares")}
+        if "RLYARD_TEST_DATA" in os.environ:
+            folder = Path(os.environ["RLYARD_TEST_DATA"]).resolve() / "tsplib"
+            params["tsp"]["test_folders"]["tsplib"] = str(folder)
+        params["tsp"]["evaluation"]["largest_instance"] = 100
+    study.run("snakemake", PYTHONPATH=str(root / "spy"))
+    return study
+
+
+def test_the_summary_has_every_method_with_sound_intervals(smoke):
+    summary = smoke.summary()
+    assert ",".join(summary) == "family,task,method,metric,estimate,ci_low,ci_high,runs,cpu_seconds"
+    assert (summary.ci_low <= summary.estimate).all() and (
+        summary.estimate <= summary.ci_high
+    ).all()
+    gaps = summary.query("task == 'uniform20' and metric == 'gap'").set_index("method")
+    assert (gaps.estimate >= 0).all() and (gaps.cpu_seconds > 0).all()
+    assert gaps.runs["pomo/x8"] == gaps.runs["attention/greedy/untrained"] == 2
+    for better, worse in [
+        ("pomo/x8", "pomo/all_starts"),
+        ("pomo/all_starts", "pomo/greedy"),
+        ("pomo/local_search", "pomo/greedy"),
+        ("local_search_long", "farthest_insertion"),
+        ("farthest_insertion", "nearest_neighbour"),
+    ]:
+        assert gaps.estimate[better] < gaps.estimate[worse]
+
+
+def test_a_folder_without_optima_has_lengths_only(smoke):
+    rows = smoke.summary().query("task == 'squares'")
+    assert set(rows.metric) == {"length"}
+    assert rows.set_index("method").estimate["local_search"] == 36
+
+
+def test_tsplib_is_a_test_set_with_gaps(smoke, tsplib):
+    scores = pd.read_csv(smoke / "results/tsp/scores/local_search_long/scores.csv")
+    berlin = scores.query("instance == 'berlin52' and seed == 0").set_index("metric").value
+    assert berlin.to_dict() == {"gap": 0, "length": 7542}
+    gaps = smoke.summary().query("metric == 'gap'")
+    assert "pomo/x8" in set(gaps.query("task == 'tsplib'").method)
+    assert "pomo/x8" not in set(gaps.query("task == 'tsplib_matrix'").method)
+    assert "linhp318.tsp: fixed edges" in (smoke / "results/report.html").read_text()
+
+
+def test_the_page_stands_alone_and_keeps_file_names_as_text(smoke):
+    page = (smoke / "results/report.html").read_text()
+    assert page.count('src="data:image/png;base64,') == page.count("src=") == 4
+    assert "http" not in page.split("base64,")[0] and "<script" not in page
+    assert "&lt;b&gt;odd.tsp" in page and "<b>odd" not in page
+    assert "pomo/x8 beats" in page or "pomo/x8 loses" in page
+
+
+def test_deps_cover_what_each_stage_imports(smoke):
+    with Repo(str(smoke.path)) as repo:
+        stages = {stage.cmd: [Path(d.fs_path) for d in stage.deps] for stage in repo.index.stages}
+    package = smoke.path.resolve() / "src/rlyard"
+    for command, deps in stages.items():
+        arguments = command.removeprefix("sh workflow/stage ")
+        files = json.loads((smoke.path.parent / f"spy/{arguments}.json").read_text())
+        assert not any("/snakemake/" in file or "/dvc/" in file for file in files)
+        for receipt in (dep for dep in list(deps) if dep.name == "receipt.json"):
+            deps += [smoke / name for name in json.loads(receipt.read_text())["files"]]
+        imported = [Path(file) for file in files if Path(file).is_relative_to(package)]
+        assert imported
+        for file in imported:
+            covered = any(file.is_relative_to(dep) for dep in deps)
+            assert covered or is_docstring_only(file) or file == package / "__init__.py", (
+                f"{command} imports {file}"
+            )
+
+
+def is_docstring_only(file):
+    return all(isinstance(node, ast.Expr) for node in ast.parse(file.read_text()).body)
+
+
+def test_a_second_training_gives_the_same_bytes(smoke, tmp_path):
+    shutil.copytree(smoke.path.parent, tmp_path / "again", symlinks=True)
+    again = Study(tmp_path / "again/study")
+    stages = [f"workflow/tsp/dvc.yaml:{step}@pomo-1" for step in ("train", "evaluate")]
+    assert len(again.recomputed("dvc", "repro", "--force", "--single-item", *stages)) == 2
+    files = again.repeatable_files()
+    assert files == smoke.repeatable_files()
+    assert len({files[f"results/tsp/agents/pomo/{seed}/curve.csv"] for seed in (0, 1)}) == 2
+
+    (tmp_path / "again/maps/town.tsp").write_text(SQUARE)
+    assert "train tsp pomo 0" in again.scheduled()

@@ -1,0 +1,93 @@
+"""Makes studies and drives them with the real tools."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+from rlyard.study.init import init_study
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    **{f"GIT_{role}_NAME": "rlyard tests" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "tests@example.invalid" for role in ("AUTHOR", "COMMITTER")},
+}
+
+
+class Study:
+    def __init__(self, path):
+        self.path = path
+
+    @classmethod
+    def tsp(cls, path, preset="smoke"):
+        init_study(path, preset, ["tsp"])
+        return cls(path)
+
+    @classmethod
+    def toy(cls, path):
+        """The worked example of docs/extending.md as the only family, with one seed."""
+        study = cls.tsp(path)
+        shutil.rmtree(path / "workflow" / "tsp")
+        shutil.copytree(CHECKOUT / "examples" / "bandit", path, dirs_exist_ok=True)
+        with study.editing() as params:
+            params["bandit"]["seeds"] = [0]
+        return study
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def copy(self, path):
+        shutil.copytree(self.path, path, symlinks=True)
+        return Study(path)
+
+    @contextmanager
+    def editing(self):
+        yaml = YAML()
+        params = yaml.load(self / "params.yaml")
+        yield params
+        yaml.dump(params, self / "params.yaml")
+
+    def append(self, name, text):
+        with (self / name).open("a") as file:
+            file.write(text)
+
+    def run(self, *command, fails=False, **environment):
+        """The command's output, stderr included."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path,
+            env={**os.environ, **ENVIRONMENT, **environment},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=600,
+        )
+        assert (done.returncode != 0) == fails, done.stdout
+        return done.stdout
+
+    def recomputed(self, *command, **environment):
+        """The stages whose command really ran, as `train bandit averager 0`."""
+        return set(re.findall(r"\[([^\]\n]+)\] done in", self.run(*command, **environment)))
+
+    def scheduled(self, *arguments):
+        """The stages that a dry run lists."""
+        return set(re.findall(r"^Job \d+: (.+)$", self.run("snakemake", "-n", *arguments), re.M))
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--quiet", "--message", "Record results")
+
+    def summary(self):
+        return pd.read_csv(self / "results/summary.csv")
+
+    def repeatable_files(self):
+        patterns = ("weights.safetensors", "scores.csv", "curve.csv")
+        found = [path for pattern in patterns for path in (self / "results").rglob(pattern)]
+        return {str(path.relative_to(self.path)): path.read_bytes() for path in found}

@@ -1,0 +1,49 @@
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from studies import CHECKOUT, Study
+
+from rlyard.study.init import PRESETS
+from rlyard.study.stage.params import read_params
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_passes_a_dry_run_and_keeps_the_comments(tmp_path, preset):
+    Study(tmp_path).run("rlyard", "init", "my study", "--preset", preset, "--family", "tsp")
+    study = Study(tmp_path / "my study")
+    assert {"train tsp pomo 0", "train tsp attention 0", "report"} <= study.scheduled()
+    assert "# gradient steps" in (study / "params.yaml").read_text()
+    is_default = read_params(study / "params.yaml") == read_params(CHECKOUT / "params.yaml")
+    assert is_default == (preset == "default")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["new", "--preset", "smok"], "did you mean smoke?"),
+        (["new", "--family", "tps"], "--family tps: no such family"),
+        (["."], "exists already"),
+        (["notes.txt/below"], "Not a directory"),
+    ],
+)
+def test_init_refuses_and_touches_nothing(tmp_path, arguments, message):
+    (tmp_path / "notes.txt").write_text("mine")
+    output = Study(tmp_path).run("rlyard", "init", *arguments, fails=True)
+    assert message in output and len(output.splitlines()) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_wheel_makes_the_same_study_as_the_checkout(tmp_path):
+    Study(CHECKOUT).run("hatchling", "build", "--target", "wheel", "--directory", tmp_path)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    Study(tmp_path).run("rlyard", "init", "packaged", PYTHONPATH=str(tmp_path / "site"))
+    Study(tmp_path).run("rlyard", "init", "editable")
+    assert (tmp_path / "packaged/src/rlyard").resolve() == (tmp_path / "site/rlyard").resolve()
+    Study(tmp_path).run("diff", "-r", "-x", "src", "-x", ".git", "packaged", "editable")
+
+
+def test_help_does_not_import_torch():
+    script = "import sys, rlyard.cli; print({'torch', 'numba', 'dvc'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -1,0 +1,33 @@
+"""Imports point one way, and shared code names no family."""
+
+import re
+
+from studies import CHECKOUT
+
+PACKAGE = CHECKOUT / "src/rlyard"
+FAMILIES = [path.parent.name for path in PACKAGE.glob("families/*/__init__.py")]
+MAY_IMPORT = {
+    "study": {"study", "report", "learn", "contract"},
+    "report": {"report", "contract"},
+    "learn": {"learn", "contract"},
+    **{f"families/{name}": {f"families.{name}", "learn", "contract"} for name in FAMILIES},
+}
+
+
+def test_imports_point_one_way():
+    for folder, allowed in MAY_IMPORT.items():
+        for file in (PACKAGE / folder).rglob("*.py"):
+            imported = re.findall(
+                r"(?:from|import) rlyard\.(families\.\w+|(?!families)\w+)", file.read_text()
+            )
+            assert set(imported) <= allowed, file
+
+
+def test_shared_code_names_no_family():
+    shared = [CHECKOUT / name for name in ("Snakefile", "dvc.yaml", "workflow/stages.smk")]
+    shared += [
+        file for part in ("study", "report", "learn") for file in (PACKAGE / part).rglob("*.py")
+    ]
+    assert "tsp" in FAMILIES
+    for file in shared:
+        assert not re.search(rf"\b({'|'.join(FAMILIES)})\b", file.read_text(), re.IGNORECASE), file

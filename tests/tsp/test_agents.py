@@ -1,0 +1,131 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy import stats
+from studies import CHECKOUT, Study
+from tsp.truth import random_instance
+
+from rlyard.families.tsp import FAMILY
+from rlyard.families.tsp.agents.attention import improvement_p_value
+from rlyard.families.tsp.neural.decoding import decode
+from rlyard.families.tsp.neural.policy import Policy
+from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.problem.datasets import Case, save_cases
+from rlyard.families.tsp.problem.instance import Instance
+from rlyard.families.tsp.training import Trainer
+from rlyard.study.stage.jobs import TrainingJob
+from rlyard.study.stage.params import family_params, read_params
+
+QUICK = {"min_cities": 10, "max_cities": 12, "validations": 1}
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+def configured(kind, study=CHECKOUT, **changes):
+    module, settings = family_params(read_params(study / "params.yaml"), "tsp").method(
+        "agents", kind
+    )
+    return module, module.Settings(**settings.model_dump() | QUICK | changes)
+
+
+@pytest.fixture
+def job(tmp_path):
+    save_cases(tmp_path, [Case("check", random_instance(10), 3.0, "best known")])
+
+    def make(seed=0, device="cpu", **more):
+        data = {"generated": tmp_path, **more.pop("folders", {})}
+        made = TrainingJob(name="agent", out=tmp_path / "run", seed=seed, data=data, **more)
+        made.device = device
+        return made
+
+    return make
+
+
+def greedy_lengths(settings, weights=None):
+    policy, instances = Policy(settings.network), [random_instance(12, k) for k in range(300)]
+    if weights:
+        policy.import_weights(weights, "test")
+    return list(map(tour_length, instances, decode(policy, instances, "greedy", rollouts=1)))
+
+
+def same(first, second):
+    return all(np.array_equal(first[name], second[name]) for name in first)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+@pytest.mark.parametrize(
+    ("kind", "changes"), [*((kind, {}) for kind in FAMILY.agents), ("pomo", {"imitation_share": 1})]
+)
+def test_agents_learn(job, kind, changes, device):
+    module, settings = configured(kind, steps=80, **changes)
+    trained = greedy_lengths(settings, module.train(settings, job(device=device)))
+    assert stats.ttest_rel(trained, greedy_lengths(settings), alternative="less").pvalue < 1e-6
+
+
+@pytest.mark.parametrize("kind", FAMILY.agents)
+def test_the_seed_decides_the_weights_and_init_from_replaces_them(job, kind):
+    module, settings = configured(kind, steps=3)
+    weights = module.train(settings, job())
+    assert same(weights, module.train(settings, job()))
+    assert not same(weights, module.train(settings, job(seed=1)))
+    no_steps = configured(kind, steps=0)[1]
+    assert same(weights, module.train(no_steps, job(seed=1, initial_weights=weights)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"batch_size": 5}, {"starts": 3}, {"leader_bonus": 0}, {"imitation_share": 0.5}),
+        *({"clustered_share": 1}, {"optimiser": "adam"}, {"learning_rate": 1e-4}),
+        *({"schedule": "constant"}, {"weight_decay": 0.5}, {"gradient_clip": 1e-3}),
+        *({"gradient_share": 1}, {"min_cities": 4}, {"max_cities": 30}),
+    ],
+    ids=str,
+)
+def test_every_setting_takes_effect(job, change):
+    module, usual = configured("pomo", steps=2)
+    changed = configured("pomo", steps=2, **change)[1]
+    assert not same(module.train(usual, job()), module.train(changed, job()))
+
+
+@pytest.mark.parametrize("kind", FAMILY.agents)
+def test_the_paper_preset_takes_a_few_steps(job, tmp_path, kind):
+    study = Study.tsp(tmp_path / "paper", "paper")
+    small = {"challenge_instances": 8, "epoch_steps": 1} if kind == "attention" else {}
+    module, settings = configured(kind, study.path, steps=2, batch_size=4, **small)
+    weights = module.train(settings, job())
+    assert not same(weights, Policy(settings.network).export_weights())
+    if kind == "attention":
+        assert weights["encoder.layers.0.norms.0.num_batches_tracked"] == 2
+
+
+@pytest.mark.parametrize(("rate", "expected"), [(1e-12, {0}), (8e-3, {0, 1})])
+def test_the_baseline_is_replaced_only_by_a_better_policy(job, tmp_path, rate, expected):
+    module, settings = configured("attention", steps=30, epoch_steps=1, learning_rate=rate)
+    module.train(settings, job())
+    curve = pd.read_csv(tmp_path / "run/curve.csv").query("metric == 'baseline_replaced'")
+    assert set(curve.value) == expected
+
+
+def test_the_challenge_is_a_one_sided_paired_t_test():
+    old = np.random.default_rng(0).normal(6, 1, 40)
+    new = old + np.random.default_rng(1).normal(-0.02, 0.1, 40)
+    expected = stats.ttest_rel(new, old, alternative="less").pvalue
+    assert improvement_p_value(new - old) == pytest.approx(expected)
+    assert [improvement_p_value(np.full(4, change)) for change in (-1.0, 0.0, 1.0)] == [0, 1, 1]
+
+
+def test_a_training_folder_supplies_its_share_of_instances(job, tmp_path):
+    line = Instance("line", "EUC_2D", np.arange(50.0)[:, None] * [1, 0])
+    (tmp_path / "maps").mkdir()
+    save_cases(tmp_path / "maps", [Case("maps", line, None, "none")])
+    settings = configured("pomo", folder_share=0.25)[1]
+    points = Trainer(settings, job(folders={"maps": tmp_path / "maps"})).draw_instances(400, 10)
+    assert (points.amax(1).amin(1) == 0).float().mean() == pytest.approx(0.25, abs=0.06)
+    assert points.min() == 0 and points.max() == 1
+
+
+def test_a_diverging_run_stops_with_a_cause(job):
+    module, settings = configured("pomo", steps=30, learning_rate=1e6)
+    with pytest.raises(FloatingPointError):
+        module.train(settings, job())
