@@ -38,7 +38,9 @@ def job(tmp_path):
         made.device = device
         return made
 
-    return make
+    torch.set_flush_denormal(True)  # as a stage does; training is several times slower without
+    yield make
+    torch.set_flush_denormal(False)
 
 
 def greedy_lengths(settings, weights=None):
@@ -101,7 +103,7 @@ def test_the_paper_preset_takes_a_few_steps(job, tmp_path, kind):
 
 @pytest.mark.parametrize(("rate", "expected"), [(1e-12, {0}), (8e-3, {0, 1})])
 def test_the_baseline_is_replaced_only_by_a_better_policy(job, tmp_path, rate, expected):
-    module, settings = configured("attention", steps=30, epoch_steps=1, learning_rate=rate)
+    module, settings = configured("attention", steps=24, epoch_steps=2, learning_rate=rate)
     module.train(settings, job())
     curve = pd.read_csv(tmp_path / "run/curve.csv").query("metric == 'baseline_replaced'")
     assert set(curve.value) == expected

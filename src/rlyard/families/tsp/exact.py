@@ -54,8 +54,9 @@ def _solve_circuit(
     solver.parameters.linearization_level = 2  # adds the subtour cuts
     solver.parameters.max_deterministic_time = work_limit
     status = solver.solve(model)
-    known = costs[hint, np.roll(hint, -1)].sum()
-    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE) or solver.objective_value > known:
+    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        return hint, False
+    if round(solver.objective_value) > costs[hint, np.roll(hint, -1)].sum():
         return hint, False
     successor = {a: b for (a, b), used in arcs.items() if solver.value(used)}
     tour = [0]
