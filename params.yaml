@@ -27,7 +27,7 @@ tsp:
     attention:
       kind: attention            # the agent's file
       init_from: null            # a weights file to start from
-      steps: 200                 # gradient steps
+      steps: 150                 # gradient steps
       batch_size: 96             # instances a step
       min_cities: 20             # each step draws a size from here...
       max_cities: 30             # ...to here
@@ -57,17 +57,17 @@ tsp:
     pomo:
       kind: pomo                 # the agent's file
       init_from: null            # a weights file to start from
-      steps: 700                 # gradient steps
-      batch_size: 16             # instances a step
-      starts: 16                 # tours sampled on each instance, from different cities
-      leader_bonus: 3.0          # extra weight on an instance's best tour; 0 is plain POMO
+      steps: 1000                # gradient steps
+      batch_size: 12             # instances a step
+      starts: 20                 # tours sampled on each instance, from different cities
+      leader_bonus: 2.0          # extra weight on an instance's best tour; 0 is plain POMO
       imitation_share: 0.0       # of the steps, at the start, that imitate local search instead
-      min_cities: 20             # each step draws a size from here...
+      min_cities: 14             # each step draws a size from here...
       max_cities: 50             # ...to here
-      clustered_share: 0.3       # of the generated training instances; the rest are uniform
+      clustered_share: 0.5       # of the generated training instances; the rest are uniform
       folder_share: 0.5          # of the training instances, if train_folders names any
       optimiser: muon            # muon, or adam
-      learning_rate: 0.008       # at its peak
+      learning_rate: 0.004       # at its peak
       schedule: decay            # decay, or constant
       weight_decay: 0.0          # 0 is off
       gradient_clip: 1.0         # the gradient's largest norm
@@ -75,10 +75,10 @@ tsp:
       validations: 10            # points on the learning curve
       decodings: [greedy, all_starts, x8, local_search]  # any of these, and sampling
       network:
-        width: 48                # of a city's embedding
+        width: 32                # of a city's embedding
         layers: 3                # in the encoder
-        heads: 3                 # of attention
-        hidden: 96               # of the feed-forward blocks
+        heads: 2                 # of attention
+        hidden: 64               # of the feed-forward blocks
         norm: layer              # layer, batch or instance
         mean_context: false      # the decoder also sees the mean of all cities
         distance_bias: true      # attention and pointer prefer near cities

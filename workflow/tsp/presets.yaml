@@ -25,8 +25,9 @@ long:
     pomo:
       steps: 7000
       batch_size: 16
-      starts: 20
+      leader_bonus: 3.0
       imitation_share: 0.8
+      learning_rate: 0.008
       min_cities: 30
       max_cities: 110
       clustered_share: 0.4
