@@ -27,8 +27,8 @@ tsp:
     attention:
       kind: attention            # the agent's file
       init_from: null            # a weights file to start from
-      steps: 150                 # gradient steps
-      batch_size: 96             # instances a step
+      steps: 120                 # gradient steps
+      batch_size: 64             # instances a step
       min_cities: 20             # each step draws a size from here...
       max_cities: 30             # ...to here
       clustered_share: 0.3       # of the generated training instances; the rest are uniform
@@ -39,10 +39,10 @@ tsp:
       weight_decay: 0.0          # 0 is off
       gradient_clip: 1.0         # the gradient's largest norm
       gradient_share: 0.5        # of the moves, sampled for the gradient; 1 is exact
-      epoch_steps: 25            # steps between challenges to the baseline policy
-      challenge_instances: 256   # held-out instances in a challenge
+      epoch_steps: 15            # steps between challenges to the baseline policy
+      challenge_instances: 128   # held-out instances in a challenge
       significance: 0.05         # the baseline is replaced below this p-value
-      validations: 10            # points on the learning curve
+      validations: 6             # points on the learning curve
       decodings: [greedy, sampling]  # any of greedy, sampling, all_starts, x8, local_search
       network:
         width: 32                # of a city's embedding
@@ -57,17 +57,18 @@ tsp:
     pomo:
       kind: pomo                 # the agent's file
       init_from: null            # a weights file to start from
-      steps: 1000                # gradient steps
+      steps: 850                 # gradient steps
       batch_size: 12             # instances a step
       starts: 20                 # tours sampled on each instance, from different cities
       leader_bonus: 2.0          # extra weight on an instance's best tour; 0 is plain POMO
+      entropy_bonus: 0.15        # for varied tours, in mean edge lengths a nat; 0 is plain POMO
       imitation_share: 0.0       # of the steps, at the start, that imitate local search instead
-      min_cities: 14             # each step draws a size from here...
-      max_cities: 50             # ...to here
-      clustered_share: 0.5       # of the generated training instances; the rest are uniform
+      min_cities: 12             # each step draws a size from here...
+      max_cities: 44             # ...to here
+      clustered_share: 0.6       # of the generated training instances; the rest are uniform
       folder_share: 0.5          # of the training instances, if train_folders names any
       optimiser: muon            # muon, or adam
-      learning_rate: 0.004       # at its peak
+      learning_rate: 0.007       # at its peak
       schedule: decay            # decay, or constant
       weight_decay: 0.0          # 0 is off
       gradient_clip: 1.0         # the gradient's largest norm
@@ -97,6 +98,6 @@ tsp:
       kicks_per_city: 5.0        # still less CPU time than x8
 
   evaluation:
-    rollouts: 100            # samples, or the most starts; fewer above 200 cities
+    rollouts: 50             # samples, or the most starts; fewer above 200 cities
     kicks_per_city: 0.5      # of the local search that follows a policy's greedy tour
     largest_instance: 1000   # larger files in test_folders are left out, and the report says so

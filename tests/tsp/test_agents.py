@@ -80,7 +80,7 @@ def test_the_seed_decides_the_weights_and_init_from_replaces_them(job, kind):
         *({"batch_size": 5}, {"starts": 3}, {"leader_bonus": 0}, {"imitation_share": 0.5}),
         *({"clustered_share": 1}, {"optimiser": "adam"}, {"learning_rate": 1e-4}),
         *({"schedule": "constant"}, {"weight_decay": 0.5}, {"gradient_clip": 1e-3}),
-        *({"gradient_share": 1}, {"min_cities": 4}, {"max_cities": 30}),
+        *({"gradient_share": 1}, {"entropy_bonus": 0}, {"min_cities": 4}, {"max_cities": 30}),
     ],
     ids=str,
 )

@@ -9,7 +9,7 @@ smoke:
   agents:
     attention:
       {steps: 12, batch_size: 32, max_cities: 20, epoch_steps: 4, challenge_instances: 64, validations: 2}
-    pomo: {steps: 20, batch_size: 8, max_cities: 24, validations: 2}
+    pomo: {steps: 20, min_cities: 20, batch_size: 8, max_cities: 24, validations: 2}
   evaluation: {rollouts: 16}
 
 long:
@@ -21,11 +21,12 @@ long:
       sets: [{cities: 20, count: 1000}, {cities: 50, count: 256}, {cities: 100, count: 64}]
   agents:
     attention:
-      {steps: 1500, max_cities: 50, epoch_steps: 75, challenge_instances: 512, validations: 20}
+      {steps: 1200, max_cities: 50, epoch_steps: 75, challenge_instances: 512, validations: 20}
     pomo:
       steps: 7000
       batch_size: 16
       leader_bonus: 3.0
+      entropy_bonus: 0.0
       imitation_share: 0.8
       learning_rate: 0.008
       min_cities: 30
@@ -33,6 +34,7 @@ long:
       clustered_share: 0.4
       validations: 35
       network: {width: 64, layers: 6, heads: 4, hidden: 128}
+  evaluation: {rollouts: 100}
 
 # Kool et al. (2019) and Kwon et al. (2020), each at 100 cities.
 paper:
@@ -64,6 +66,7 @@ paper:
       batch_size: 64
       starts: 100
       leader_bonus: 0.0
+      entropy_bonus: 0.0
       min_cities: 100
       max_cities: 100
       clustered_share: 0.0
@@ -76,3 +79,4 @@ paper:
       validations: 200
       network:
         {width: 128, layers: 6, heads: 8, hidden: 512, norm: instance, distance_bias: false, local_geometry: false}
+  evaluation: {rollouts: 100}

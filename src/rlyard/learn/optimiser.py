@@ -6,6 +6,7 @@ from typing import Literal
 import torch
 from pydantic import Field
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from rlyard.contract import Settings
 
@@ -29,8 +30,9 @@ class Optimiser:
         self.parameters = list(network.parameters())
         self.matrices: list[Tensor] = [p for p in self.parameters if self._suits_muon(p)]
         self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
-        others = [p for p in self.parameters if not self._suits_muon(p)]
-        self.adam = torch.optim.Adam(others, weight_decay=settings.weight_decay, fused=True)
+        self.others: list[Tensor] = [p for p in self.parameters if not self._suits_muon(p)]
+        self.means, self.squares = ([torch.zeros_like(p) for p in self.others] for _ in range(2))
+        self.counts = [p.new_zeros(()) for p in self.others]
 
     def descend(self, loss: Tensor) -> None:
         for parameter in self.parameters:
@@ -40,8 +42,7 @@ class Optimiser:
         if not norm.isfinite():
             raise FloatingPointError(f"the gradient is {norm.item()} at step {self.taken + 1}")
         rate = self.settings.learning_rate * self._pace()
-        self.adam.param_groups[0]["lr"] = rate
-        self.adam.step()
+        self._adam_step(rate)
         self._muon_step(rate)
         self.taken += 1
 
@@ -54,6 +55,16 @@ class Optimiser:
             return 1.0
         left = 1 - self.taken / self.steps
         return min(1, (self.taken + 1) / WARM_UP_STEPS, left / DECAY_SHARE)
+
+    @torch.no_grad()
+    def _adam_step(self, rate: float) -> None:
+        """The functional form: torch.optim.Adam would import torch's compiler, which takes seconds."""
+        gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in self.others]
+        adam(
+            self.others, gradients, self.means, self.squares, [], self.counts,
+            fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
+            lr=rate, weight_decay=self.settings.weight_decay,
+        )  # fmt: skip
 
     @torch.no_grad()
     def _muon_step(self, rate: float) -> None:

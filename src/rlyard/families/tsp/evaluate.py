@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from rlyard.contract import Scoring, Weights
-from rlyard.families.tsp.neural.decoding import decode
+from rlyard.families.tsp.neural.decoding import affordable_rollouts, decode
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.problem.instance import Instance, Tour
 from rlyard.families.tsp.scoring import Examiner
 from rlyard.families.tsp.search.iterated import compile_search, local_search
 from rlyard.families.tsp.training import TrainerSettings, Variant
-
-FULL_EFFORT_UP_TO = 200  # cities; above this, fewer rollouts keep an instance's cost level
 
 
 def evaluate(settings: TrainerSettings, weights: Weights, job: Scoring) -> None:
@@ -38,5 +36,5 @@ def _solve(
                 instances, _solve(policy, "greedy", job, instances), strict=True
             )
         ]
-    rollouts = round(job.evaluation.rollouts * min(1, FULL_EFFORT_UP_TO / size) ** 2)
-    return decode(policy, instances, variant, rollouts=max(1, rollouts), seed=job.seed)
+    rollouts = affordable_rollouts(job.evaluation.rollouts, size)
+    return decode(policy, instances, variant, rollouts=rollouts, seed=job.seed)

@@ -14,6 +14,7 @@ from rlyard.families.tsp.training import Trainer, TrainerSettings
 class Settings(TrainerSettings):
     starts: int = Field(16, ge=2)
     leader_bonus: float = Field(0, ge=0)
+    entropy_bonus: float = Field(0, ge=0)
     imitation_share: float = Field(0, ge=0, le=1)
 
 
@@ -34,7 +35,10 @@ def pomo_loss(trainer: Trainer, settings: Settings) -> Tensor:
 
     tables = trainer.policy(points)
     sampled = roll_out(tables, points, starts, trainer.move_generator)
-    excess = sampled.lengths - sampled.lengths.mean(dim=1, keepdim=True)
+    # Paying for entropy keeps the tours varied, and so the best of many short.
+    temperature = settings.entropy_bonus * sampled.lengths.mean(dim=1, keepdim=True) / size
+    costs = sampled.lengths + temperature * sampled.chances.log().sum(dim=-1)
+    excess = costs - costs.mean(dim=1, keepdim=True)
     # Only the best tour counts at test time (Wang et al., "Leader Reward", 2024).
     leads = sampled.lengths == sampled.lengths.amin(dim=1, keepdim=True)
     excess = excess * (1 + settings.leader_bonus * leads)

@@ -14,6 +14,7 @@ from rlyard.families.tsp.settings import Decoding
 # Batches that fit a CPU's cache are quickest. A GPU wants them large.
 _CELLS_A_BATCH = {"cpu": 70_000}
 _CELLS_A_GPU_BATCH = 10_000_000
+_FULL_EFFORT_UP_TO = 200  # cities
 
 
 @torch.inference_mode()
@@ -58,6 +59,11 @@ def decode(
     best_view = torch.cat(lengths).view(len(instances), -1).argmin(dim=1)
     by_view = torch.cat(tours).view(len(instances), -1, size)
     return list(by_view[torch.arange(len(instances), device=device), best_view].cpu().numpy())
+
+
+def affordable_rollouts(rollouts: int, size: int) -> int:
+    """Fewer on a large instance, so that its cost stays level."""
+    return max(1, round(rollouts * min(1, _FULL_EFFORT_UP_TO / size) ** 2))
 
 
 def symmetries(points: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from rlyard.families.tsp.neural.geometry import rows
 class Rollouts(NamedTuple):
     tours: Tensor  # (B, S, n)
     lengths: Tensor  # (B, S)
-    chances: Tensor | None  # (B, S, n - 1): the probability of each sampled move
+    chances: Tensor  # (B, S, n - 1): the probability of each move, which is 1 when greedy
 
 
 @torch.no_grad()
@@ -45,7 +45,8 @@ def roll_out(
             raise FloatingPointError("the policy gives NaN; is the learning rate too high?")
         reward, _ = environment.step(current, check=False)
         tables.visit(remaining, current)
-    return Rollouts(environment.tours, -reward, torch.cat(chances, -1) if chances else None)
+    certain = reward.new_ones(()).expand(*starts.shape, last_step + 1)
+    return Rollouts(environment.tours, -reward, torch.cat(chances, -1) if chances else certain)
 
 
 def log_probabilities(tables: Tables, tours: Tensor, moves: Tensor) -> Tensor:
@@ -72,7 +73,6 @@ def reinforce_loss(
     Most moves are near certain and so have almost no gradient. Only a `share` of them is scored,
     picked by priority sampling (Duffield, Lund and Thorup, 2007), which leaves the sum unbiased.
     """
-    assert sampled.chances is not None
     factors = excess[..., None].expand_as(sampled.chances).flatten(1)
     batch, count = factors.shape
     kept = max(1, round(share * count))
