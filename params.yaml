@@ -43,7 +43,6 @@ tsp:
       challenge_instances: 128   # held-out instances in a challenge
       significance: 0.05         # the baseline is replaced below this p-value
       validations: 6             # points on the learning curve
-      decodings: [greedy, sampling]  # any of greedy, sampling, all_starts, x8, local_search
       network:
         width: 32                # of a city's embedding
         layers: 2                # in the encoder
@@ -74,7 +73,6 @@ tsp:
       gradient_clip: 1.0         # the gradient's largest norm
       gradient_share: 0.15       # of the moves, sampled for the gradient; 1 is exact
       validations: 10            # points on the learning curve
-      decodings: [greedy, all_starts, x8, local_search]  # any of these, and sampling
       network:
         width: 32                # of a city's embedding
         layers: 3                # in the encoder
@@ -101,3 +99,6 @@ tsp:
     rollouts: 50             # samples, or the most starts; fewer above 200 cities
     kicks_per_city: 0.5      # of the local search that follows a policy's greedy tour
     largest_instance: 1000   # larger files in test_folders are left out, and the report says so
+    decodings:               # by kind of agent: greedy, sampling, all_starts, x8, local_search
+      attention: [greedy, sampling]                 # as in its paper
+      pomo: [greedy, all_starts, x8, local_search]  # as in its paper, and with local search

@@ -1,6 +1,5 @@
 """One rule for each DVC stage, and one target for each family."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -11,7 +10,9 @@ from rlyard.study.plan import plan_study
 try:
     if workflow.is_main_process:
         housekeeping.refresh_links()
-        study_lock = None if workflow.output_settings.dryrun else housekeeping.lock_study()
+        if not workflow.output_settings.dryrun:
+            study_lock = housekeeping.lock_study()
+            housekeeping.remove_unnamed_data()
     stages = plan_study(find_stale=workflow.is_main_process)
 except InputError as error:
     print(f"rlyard: {error}", file=sys.stderr)

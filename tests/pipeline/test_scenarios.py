@@ -149,3 +149,8 @@ def test_the_dag_names_every_stage(study):
     dag = study.run("snakemake", "--dag")
     assert "digraph" in dag
     assert dag.count("label = ") == len(EVERYTHING) + 1  # and the rule `all`
+
+
+def test_the_copy_of_a_folder_that_params_no_longer_name_makes_nothing_stale(study):
+    shutil.copytree(study / "data/bandit/train/generated", study / "data/bandit/train/former")
+    assert "Nothing to be done" in study.run("snakemake")

@@ -48,3 +48,12 @@ def test_higher_is_better_and_unpooled_tasks_are_judged_one_by_one(tmp_path):
 def test_methods_that_met_different_instances_are_not_compared(tmp_path):
     with pytest.raises(ValueError, match="met different instances"):
         scoreboard(tmp_path, "lower", instances_of_weak=29).compare("big", "agent", "weak")
+
+
+def test_a_single_score_decides_nothing(tmp_path):
+    jobs = [ScoringJob(name=name, out=tmp_path, seed=0, data={}, evaluation=None) for name in "ab"]
+    for cost, job in enumerate(jobs):
+        job.record("task", {"only": {"cost": cost}}, cpu_seconds=1)
+    save_scores(jobs, tmp_path)
+    board = Scoreboard([tmp_path], {"cost": Metric(label="", better="lower")}, ["a"])
+    assert board.compare("task", "a", "b").outcome == "undecided"

@@ -11,8 +11,11 @@ from rlyard.contract import InputError
 from rlyard.families.tsp.files.folders import read_tsplib_folder
 from rlyard.families.tsp.files.tsplib import read_tour, read_tsplib
 from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.problem.datasets import Case, save_cases
+from rlyard.families.tsp.scoring import score_baseline
 from rlyard.families.tsp.search.space import distance_matrix
-from rlyard.study.stage.jobs import StageJob
+from rlyard.families.tsp.settings import EvaluationSettings
+from rlyard.study.stage.jobs import ScoringJob, StageJob
 
 KITE = """NAME : kite
 COMMENT : Zürich
@@ -126,6 +129,8 @@ def test_files_as_people_save_them(tmp_path, saved):
         (KITE.replace("100", "NaN"), "line 9: NaN is not a finite number"),
         (KITE.replace("100", "1oo"), "line 9: '1oo' is not a number"),
         (KITE.replace("\n3 ", "\n2 "), "line 9: city 2 is listed twice"),
+        (KITE.replace("DIMENSION", "DIMENSON"), "DIMENSION is missing"),
+        ("CAPACITY : 9\n" + KITE, "CAPACITY is not supported"),
         (KITE + KITE, "more after EOF"),
         (KITE.replace(": TSP", ": ATSP"), "TYPE ATSP (asymmetric TSP) is not supported"),
         (KITE.replace(": TSP", ": CVRP"), "TYPE CVRP"),
@@ -152,7 +157,7 @@ def test_a_folder_finds_optima_in_all_three_places(tmp_path):
     (tmp_path / "packed.tsp.gz").write_bytes(gzip.compress(KITE.encode()))
     (tmp_path / "other.tsp").write_text(KITE.replace(": TSP", ": ATSP"))
     (tmp_path / "optima.csv").write_text("Our optima\r\n\r\nName;Optimum\r\nlisted;230,5\r\n")
-    (tmp_path / "solutions").write_text("solved : 231\npacked : 232 (CEIL_2D)\nunknown : [1,2]\n")
+    (tmp_path / "solutions").write_text("solved : 231\npacked : 232 (CEIL_2D)\nunknown : 7,542\n")
     (tmp_path / "toured.opt.tour").write_text("TYPE : TOUR\nTOUR_SECTION\n1 2\n3 4\n-1\n")
 
     cases, notes = read_tsplib_folder(tmp_path, StageJob(name="mine", out=tmp_path))
@@ -166,3 +171,18 @@ def test_a_folder_finds_optima_in_all_three_places(tmp_path):
 def test_a_folder_with_nothing_usable_is_an_error(tmp_path):
     with pytest.raises(InputError, match=r"holds no usable \.tsp file"):
         read_tsplib_folder(tmp_path, StageJob(name="mine", out=tmp_path))
+
+
+def test_an_optimum_that_a_tour_beats_is_an_error(tmp_path):
+    save_cases(tmp_path, [Case("mine", read(tmp_path, KITE).instance, 300, "given")])
+    data, evaluation = {"mine": tmp_path}, EvaluationSettings()
+    job = ScoringJob(name="any", out=tmp_path, seed=0, data=data, evaluation=evaluation)
+    with pytest.raises(InputError, match="gives 300 as the optimum of a, but there is a tour"):
+        score_baseline(job, lambda instance: np.arange(4))
+
+
+def test_a_corrupt_archive_is_named(tmp_path):
+    packed = gzip.compress(KITE.encode())
+    (tmp_path / "a.tsp.gz").write_bytes(packed[:12] + bytes(20) + packed[32:])
+    with pytest.raises(InputError, match=r"a\.tsp\.gz"):
+        read_tsplib(tmp_path / "a.tsp.gz")

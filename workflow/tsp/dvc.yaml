@@ -50,6 +50,7 @@ stages:
         - data/tsp/train/${key}/references.csv
         - data/tsp/train/${key}/notes.txt
         - data/tsp/train/${key}/receipt.json
+      meta: {priority: 3}  # a broken file should stop the run before it trains
 
   read_test:
     foreach: ${tsp.test_folders}
@@ -64,6 +65,7 @@ stages:
         - data/tsp/test/${key}/references.csv
         - data/tsp/test/${key}/notes.txt
         - data/tsp/test/${key}/receipt.json
+      meta: {priority: 3}
 
   # A matrix cannot look up an agent's `kind`, so this stage stands in for the agent's file.
   pin:

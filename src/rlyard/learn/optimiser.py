@@ -58,7 +58,7 @@ class Optimiser:
 
     @torch.no_grad()
     def _adam_step(self, rate: float) -> None:
-        """The functional form: torch.optim.Adam would import torch's compiler, which takes seconds."""
+        """The class torch.optim.Adam would import torch's compiler, which takes seconds."""
         gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in self.others]
         adam(
             self.others, gradients, self.means, self.squares, [], self.counts,

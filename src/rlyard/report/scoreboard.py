@@ -13,6 +13,7 @@ from rlyard.report.statistics import Interval, Scores, difference_interval, mean
 
 POOLED = "all"  # the task that stands for the mean over those that every method ran
 UNTRAINED = "/untrained"
+FEWEST_SCORES = 3  # with fewer, a bootstrap interval says nothing
 NOISE = 1e-9  # a difference of rounding is a tie, however steady it is
 
 
@@ -100,6 +101,8 @@ class Scoreboard:
                 *(self._scores(task, name, self.main_metric) for name in (method, rival))
             )
             low, high = sorted([self._sign * difference.ci_low, self._sign * difference.ci_high])
+            if sum(cell.size for cell in ours) < FEWEST_SCORES:
+                low = high = 0
             self._comparisons[task, method, rival] = Comparison(
                 task,
                 method,

@@ -1,13 +1,17 @@
-"""Small duties around a run: links to the installed code, the run's lock, and tidy lock files."""
+"""Small duties around a run: links to the installed code, the run's lock, and tidying."""
 
 import fcntl
+import shutil
 import sys
 from pathlib import Path
 from typing import IO
 
 import rlyard
 from rlyard.contract import InputError
-from rlyard.study.stage.layout import WORK
+from rlyard.study.stage.check import check_params
+from rlyard.study.stage.layout import GENERATED, WORK, Layout
+from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.stage.receipts import RECEIPT
 
 
 def refresh_links(study: Path = Path()) -> None:
@@ -34,6 +38,19 @@ def lock_study() -> IO[str]:
         file.close()
         raise InputError(f"{Path.cwd()}: another snakemake is running in this study") from None
     return file
+
+
+def remove_unnamed_data() -> None:
+    """Stages depend on a whole split, so the copy of a folder that params no longer name would
+    keep earlier results from being restored. DVC's cache still has it."""
+    params = read_params()
+    check_params(params)
+    for family in params:
+        for split in ("train", "test"):
+            named = {GENERATED, *family_params(params, family).outline.folders(split)}
+            for receipt in list(Layout(family).data(split).parent.glob(f"*/{RECEIPT}")):
+                if receipt.parent.name not in named:
+                    shutil.rmtree(receipt.parent)
 
 
 def sort_lock_files() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from rlyard.contract import InputError
 from rlyard.study.stage.check import check_params
 from rlyard.study.stage.layout import WORK, log_file
 from rlyard.study.stage.params import Block, read_params
-from rlyard.study.stage.receipts import RECEIPT, outdated_entry
+from rlyard.study.stage.receipts import RECEIPT, outdated_file, outdated_key
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class PlannedStage:
 
     @property
     def marker(self) -> str:
-        """An extra input, touched while the stage is stale."""
+        """An extra input, rewritten while the stage is stale."""
         return str(WORK / "stale" / self.rule)
 
 
@@ -46,7 +47,7 @@ def plan_study(find_stale: bool) -> list[PlannedStage]:
             misrecorded = {
                 stage
                 for stage in graph
-                if find_stale and stage not in changed and _contradicts_receipt(stage, params)
+                if find_stale and _contradicts_receipt(stage, params, stage in changed)
             }
             stale = _with_descendants(graph, changed | misrecorded)
             stages = [_plan(stage, graph, stage in stale, stage in misrecorded) for stage in graph]
@@ -56,7 +57,8 @@ def plan_study(find_stale: bool) -> list[PlannedStage]:
     for stage in stages:
         if stage.stale:
             Path(stage.marker).parent.mkdir(parents=True, exist_ok=True)
-            Path(stage.marker).touch()
+            # New content, because Snakemake ignores a newer input whose checksum is the same.
+            Path(stage.marker).write_text(str(time.time_ns()))
     return stages
 
 
@@ -72,9 +74,14 @@ def _has_changed(stage: Any) -> bool:
     return stage.always_changed or stage.changed_stage() or any(e.status() for e in entries)
 
 
-def _contradicts_receipt(stage: Any, params: Block) -> bool:
+def _contradicts_receipt(stage: Any, params: Block, changed: bool) -> bool:
+    """Other params are expected of a changed stage. A replaced file is news to DVC even then."""
     receipts = [Path(path) for path in _outputs(stage) if Path(path).name == RECEIPT]
-    return not stage.frozen and any(outdated_entry(receipt, params) for receipt in receipts)
+    return not stage.frozen and any(
+        outdated_file(receipt) or (not changed and outdated_key(receipt, params))
+        for receipt in receipts
+        if receipt.exists()
+    )
 
 
 def _with_descendants(graph: Any, stages: set[Any]) -> set[Any]:

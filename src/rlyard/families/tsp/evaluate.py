@@ -9,17 +9,19 @@ from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.problem.instance import Instance, Tour
 from rlyard.families.tsp.scoring import Examiner
 from rlyard.families.tsp.search.iterated import compile_search, local_search
-from rlyard.families.tsp.training import TrainerSettings, Variant
+from rlyard.families.tsp.settings import Variant
+from rlyard.families.tsp.training import TrainerSettings
 
 
 def evaluate(settings: TrainerSettings, weights: Weights, job: Scoring) -> None:
     untrained, trained = (Policy(settings.network, job.seed).to(job.device) for _ in range(2))
     trained.import_weights(weights, job.name)
-    if "local_search" in settings.decodings:
+    variants = job.evaluation.decodings.get(settings.kind, ["greedy"])
+    if "local_search" in variants:
         compile_search()
     examiner = Examiner(job, needs_coordinates=True)
     for policy in (trained, untrained):
-        for variant in settings.decodings:
+        for variant in variants:
             examiner.score(partial(_solve, policy, variant, job), variant, policy is untrained)
     examiner.save_examples()
 

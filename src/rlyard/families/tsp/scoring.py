@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from rlyard.contract import Scoring
+from rlyard.contract import InputError, Scoring
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import Case, load_cases
 from rlyard.families.tsp.problem.instance import Instance, Tour
@@ -72,4 +72,9 @@ def examined_cases(job: Scoring) -> list[Case]:
 def _metrics(case: Case, tour: Tour) -> dict[str, float]:
     length = round(tour_length(case.instance, tour), 9)
     gap = case.gap(length)
+    if gap is not None and gap < 0 and case.status == "given":
+        raise InputError(
+            f"the folder {case.task} gives {case.reference:g} as the optimum of"
+            f" {case.instance.name}, but there is a tour of length {length:g}; correct or remove it"
+        )
     return {"length": length} if gap is None else {"gap": gap, "length": length}

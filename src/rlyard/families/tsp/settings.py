@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_validator
 
 from rlyard.contract import Settings
 
 Decoding: TypeAlias = Literal["greedy", "sampling", "all_starts", "x8"]
+Variant: TypeAlias = Literal[Decoding, "local_search"]
 Distribution: TypeAlias = Literal["uniform", "clustered"]
 LARGEST_STUDY_INSTANCE = 5000  # networks and farthest insertion keep n-by-n tables
 Size: TypeAlias = Annotated[int, Field(ge=4, le=LARGEST_STUDY_INSTANCE)]
@@ -43,3 +44,13 @@ class EvaluationSettings(Settings):
     rollouts: int = Field(100, ge=1, le=100_000)
     kicks_per_city: float = Field(0.5, ge=0)
     largest_instance: Size = 1000
+    decodings: dict[str, Annotated[list[Variant], Field(min_length=1), Distinct]] = Field({})
+
+    @field_validator("decodings")
+    @classmethod
+    def _keys_are_kinds(cls, decodings: dict[str, list[Variant]]) -> dict[str, list[Variant]]:
+        from rlyard.families.tsp import FAMILY  # which is built from this module
+
+        for kind in decodings.keys() - FAMILY.agents.keys():
+            raise ValueError(f"{kind} is no kind of agent; choose from {', '.join(FAMILY.agents)}")
+        return decodings

@@ -3,7 +3,8 @@
 import zlib
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Annotated, Literal, Self, TypeAlias
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
@@ -18,10 +19,9 @@ from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import load_cases
 from rlyard.families.tsp.problem.distributions import clustered, uniform
 from rlyard.families.tsp.problem.instance import Floats
-from rlyard.families.tsp.settings import Decoding, Distinct, Size
+from rlyard.families.tsp.settings import Size
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
-
-Variant: TypeAlias = Decoding | Literal["local_search"]
+from rlyard.learn.weights import load_weights
 
 
 class TrainerSettings(AgentSettings, OptimiserSettings):
@@ -33,13 +33,22 @@ class TrainerSettings(AgentSettings, OptimiserSettings):
     folder_share: float = Field(0.5, ge=0, le=1)
     gradient_share: float = Field(0.2, gt=0, le=1)
     validations: int = Field(10, ge=1)
-    decodings: Annotated[list[Variant], Field(min_length=1), Distinct] = Field(["greedy"])
     network: NetworkSettings = NetworkSettings()
 
     @model_validator(mode="after")
     def _sizes_are_ordered(self) -> Self:
         if self.min_cities > self.max_cities:
             raise ValueError(f"min_cities {self.min_cities} is above max_cities {self.max_cities}")
+        return self
+
+    @model_validator(mode="after")
+    def _starting_weights_fit(self) -> Self:
+        if self.init_from is not None:
+            try:
+                weights, _ = load_weights(Path(self.init_from), "tsp")
+                Policy(self.network).import_weights(weights, self.init_from)
+            except InputError as error:
+                raise ValueError(f"init_from: {error}") from None
         return self
 
 

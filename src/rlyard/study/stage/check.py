@@ -2,15 +2,17 @@
 
 import hashlib
 from pathlib import Path
+from statistics import mode
 
 from rlyard.contract import InputError
-from rlyard.study.stage.layout import WORK
+from rlyard.study.stage.layout import RESULTS, WORK
 from rlyard.study.stage.params import (
     Block,
     FamilyParams,
     family_params,
     param_error,
 )
+from rlyard.study.stage.receipts import digest, files_in
 
 _LAST_CHECKED = WORK / "checked"
 
@@ -25,26 +27,49 @@ def check_params(params: Block) -> None:
         _check_paths(family)
 
     # Typing the settings imports every agent, which takes seconds, so it is done once per edit.
-    digest = hashlib.sha256(repr(params).encode()).hexdigest()
-    if not _LAST_CHECKED.exists() or _LAST_CHECKED.read_text() != digest:
+    fingerprint = hashlib.sha256(repr(params).encode()).hexdigest()
+    if not _LAST_CHECKED.exists() or _LAST_CHECKED.read_text() != fingerprint:
         for name in params:
             _check_settings(family_params(params, name))
         WORK.mkdir(exist_ok=True)
-        _LAST_CHECKED.write_text(digest)
+        _LAST_CHECKED.write_text(fingerprint)
 
 
 def _check_paths(params: FamilyParams) -> None:
+    family, outline = params.family.name, params.outline
     for split in ("train", "test"):
-        for name, folder in params.outline.folders(split).items():
+        for name, folder in outline.folders(split).items():
+            key = f"{family}.{split}_folders.{name}"
             if not Path(folder).is_dir():
                 hint = " (~ is not expanded)" if folder.startswith("~") else ""
-                key = f"{params.family.name}.{split}_folders.{name}"
                 raise param_error(key, f"{folder} is not a folder{hint}")
-    trained_on = {Path(folder).resolve() for folder in params.outline.train_folders.values()}
-    for name, folder in params.outline.test_folders.items():
-        if Path(folder).resolve() in trained_on:
-            key = f"{params.family.name}.test_folders.{name}"
-            raise param_error(key, f"{folder} is under train_folders too, so it cannot test")
+            if not files_in(Path(folder)):
+                raise param_error(key, f"{folder} holds no file; subfolders are not searched")
+
+    if outline.train_folders and outline.test_folders:
+        trained_on = {
+            digest(path): path
+            for folder in outline.train_folders.values()
+            for path in _instance_files(Path(folder))
+        }
+        for name, folder in outline.test_folders.items():
+            for path in _instance_files(Path(folder)):
+                if twin := trained_on.get(digest(path)):
+                    cause = f"{path} is under train_folders too, as {twin}, so it cannot test"
+                    raise param_error(f"{family}.test_folders.{name}", cause)
+
+    for name, block in outline.agents.items():
+        start = block.get("init_from")
+        if isinstance(start, str) and Path(start).resolve().is_relative_to(RESULTS.resolve()):
+            cause = f"a run may replace {start}; copy it out of {RESULTS}/ and name the copy"
+            raise param_error(f"{family}.agents.{name}.init_from", cause)
+
+
+def _instance_files(folder: Path) -> list[Path]:
+    """Those of the commonest kind: two folders may well share a licence or a list of optima."""
+    files = files_in(folder)
+    suffix = mode(path.suffix for path in files)
+    return [path for path in files if path.suffix == suffix]
 
 
 def _check_settings(params: FamilyParams) -> None:

@@ -46,7 +46,7 @@ class Outline(Settings):
             "seeds": [str(seed) for seed in self.seeds],
             "agents and baselines": [*self.agents, *self.baselines],
             "train_folders": [GENERATED, *self.train_folders],
-            "test_folders": [GENERATED, *self.test_folders],
+            "test_folders": [GENERATED, "all", *self.test_folders],
         }
         for group, names in groups.items():
             folded = [name.casefold() for name in names]  # some file systems ignore case

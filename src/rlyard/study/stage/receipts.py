@@ -21,12 +21,15 @@ from rlyard.study.stage.params import Block, read_params
 RECEIPT = "receipt.json"
 
 
-def outdated_entry(receipt: Path, params: Block) -> str | None:
-    """A key or file that is no longer what the receipt says, if there is one."""
-    used = json.loads(receipt.read_text())
-    keys = (key for key, value in used["params"].items() if _value(params, key) != value)
-    files = (name for name, digest in used["files"].items() if _digest(Path(name)) != digest)
-    return next(keys, None) or next(files, None)
+def outdated_key(receipt: Path, params: Block) -> str | None:
+    """A param that is no longer what the receipt says, if there is one."""
+    used = json.loads(receipt.read_text())["params"]
+    return next((key for key, value in used.items() if _value(params, key) != value), None)
+
+
+def outdated_file(receipt: Path) -> str | None:
+    used = json.loads(receipt.read_text())["files"]
+    return next((name for name, known in used.items() if digest(Path(name)) != known), None)
 
 
 @contextmanager
@@ -47,8 +50,8 @@ def guarded(
     upstream, files = list(upstream), list(files)
     for folder in upstream:
         _require_current(folder, params)
-    inputs = [*files, *(path for folder in [*upstream, *folders] for path in _files_in(folder))]
-    before = {path: _digest(path) for path in inputs}
+    inputs = [*files, *(path for folder in [*upstream, *folders] for path in files_in(folder))]
+    before = {path: digest(path) for path in inputs}
     if out:
         out.mkdir(parents=True, exist_ok=True)
 
@@ -57,7 +60,7 @@ def guarded(
     used = {key: _value(params, key) for key in keys}
     now = read_params()
     changed = [f"{PARAMS}: {key}" for key, value in used.items() if _value(now, key) != value]
-    changed += [str(path) for path, digest in before.items() if _digest(path) != digest]
+    changed += [str(path) for path, known in before.items() if digest(path) != known]
     changed += [str(path) for path in _edited_modules()]
     if changed:
         raise InputError(f"{changed[0]} changed while this stage ran; run it again")
@@ -69,7 +72,7 @@ def guarded(
 def _require_current(folder: Path, params: Block) -> None:
     if not (folder / RECEIPT).exists():
         raise InputError(f"{folder} has not been made for these params; run the pipeline again")
-    if entry := outdated_entry(folder / RECEIPT, params):
+    if entry := outdated_key(folder / RECEIPT, params) or outdated_file(folder / RECEIPT):
         raise InputError(
             f"{entry} has changed since {folder} was made; run snakemake again"
             " (or dvc repro, with --force for that stage if it is skipped)"
@@ -83,11 +86,11 @@ def _value(params: Block, key: str) -> Any:
     return json.loads(json.dumps(value, default=str))
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.is_file())
 
 
-def _digest(path: Path) -> str | None:
+def digest(path: Path) -> str | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:
@@ -98,11 +101,11 @@ def _edited_modules() -> list[Path]:
     imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
     return [
         path
-        for path, digest in _SOURCE_AT_START.items()
-        if str(path.absolute()) in imported and _digest(path) != digest
+        for path, known in _SOURCE_AT_START.items()
+        if str(path.absolute()) in imported and digest(path) != known
     ]
 
 
 _SOURCE_AT_START = {
-    path: _digest(path) for root in ("src/rlyard", "families") for path in Path(root).rglob("*.py")
+    path: digest(path) for root in ("src/rlyard", "families") for path in Path(root).rglob("*.py")
 }

@@ -118,6 +118,7 @@ def figures(params: Block, family: str) -> None:
     )
     upstream = [
         *section.data.values(),
+        *(layout.pin(name) for name in agents),
         *(folder for runs in section.trainings.values() for folder in runs.values()),
         *(folder for folders in section.outputs.values() for folder in folders),
     ]

@@ -18,7 +18,7 @@ def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
 
     Those with only a matrix form a task of their own, because a policy needs coordinates.
     """
-    if re.fullmatch(rf"all|.*_matrix|({'|'.join(DISTRIBUTIONS)})\d+", job.name):
+    if re.fullmatch(rf".*_matrix|({'|'.join(DISTRIBUTIONS)})\d+", job.name):
         raise InputError(f"params.yaml: the folder name {job.name} is kept for another task")
     files = {
         path.name.lower().removesuffix(".gz"): path
@@ -52,7 +52,9 @@ def _given_optima(files: dict[str, Path]) -> dict[str, float]:
     """From TSPLIB's own `solutions` list, and from optima.csv, which overrides it."""
     optima = {}
     if path := files.get("solutions") or files.get("solutions.txt"):
-        for name, length in re.findall(r"^\s*(\S+)\s*:\s*(\d+)\b", read_text(path), re.MULTILINE):
+        for name, length in re.findall(
+            r"^\s*(\S+)\s*:\s*(\d+)(?!\S)", read_text(path), re.MULTILINE
+        ):
             optima[name.lower()] = float(length)
     if path := files.get("optima.csv"):
         sheet = read_sheet(path)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -16,7 +15,13 @@ from rlyard.contract import InputError
 from rlyard.families.tsp.files.text import read_text
 from rlyard.families.tsp.problem.instance import Floats
 
-_DELIMITERS = ("\t", ";", "|", ",", " ")  # the earlier wins a tie: cells often hold , and spaces
+_DELIMITERS = {
+    "\t": 3.0,
+    ";": 3.0,
+    "|": 3.0,
+    ",": 1.0,
+    " ": 0.6,
+}  # how much each one's evidence counts
 _GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u2019\u202f](?=\d{3}(?!\d))")
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _NUMBER = {  # by decimal mark; the other mark may group thousands
@@ -54,8 +59,9 @@ class Sheet:
 
         def fault(position: int, cause: str) -> InputError:
             row, column = rows[position // len(columns)], columns[position % len(columns)]
-            shown = repr(row.cell(column)[:40]) if row.cell(column) else "an empty or missing cell"
-            return self.error(row, f"{shown} in column {column + 1} {cause}")
+            if not row.cell(column):
+                return self.error(row, f"column {column + 1} is empty or missing")
+            return self.error(row, f"{row.cell(column)[:40]!r} in column {column + 1} {cause}")
 
         if not (either := fits["."] | fits[","]).all():
             raise fault(int(either.argmin()), "is not a finite number")
@@ -97,7 +103,7 @@ def read_sheet(path: Path, text: str | None = None) -> Sheet:
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fitness(text[:50_000], candidate))
+        delimiter = _likeliest_delimiter(text[:50_000])
     try:
         return Sheet(path, delimiter, list(_rows(text, delimiter, strict=True)))
     except csv.Error as error:
@@ -125,11 +131,16 @@ def _rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
         raise csv.Error(f"line {line}: a quote is misplaced or never closed ({error})") from error
 
 
-def _fitness(sample: str, delimiter: str) -> int:
-    """How many rows agree on a number of cells above one, and hold a number."""
-    rows = islice(_rows(sample, delimiter, strict=False), 200)
-    widths = Counter(len(row.cells) for row in rows if any(map(is_number, row.cells)))
-    return sum(count for width, count in widths.items() if width > 1)
+def _likeliest_delimiter(sample: str) -> str:
+    """The one that splits off the most numbers. Commas and spaces also occur within cells, and
+    within titles, so they have to do clearly better."""
+
+    def fitness(delimiter: str) -> float:
+        rows = (row.cells for row in islice(_rows(sample, delimiter, strict=False), 200))
+        shares = [sum(map(is_number, cells)) / len(cells) for cells in rows if len(cells) > 1]
+        return _DELIMITERS[delimiter] * sum(shares)
+
+    return max(_DELIMITERS, key=fitness)
 
 
 def _tidy(cell: str) -> str:

@@ -1,9 +1,9 @@
 """Turns a user's file into text."""
 
 import gzip
+import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from rlyard.contract import InputError
 
@@ -15,13 +15,16 @@ def read_text(path: Path) -> str:
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             raw = file.read(LARGEST_FILE + 1)
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     if len(raw) > LARGEST_FILE:
         raise InputError(f"{path}: is larger than the limit of {LARGEST_FILE // 10**6} MB")
-    # Left to choose among all code pages, the detector takes short Western files for others.
-    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    # A statistical detector takes some short UTF-8 files for Windows-1252, and garbles their names.
+    try:
+        text = raw.decode("utf-16" if raw[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    if "\0" in text:
         raise InputError(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252; save it as such")
     if not text.strip():
         raise InputError(f"{path}: is empty")

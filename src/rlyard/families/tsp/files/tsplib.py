@@ -25,6 +25,7 @@ _KEYS = {
     *("NAME", "TYPE", "COMMENT", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT"),
     *("NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"),
 }
+_CONSTRAINTS = {"CAPACITY", "DISTANCE", "EDGE_DATA_FORMAT", "SALESMEN", "SERVICE_TIME", "VEHICLES"}
 _SECTIONS = {"NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"}
 
 # The triangle that each layout fills row by row, and how far it stays off the diagonal.
@@ -53,6 +54,7 @@ class Problem:
     instance: Instance
     ids: list[int] | list[str]
     display: Floats | None = None
+    notes: tuple[str, ...] = ()  # what the reader had to assume
 
 
 @dataclass
@@ -120,7 +122,12 @@ def read_tsplib(path: Path, text: str | None = None) -> Problem:
             "it stops within a line, with no EOF, so it may be truncated; if it is whole, add EOF"
         )
     name = Path(path.name.removesuffix(".gz")).stem
-    return Problem(Instance(name, rule, data), ids, display)
+    notes = tuple(
+        f"{key} is not a TSPLIB key, and had no effect."
+        for key in document.keys
+        if key not in _KEYS
+    )
+    return Problem(Instance(name, rule, data), ids, display, notes)
 
 
 def read_tour(path: Path, ids: list[int] | list[str]) -> Tour:
@@ -170,9 +177,8 @@ def _refuse_other_problems(document: _Document) -> None:
         raise document.unsupported(f"TYPE {kind}{meaning} is not supported, only the symmetric TSP")
     if "FIXED_EDGES_SECTION" in document.sections:
         raise document.unsupported("fixed edges (FIXED_EDGES_SECTION) are not supported")
-    for name in [*document.sections, *document.keys]:
-        if name not in _SECTIONS | _KEYS:
-            raise document.unsupported(f"{name} is not supported")
+    for name in [*document.sections.keys() - _SECTIONS, *document.keys.keys() & _CONSTRAINTS]:
+        raise document.unsupported(f"{name} is not supported")
     rule = document.word("EDGE_WEIGHT_TYPE")
     if not rule:
         raise document.error(f"EDGE_WEIGHT_TYPE is missing; choose from {', '.join(_RULES)}")
