@@ -1,7 +1,9 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: reproduce test lint setup optima lock
+COMMIT = $(shell git rev-parse --short=12 HEAD)
+
+.PHONY: reproduce test lint setup weights benchmarks optima lock
 
 reproduce: setup
 	.venv/bin/snakemake
@@ -20,7 +22,26 @@ setup: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rlyard needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	.venv/bin/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev]'
+	@# pip would compile on one core, test suites and all. A file that fails here is never imported.
+	@.venv/bin/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib >/dev/null 2>&1 || true
+	touch $@
+
+# Train the `long` preset, which takes about an hour, and export the weights that ship.
+weights: setup
+	@git diff --quiet HEAD -- . ':!*.safetensors' || { echo "Commit first: the weights record their commit"; exit 1; }
+	test -d .work/long-$(COMMIT) || .venv/bin/rlyard init .work/long-$(COMMIT) --preset long
+	cd .work/long-$(COMMIT) && snakemake
+	.venv/bin/python -m rlyard.families.tsp.solving.export .work/long-$(COMMIT) $(COMMIT)
+
+# Compare with RL4CO, which gets an environment of its own, and time `solve`. See docs/benchmarks.md.
+benchmarks: setup .venv-rl4co/installed
+	.venv/bin/python benchmarks/training.py --peer-python .venv-rl4co/bin/python
+	.venv/bin/python benchmarks/scale.py
+
+.venv-rl4co/installed: benchmarks/rl4co-requirements.txt
+	$(PYTHON) -m venv .venv-rl4co
+	.venv-rl4co/bin/python -m pip install --requirement $<
 	touch $@
 
 # Keep the optima that the study's generate stages proved, so that nobody proves them again.

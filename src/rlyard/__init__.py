@@ -1,1 +1,22 @@
 """A reproducible workbench for reinforcement learning on optimisation problems."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
+
+__all__ = ["TspSolution", "solve_tsp"]
+
+# Imported on first use, so that a stage or `rlyard --help` pays for none of it.
+_HOMES = dict.fromkeys(__all__, "rlyard.families.tsp.solving.solve")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rlyard' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

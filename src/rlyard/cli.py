@@ -40,6 +40,57 @@ def init(
     print(f"Made a {preset} study. Run it with: cd {shlex.quote(str(folder))} && snakemake")
 
 
+solve = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Solve your own instance.")
+app.add_typer(solve, name="solve")
+
+
+@solve.command()
+def tsp(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="TSPLIB, CSV or a text table.")],
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="M",
+            help="local_search (the default), policy, policy_greedy, policy_local_search,"
+            " farthest_insertion or nearest_neighbour.",
+        ),
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="F", help="A study's weights, for the policy methods.")
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the search's random kicks.")] = 0,
+    layout: Annotated[
+        str | None,
+        typer.Option(metavar="L", help="For a table with no header: xy, latlon or matrix."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write a TSPLIB .tour file.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also draw the tour: .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Find a short closed tour through the cities in FILE."""
+    from rlyard.families.tsp.solving.command import solve_file
+
+    solve_file(
+        file,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        layout=layout,
+        as_json=as_json,
+        out=out,
+        plot=plot,
+    )
+
+
 def main() -> None:
     try:
         app()

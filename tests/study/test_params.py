@@ -4,6 +4,7 @@ import pytest
 from studies import CHECKOUT, Study
 
 from rlyard.contract import InputError
+from rlyard.families.tsp.solving.methods import SHIPPED_WEIGHTS
 from rlyard.study.stage.check import check_params
 from rlyard.study.stage.params import family_params, read_params
 
@@ -30,7 +31,12 @@ def study(tmp_path, monkeypatch):
         ("tsp.agents.pomo.network.widht", 8, "network.widht: unknown key; did you mean width?"),
         ("tsp.agents.pomo.network.heads", 7, "should be a multiple of twice the heads"),
         ("tsp.agents.pomo.min_cities", 99, "min_cities 99 is above max_cities"),
-        ("tsp.agents.pomo.decodings", ["x9"], "tsp.agents.pomo.decodings.0"),
+        ("tsp.evaluation.decodings.pomo", ["x9"], "tsp.evaluation.decodings.pomo.0"),
+        ("tsp.evaluation.decodings.pmo", ["x8"], "pmo is no kind of agent"),
+        ("tsp.agents.pomo.init_from", "results/w", "copy it out of results/"),
+        ("tsp.agents.pomo.init_from", str(SHIPPED_WEIGHTS), "are for another network"),
+        ("tsp.test_folders.all", "workflow", "in test_folders, all is taken already"),
+        ("tsp.test_folders.mine", "profiles", "profiles holds no file"),
         ("tsp.agents.pomo.init_from", "gone", "init_from: gone: no such weights file"),
         ("tsp.agents.pomo.init_from", "Snakefile", "init_from: Snakefile: not a readable"),
         ("tsp.agents.a; rm -r x", {"kind": "pomo"}, "a name starts with a letter"),
@@ -52,10 +58,16 @@ def test_a_bad_param_is_named(study, key, value, message):
         check_params(params)
 
 
-def test_one_folder_cannot_both_train_and_test(study):
+def test_one_instance_cannot_both_train_and_test(study):
+    for folder in ("a", "b"):
+        (study / folder).mkdir()
+        for name, text in [("README", "alike"), ("1.tsp", f"{folder}1"), ("2.tsp", f"{folder}2")]:
+            (study / folder / name).write_text(text)
     params = read_params()
-    params["tsp"].update(train_folders={"a": "workflow"}, test_folders={"b": "./workflow/"})
-    with pytest.raises(InputError, match="is under train_folders too"):
+    params["tsp"].update(train_folders={"a": "a"}, test_folders={"b": "b"})
+    check_params(params)
+    (study / "b/2.tsp").write_text("a1")
+    with pytest.raises(InputError, match=r"b/2\.tsp is under train_folders too, as a/1\.tsp"):
         check_params(params)
 
 

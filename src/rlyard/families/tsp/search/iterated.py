@@ -28,7 +28,7 @@ def local_search(
     `deadline` is a reading of time.monotonic(). Without one, the result depends on the seed alone.
     """
     tour = nearest_neighbour_tour(instance) if start is None else start
-    if len(instance) < 4:
+    if len(instance) < 4 or time.monotonic() >= deadline:
         return tour
     space, state = build_space(instance), _fresh_state(tour, depth)
     while state.counts[WAITING] and time.monotonic() < deadline:

@@ -1,0 +1,132 @@
+"""rlyard's POMO against RL4CO's, in one run, on one thread each. Use an idle machine.
+
+1. The CPU time to reach the all-starts gap at 20 cities that RL4CO has after 240 CPU seconds.
+2. Training throughput at 50 cities, with RL4CO's model size, batch and number of starts.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+import torch
+
+from rlyard.families.tsp.agents import pomo
+from rlyard.families.tsp.generate import generate
+from rlyard.families.tsp.neural.decoding import decode
+from rlyard.families.tsp.neural.policy import Policy
+from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.problem.datasets import Case, load_cases
+from rlyard.families.tsp.settings import DataSettings
+from rlyard.families.tsp.training import Trainer
+from rlyard.study.stage.jobs import StageJob, TrainingJob
+from rlyard.study.stage.params import read_params
+
+STEP_LADDER = (10, 15, 20, 30, 45, 70, 100, 150, 220, 330, 500, 750, 1000)
+SEEDS = (0, 1, 2)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer-python", required=True, help="of an environment that has rl4co")
+    parser.add_argument("--quality-seconds", type=float, default=240)
+    parser.add_argument("--throughput-seconds", type=float, default=30)
+    options = parser.parse_args()
+    os.environ |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        make_cases(folder / "train", 1)  # a learning curve needs something to validate on
+        throughput(folder, options.peer_python, options.throughput_seconds)
+        time_to_quality(folder, options.peer_python, options.quality_seconds)
+
+
+def time_to_quality(folder: Path, peer_python: str, seconds: float) -> None:
+    cases = make_cases(folder / "test", 1000)
+    peer = run_peer(folder, peer_python, seconds, np.stack([case.instance.data for case in cases]))
+    target = mean_gap(cases, peer["tours"])
+    print(f"RL4CO {peer['version']}: gap {target:.2f}% after {peer['cpu_seconds']:.0f} CPU s")
+    times = [cheapest_run(folder, cases, target, seed) for seed in SEEDS]
+    print(f"Time to that gap: {peer['cpu_seconds'] / median(times):.0f} times less (median seed)")
+
+
+def cheapest_run(folder: Path, cases: list[Case], target: float, seed: int) -> float:
+    """Each rung is a whole run from scratch, because the schedule depends on its length."""
+    block = read_params()["tsp"]["agents"]["pomo"]
+    block |= {"min_cities": 20, "max_cities": 20, "clustered_share": 0, "validations": 1}
+    for steps in STEP_LADDER:
+        settings, started = pomo.Settings(**block | {"steps": steps}), time.process_time()
+        weights = pomo.train(settings, job(folder, seed))
+        spent, policy = time.process_time() - started, Policy(settings.network)
+        policy.import_weights(weights, "benchmark")
+        tours = decode(policy, [case.instance for case in cases], "all_starts", rollouts=20)
+        if (gap := mean_gap(cases, [[tour] for tour in tours])) <= target:
+            print(f"rlyard, seed {seed}: gap {gap:.2f}% after {spent:.1f} CPU s ({steps} steps)")
+            return spent
+    print(f"rlyard, seed {seed}: did not reach that gap")
+    return float("inf")
+
+
+def throughput(folder: Path, peer_python: str, seconds: float) -> None:
+    peer = run_peer(folder, peer_python, seconds, np.random.default_rng(0).random((2, 50, 2)))
+    theirs = peer["instances"] / peer["cpu_seconds"]
+    print(f"RL4CO {peer['version']}, {peer['weights']:,} weights: {theirs:.1f} instances a CPU s")
+
+    block = read_params()["tsp"]["agents"]["pomo"]
+    paper = read_params(Path("workflow/tsp/presets.yaml"))["paper"]["agents"]["pomo"]
+    for share in (1.0, block["gradient_share"]):
+        changes = {"min_cities": 50, "max_cities": 50, "starts": 50, "gradient_share": share}
+        settings = pomo.Settings(**block | paper | changes)
+        trainer = Trainer(settings, job(folder, 0))
+        times: list[float] = []  # the first step is free, as it is for the peer
+        while not times or times[-1] - times[0] < seconds:
+            trainer.optimiser.descend(pomo.pomo_loss(trainer, settings))
+            times.append(time.process_time())
+        ours = settings.batch_size * (len(times) - 1) / (times[-1] - times[0])
+        weights = sum(weight.numel() for weight in trainer.policy.parameters())
+        print(
+            f"rlyard, {weights:,} weights, gradient_share {share}: {ours:.1f} instances a CPU s,"
+            f" {ours / theirs:.1f} times RL4CO's"
+        )
+
+
+def run_peer(folder: Path, python: str, seconds: float, points: np.ndarray) -> dict[str, Any]:
+    np.save(folder / "points.npy", points)
+    script = Path(__file__).with_name("rl4co_peer.py").absolute()
+    arguments = [str(points.shape[1]), str(seconds), "points.npy", "peer.json"]
+    done = subprocess.run(
+        [Path(python).absolute(), script, *arguments], cwd=folder, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"RL4CO failed:\n{done.stderr}")
+    return json.loads((folder / "peer.json").read_text())
+
+
+def make_cases(folder: Path, count: int) -> list[Case]:
+    folder.mkdir()
+    settings = DataSettings(distributions=["uniform"], sets=[{"cities": 20, "count": count}])
+    generate(settings, StageJob(name=folder.name, out=folder))
+    return load_cases([folder])
+
+
+def job(folder: Path, seed: int) -> TrainingJob:
+    data = {"generated": folder / "train"}
+    return TrainingJob(name="pomo", out=folder / "run", seed=seed, data=data)
+
+
+def mean_gap(cases: list[Case], tours: list[list[Any]]) -> float:
+    """Both sides' tours go through rlyard's checker. The best of an instance's tours counts."""
+    return fmean(
+        case.gap(min(tour_length(case.instance, np.array(tour)) for tour in options))
+        for case, options in zip(cases, tours, strict=True)
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Solving a user's own instance, outside any study."""

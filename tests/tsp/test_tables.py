@@ -1,0 +1,153 @@
+"""Tables as spreadsheets save them."""
+
+import csv
+import io
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlyard.contract import InputError
+from rlyard.families.tsp.solving.problems import load_problem
+
+POINTS = [[0.5, 1], [1200.25, -3], [7, 8.125]]
+NAMES = ["Zürich", "New York", "C"]
+
+
+def read(tmp_path, text, layout=None):
+    (tmp_path / "a.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return load_problem(tmp_path / "a.csv", layout)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,x,y\nZürich,0.5,1\nNew York,1200.25,-3\nC,7,8.125",
+        "Name;X;Y\r\nZürich;0,5;1\r\nNew York;1.200,25;-3\r\nC;7;8,125\r\n".encode("cp1252"),
+        "name\tx\ty\nZürich\t0.5\t1\nNew York\t1,200.25\t-3\nC\t7\t8.125\n".encode("utf-16"),
+        'Stops,26,12\n,,\nCity,X (m),Y (m)\nZürich,0.5,1\n,,\nNew York,"1,200.25",-3\nC,7,8.125\n',
+        "\ufeffsep=;\nname;x;y\nZürich;0,5;1\nNew York;1 200,25;\u22123\nC;7;8,125\n",
+        "By x, and y\ny,note,x,name,\n1,,0.5,Zürich,\n-3,far,1200.25,New York,\n8.125,,7,C,\n",
+        ",name,pop,x,y\n0,Zürich,4,0.5,1\n1,New York,4,1200.25,-3\n2,C,9,7,8.125\n",
+        "Zürich, 0.5, 1\nNew York, 1200.25, -3\nC, 7, 8.125\n",
+        "# my stops\nZürich     0.5  1\nNew York 1.20025e3 -3\n# last\nC  +7 8.125\n",
+        "Tour, 2026\nStadt;Ost;Nord\nZürich;0,5;1\nNew York;1200,25;-3\nC;7;8,125\n",
+        ",name,x,y\n,Zürich,0.5,1\n,New York,1200.25,\u22123\n,C,7,8.125\n,Total,1207.75,6.125\n",
+        "0.5|1|Zürich\n1200.25|-3|New York\n7|8.125|C\n",
+        "name,x,y\nZürich,0.5,1\nname,x,y\nNew York,1200.25,-3\nC,7,8.125\n",
+    ],
+)
+def test_named_cities(tmp_path, text):
+    problem = read(tmp_path, text)
+    assert (problem.ids, problem.instance.data.tolist()) == (NAMES, POINTS)
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("0.5,1\n1200.25,-3\n7,8.125\n", [1, 2, 3]),
+        ("0,5;1\n1200,25;-3\n7;8,125\n", [1, 2, 3]),
+        ("0,5 1\n1200,25 -3\n7 8,125\n", [1, 2, 3]),
+        ("# x y\n0.5 1\n1200.25 -3\n7 8.125\n", [1, 2, 3]),
+        ("3\n0.5 1\n1200.25 -3\n7 8.125\nEOF\n", [1, 2, 3]),
+        ("x,y,demand\n0.5,1,4\n1200.25,-3,5\n7,8.125,6\n", [1, 2, 3]),
+        ("10 0.5 1\n20 1200.25 -3\n35 7 8.125\n", [10, 20, 35]),
+        ("id,name,x,y\n9,A,0.5,1\n4,A,1200.25,-3\n0,B,7,8.125\n", [9, 4, 0]),
+        ("id,x,y\n007,0.5,1\n7,1200.25,-3\n8,7,8.125\n", ["007", "7", "8"]),
+        ("name,x,y\n#1,0.5,1\nNA,1200.25,-3\nNaN,7,8.125\n", ["#1", "NA", "NaN"]),
+    ],
+)
+def test_ids_are_the_files_own_or_else_count_from_one(tmp_path, text, ids):
+    problem = read(tmp_path, text)
+    assert (problem.ids, problem.instance.data.tolist()) == (ids, POINTS)
+
+
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("city,lat,lon\nA,52.520,13.405\nB,-33.869,151.209\n", None),
+        ("Longitude (°);Latitude (°)\n13,405;52,520\n151,209;-33,869\n", None),
+        ("stop_lat,stop_lng\n52.52°,13.405°\n-33.869°,151.209°\n", None),
+        ("52.52,13.405\n-33.869,151.209\n", "latlon"),
+        ("x,y,lat,lon\n1,1,52.52,13.405\n2,2,-33.869,151.209\n", "latlon"),
+    ],
+)
+def test_latitudes_and_longitudes(tmp_path, text, layout):
+    instance = read(tmp_path, text, layout).instance
+    assert instance.rule == "great_circle"
+    assert instance.data.tolist() == [[52.52, 13.405], [-33.869, 151.209]]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("0,2,3\n2,0,4\n3,4,0\n", [1, 2, 3]),
+        (";A;B;C\nA;0;2;3\nB;2;0;4\nC;3;4;0\n", ["A", "B", "C"]),
+    ],
+)
+def test_a_distance_matrix_is_not_taken_for_points(tmp_path, text, ids):
+    problem = read(tmp_path, text)
+    assert (problem.instance.rule, problem.ids) == ("EXPLICIT", ids)
+    assert problem.instance.data.tolist() == [[0, 2, 3], [2, 0, 4], [3, 4, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n", "no row holds two coordinates"),
+        ("Dear reader,\nno cities here\n", "no row holds two coordinates"),
+        ("x,y\n1,2\nNaN,4\n", "line 3: 'NaN' in column 1 is not a finite number"),
+        ("x,y\nnan,nan\n1,2\n3,4\n", "line 2: 'nan' in column 1"),
+        ("inf,inf\n1,2\n3,4\n", "line 1: 'inf' in column 1"),
+        ("A,1,\nB,1,2\nC,3,4\n", "line 1: column 3 is empty or missing"),
+        ("x,y\n1,2\n#N/A,#N/A\n", "line 3: '#N/A' in column 1"),
+        ("x,y\n1,2\n1e999,4\n", "line 3: '1e999' in column 1 is not a finite number"),
+        ("name,x,y\nA,1,2\nB,3", "line 3: column 3 is empty or missing"),
+        ('name,x,y\nA,1,2\n"B,3,4\nC,5,6\n', "line 3: a quote is misplaced or never closed"),
+        ("4\n1 2\n3 4\n", "line 1: announces 4 cities, but there are 2"),
+        ("x,y\n1,5,2,5\n", "line 2: has 4 cells, not 2"),
+        ("x;y\n1,5;2\n3.5;4\n", "has another decimal mark"),
+        ("x;y\n1,234;20\n30;40\n", "line 2: '1,234' in column 1 could have decimals or thousands"),
+        ("name,x,y\nA,1,2\nA,3,4\n", "line 3: the name 'A' is on line 2 too"),
+        ("name,x,y\nA,1,2\n,3,4\n", "line 3: this city has no name"),
+        ("1.5,2,3\n4,5,6\n", "has 3 columns of numbers, so the coordinates are unclear"),
+        ("x,y,z\n1,2,3\n", "only two dimensions"),
+        ("x,y,lat,lon\n1,2,3,4\n", "has both x, y and lat, lon"),
+        ("lat_a,lon_a,lat_b,lon_b\n1,2,3,4\n", "'lat_a' and 'lat_b' could each be lat"),
+        ("lat,lon\n1,2\n151.2,-33.9\n", "line 3: 151.2 is no latitude"),
+        ("0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,7,0\n", "an asymmetric matrix is not supported"),
+    ],
+)
+def test_a_bad_or_ambiguous_table_is_refused_with_its_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=rf"a\.csv.*{re.escape(message)}"):
+        read(tmp_path, text)
+
+
+def test_what_was_assumed_is_said(tmp_path):
+    assert read(tmp_path, "x,y\n1,2\n").notes == ()
+    assert read(tmp_path, "My stops\nA,1,2\n").notes == (
+        "Everything above line 2 was skipped as a title.",
+        "No header names the coordinates: columns 2 and 3 are x, y.",
+    )
+
+
+@given(
+    st.lists(
+        st.from_regex(r'[A-Zé][a-z ,;"#=]{0,8}[a-z]', fullmatch=True), min_size=1, unique=True
+    ),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ","), ("\t", "."), (",", ",")]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.integers(-9, 9),
+)
+def test_whatever_a_csv_writer_saves_reads_back(tmp_path, names, marks, encoding, quoting, power):
+    points = np.random.default_rng(len(names)).normal(size=(len(names), 2)) * 10.0**power
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=marks[0], quoting=quoting)
+    writer.writerow(["name", "x", "y"])
+    for name, point in zip(names, points.tolist(), strict=True):
+        writer.writerow([name, *(repr(value).replace(".", marks[1]) for value in point)])
+    problem = read(tmp_path, text.getvalue().encode(encoding))
+    assert (problem.ids, problem.instance.data.tolist()) == (names, points.tolist())
