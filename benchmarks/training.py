@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -50,27 +50,44 @@ def main() -> None:
 def time_to_quality(folder: Path, peer_python: str, seconds: float) -> None:
     cases = make_cases(folder / "test", 1000)
     peer = run_peer(folder, peer_python, seconds, np.stack([case.instance.data for case in cases]))
-    target = mean_gap(cases, peer["tours"])
-    print(f"RL4CO {peer['version']}: gap {target:.2f}% after {peer['cpu_seconds']:.0f} CPU s")
+    target = gaps(cases, peer["tours"])
+    print(
+        f"RL4CO {peer['version']}: gap {target.mean():.2f}% after {peer['cpu_seconds']:.0f} CPU s"
+    )
+    print(f"rlyard, untrained: gap {train(folder, cases, 0, 0)[0].mean():.2f}%")
     times = [cheapest_run(folder, cases, target, seed) for seed in SEEDS]
     print(f"Time to that gap: {peer['cpu_seconds'] / median(times):.0f} times less (median seed)")
 
 
-def cheapest_run(folder: Path, cases: list[Case], target: float, seed: int) -> float:
-    """Each rung is a whole run from scratch, because the schedule depends on its length."""
-    block = read_params()["tsp"]["agents"]["pomo"]
-    block |= {"min_cities": 20, "max_cities": 20, "clustered_share": 0, "validations": 1}
+def cheapest_run(folder: Path, cases: list[Case], target: np.ndarray, seed: int) -> float:
+    """Each rung is a whole run from scratch, because the schedule depends on its length.
+
+    A run has to match the peer on each half of the instances, so that luck cannot pick the rung.
+    """
+    ladder = 0.0
     for steps in STEP_LADDER:
-        settings, started = pomo.Settings(**block | {"steps": steps}), time.process_time()
-        weights = pomo.train(settings, job(folder, seed))
-        spent, policy = time.process_time() - started, Policy(settings.network)
-        policy.import_weights(weights, "benchmark")
-        tours = decode(policy, [case.instance for case in cases], "all_starts", rollouts=20)
-        if (gap := mean_gap(cases, [[tour] for tour in tours])) <= target:
-            print(f"rlyard, seed {seed}: gap {gap:.2f}% after {spent:.1f} CPU s ({steps} steps)")
+        ours, spent = train(folder, cases, steps, seed)
+        ladder += spent
+        if all(half.mean() <= 0 for half in np.split(ours - target, 2)):
+            print(
+                f"rlyard, seed {seed}: gap {ours.mean():.2f}% after {spent:.1f} CPU s"
+                f" ({steps} steps; {ladder:.1f} s with the shorter runs that fell short)"
+            )
             return spent
     print(f"rlyard, seed {seed}: did not reach that gap")
     return float("inf")
+
+
+def train(folder: Path, cases: list[Case], steps: int, seed: int) -> tuple[np.ndarray, float]:
+    """The default study's pomo on the peer's task. Returns its all-starts gaps and CPU time."""
+    task = {"min_cities": 20, "max_cities": 20, "clustered_share": 0, "validations": 1}
+    settings = pomo.Settings(**read_params()["tsp"]["agents"]["pomo"] | task | {"steps": steps})
+    started = time.process_time()
+    weights = pomo.train(settings, job(folder, seed))
+    spent, policy = time.process_time() - started, Policy(settings.network)
+    policy.import_weights(weights, "benchmark")
+    tours = decode(policy, [case.instance for case in cases], "all_starts", rollouts=20)
+    return gaps(cases, [[tour] for tour in tours]), spent
 
 
 def throughput(folder: Path, peer_python: str, seconds: float) -> None:
@@ -120,11 +137,13 @@ def job(folder: Path, seed: int) -> TrainingJob:
     return TrainingJob(name="pomo", out=folder / "run", seed=seed, data=data)
 
 
-def mean_gap(cases: list[Case], tours: list[list[Any]]) -> float:
+def gaps(cases: list[Case], tours: list[list[Any]]) -> np.ndarray:
     """Both sides' tours go through rlyard's checker. The best of an instance's tours counts."""
-    return fmean(
-        case.gap(min(tour_length(case.instance, np.array(tour)) for tour in options))
-        for case, options in zip(cases, tours, strict=True)
+    return np.array(
+        [
+            case.gap(min(tour_length(case.instance, np.array(tour)) for tour in options))
+            for case, options in zip(cases, tours, strict=True)
+        ]
     )
 
 

@@ -127,5 +127,5 @@ def test_a_second_training_gives_the_same_bytes(smoke, tmp_path):
     assert files == smoke.repeatable_files()
     assert len({files[f"results/tsp/agents/pomo/{seed}/curve.csv"] for seed in (0, 1)}) == 2
 
-    (tmp_path / "again/maps/town.tsp").write_text(SQUARE)
+    (tmp_path / "again/maps/town.tsp").write_text(SQUARE.replace("9", "8"))
     assert "train tsp pomo 0" in again.scheduled()

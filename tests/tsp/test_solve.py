@@ -64,6 +64,18 @@ def test_many_copies_of_each_city_cost_nothing():
     assert rlyard.solve_tsp(np.tile(points, (300, 1))).length == pytest.approx(optimum(points))
 
 
+@pytest.mark.parametrize("huge", [1e9, 1e18, 1e300])
+def test_forbidden_edges_do_not_blunt_the_search(huge):
+    points = random_instance(60).data
+    matrix = np.linalg.norm(points[:, None] - points, axis=-1)
+
+    def length(price):
+        matrix[0, 3:] = matrix[3:, 0] = price
+        return rlyard.solve_tsp(matrix, layout="matrix").length
+
+    assert length(huge) == pytest.approx(length(100), rel=0.002)
+
+
 def test_a_large_grid_comes_near_its_known_optimum():
     points = np.random.default_rng(0).permutation(np.indices((80, 80)).reshape(2, -1).T)
     assert 6400 <= rlyard.solve_tsp(points).length < 6400 * 1.01

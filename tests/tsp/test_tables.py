@@ -1,6 +1,7 @@
 """Tables as spreadsheets save them."""
 
 import csv
+import gzip
 import io
 import re
 
@@ -35,6 +36,12 @@ def read(tmp_path, text, layout=None):
         "# my stops\nZürich     0.5  1\nNew York 1.20025e3 -3\n# last\nC  +7 8.125\n",
         "Tour, 2026\nStadt;Ost;Nord\nZürich;0,5;1\nNew York;1200,25;-3\nC;7;8,125\n",
         ",name,x,y\n,Zürich,0.5,1\n,New York,1200.25,\u22123\n,C,7,8.125\n,Total,1207.75,6.125\n",
+        "name,x,y\nZürich,0.5,1\nName,X,Y\nNew York,1200.25,-3\n# name,x,y\nC,7,8.125\n",
+        "name,x,y,demand\n,m,m\nZürich,0.5,1,1\nNew York,1200.25,-3,1\nC,7,8.125,1\nTotal,,,3\n",
+        "name,x,y\nZürich,0.5,1\nNew York,1200.25,-3\nC,7,8.125\nMean,402.6,2\nSource: a survey\n",
+        "Dimension: m\nzip code,name,x,y\n1,Zürich,0.5,1\n2,New York,1200.25,-3\n3,C,7,8.125\n",
+        "name x (m) y (m) load\nZürich 0.5 1 5\nNew York 1200.25 -3 5\nC 7 8.125 5\n",
+        gzip.compress("name,x,y\nZürich,0.5,1\nNew York,1200.25,-3\nC,7,8.125".encode()),
         "0.5|1|Zürich\n1200.25|-3|New York\n7|8.125|C\n",
         "name,x,y\nZürich,0.5,1\nname,x,y\nNew York,1200.25,-3\nC,7,8.125\n",
     ],
@@ -53,7 +60,12 @@ def test_named_cities(tmp_path, text):
         ("# x y\n0.5 1\n1200.25 -3\n7 8.125\n", [1, 2, 3]),
         ("3\n0.5 1\n1200.25 -3\n7 8.125\nEOF\n", [1, 2, 3]),
         ("x,y,demand\n0.5,1,4\n1200.25,-3,5\n7,8.125,6\n", [1, 2, 3]),
-        ("10 0.5 1\n20 1200.25 -3\n35 7 8.125\n", [10, 20, 35]),
+        ("11 0.5 1\n10 1200.25 -3\n12 7 8.125\n", [11, 10, 12]),
+        ("0.5 1\n1200.25 -3\n# x y\n7 8.125\n", [1, 2, 3]),
+        ("# x y positions\n#by tool v2\n1 0.5 1\n2 1200.25 -3\n3 7 8.125\n", [1, 2, 3]),
+        ("# format: id x y\n1 0.5 1\n2 1200.25 -3\n3 7 8.125\n", [1, 2, 3]),
+        (",0,1\n0,0.5,1\n1,1200.25,-3\n2,7,8.125\n", [0, 1, 2]),
+        ('"x" "y"\n"1" 0.5 1\n"2" 1200.25 -3\n"3" 7 8.125\n', [1, 2, 3]),
         ("id,name,x,y\n9,A,0.5,1\n4,A,1200.25,-3\n0,B,7,8.125\n", [9, 4, 0]),
         ("id,x,y\n007,0.5,1\n7,1200.25,-3\n8,7,8.125\n", ["007", "7", "8"]),
         ("name,x,y\n#1,0.5,1\nNA,1200.25,-3\nNaN,7,8.125\n", ["#1", "NA", "NaN"]),
@@ -70,6 +82,8 @@ def test_ids_are_the_files_own_or_else_count_from_one(tmp_path, text, ids):
         ("city,lat,lon\nA,52.520,13.405\nB,-33.869,151.209\n", None),
         ("Longitude (°);Latitude (°)\n13,405;52,520\n151,209;-33,869\n", None),
         ("stop_lat,stop_lng\n52.52°,13.405°\n-33.869°,151.209°\n", None),
+        ("Latitude (Y),Longitude (X)\n52.52,13.405\n-33.869,151.209\n", None),
+        ("city land lat lon pop\nBerlin DE 52.52 13.405 3\nSydney AU -33.869 151.209 5\n", None),
         ("52.52,13.405\n-33.869,151.209\n", "latlon"),
         ("x,y,lat,lon\n1,1,52.52,13.405\n2,2,-33.869,151.209\n", "latlon"),
     ],
@@ -84,6 +98,8 @@ def test_latitudes_and_longitudes(tmp_path, text, layout):
     ("text", "ids"),
     [
         ("0,2,3\n2,0,4\n3,4,0\n", [1, 2, 3]),
+        (",X,Y,Z\nX,,2,3\nY,2,,4\nZ,3,4,\n", ["X", "Y", "Z"]),
+        (",7,8,9\n7,-,2,3\n8,2,-,4\n9,3,4,-\n", [7, 8, 9]),
         (";A;B;C\nA;0;2;3\nB;2;0;4\nC;3;4;0\n", ["A", "B", "C"]),
     ],
 )
@@ -113,6 +129,12 @@ def test_a_distance_matrix_is_not_taken_for_points(tmp_path, text, ids):
         ("name,x,y\nA,1,2\nA,3,4\n", "line 3: the name 'A' is on line 2 too"),
         ("name,x,y\nA,1,2\n,3,4\n", "line 3: this city has no name"),
         ("1.5,2,3\n4,5,6\n", "has 3 columns of numbers, so the coordinates are unclear"),
+        ("10,20,5\n30,45,6\n55,10,7\n60,70,1\n", "the coordinates are unclear"),
+        ("Node ID x y demand\n1 10 20 5\n2 30 40 5\n", "the coordinates are unclear"),
+        ("Stores (lat, lon)\nA,52.5,13.4\n", "line 1: mentions latitudes but is no header"),
+        ("A,?,?\nB,3,4\nC,5,6\n", "line 1: '?' in column 2"),
+        ("name,lat,lon\nA,52.5 N,13.4 E\n", "line 2: '52.5 N' in column 2"),
+        ("lat,NS,lon,EW\n52,N,13,E\n33,S,151,E\n", "column 2 holds hemispheres"),
         ("x,y,z\n1,2,3\n", "only two dimensions"),
         ("x,y,lat,lon\n1,2,3,4\n", "has both x, y and lat, lon"),
         ("lat_a,lon_a,lat_b,lon_b\n1,2,3,4\n", "'lat_a' and 'lat_b' could each be lat"),
@@ -125,8 +147,24 @@ def test_a_bad_or_ambiguous_table_is_refused_with_its_cause(tmp_path, text, mess
         read(tmp_path, text)
 
 
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
+@pytest.mark.parametrize("named", [False, True])
+def test_with_the_matrix_layout_the_diagonal_may_be_anything(tmp_path, size, named):
+    matrix = np.add.outer(np.arange(size), np.arange(size))
+    rows = [[f"c{k}"] * named + [str(value) for value in row] for k, row in enumerate(matrix + 1)]
+    problem = read(tmp_path, "\n".join(map(",".join, rows)), "matrix")
+    assert np.array_equal(problem.instance.data, (matrix + 1) * (1 - np.eye(size)))
+
+
 def test_what_was_assumed_is_said(tmp_path):
     assert read(tmp_path, "x,y\n1,2\n").notes == ()
+    assert read(
+        tmp_path, "name\tx\ty\n# 1\t0\t0\nA\t1,200\t3,400\nTotal\t9,000\t9,000\n"
+    ).notes == (
+        "Line 2 was skipped as a comment or title.",
+        "Numbers such as 1,200 were read as decimals.",
+        "Line 4 was read as a city: it is no total of the rest.",
+    )
     assert read(tmp_path, "My stops\nA,1,2\n").notes == (
         "Everything above line 2 was skipped as a title.",
         "No header names the coordinates: columns 2 and 3 are x, y.",

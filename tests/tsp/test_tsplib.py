@@ -152,7 +152,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
 
 
 def test_a_folder_finds_optima_in_all_three_places(tmp_path):
-    for name in ("listed", "Solved", "toured", "unknown"):
+    for name in ("listed", "Solved", "toured", "unknown", "=1+1"):
         (tmp_path / f"{name}.tsp").write_text(KITE)
     (tmp_path / "packed.tsp.gz").write_bytes(gzip.compress(KITE.encode()))
     (tmp_path / "other.tsp").write_text(KITE.replace(": TSP", ": ATSP"))
@@ -162,7 +162,7 @@ def test_a_folder_finds_optima_in_all_three_places(tmp_path):
 
     cases, notes = read_tsplib_folder(tmp_path, StageJob(name="mine", out=tmp_path))
     expected = {"listed": 230.5, "Solved": 231, "packed": 232, "toured": 234, "unknown": None}
-    assert {case.instance.name: case.reference for case in cases} == expected
+    assert {case.instance.name: case.reference for case in cases} == expected | {"'=1+1": None}
     assert notes == [
         "other.tsp: TYPE ATSP (asymmetric TSP) is not supported, only the symmetric TSP"
     ]

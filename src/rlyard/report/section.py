@@ -114,7 +114,9 @@ class Section:
 
     def _curves(self) -> pd.DataFrame:
         return pd.concat(
-            pd.read_csv(folder / "curve.csv").assign(agent=agent, seed=seed)
+            pd.read_csv(
+                folder / "curve.csv", dtype={"step": int, "metric": str, "value": float}
+            ).assign(agent=agent, seed=seed)
             for agent, runs in self.trainings.items()
             for seed, folder in runs.items()
         )

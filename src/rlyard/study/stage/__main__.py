@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import cast
 
 from rlyard.contract import InputError
-from rlyard.study.stage.check import check_params
+from rlyard.study.stage.check import already_checked, check_params
 from rlyard.study.stage.layout import log_file
 from rlyard.study.stage.params import read_params
 from rlyard.study.stage.steps import STEPS
@@ -22,7 +22,9 @@ def main(arguments: list[str]) -> int:
     started = time.monotonic()
     try:
         params = read_params()
-        check_params(params)
+        # A folder's files can change while params stay the same.
+        if not already_checked(params) or arguments[0] == "read":
+            check_params(params)
         cast(Callable[..., None], STEPS[arguments[0]])(params, *arguments[1:])
     except InputError as error:
         log.error(error)

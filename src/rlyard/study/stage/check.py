@@ -27,12 +27,19 @@ def check_params(params: Block) -> None:
         _check_paths(family)
 
     # Typing the settings imports every agent, which takes seconds, so it is done once per edit.
-    fingerprint = hashlib.sha256(repr(params).encode()).hexdigest()
-    if not _LAST_CHECKED.exists() or _LAST_CHECKED.read_text() != fingerprint:
+    if not already_checked(params):
         for name in params:
             _check_settings(family_params(params, name))
         WORK.mkdir(exist_ok=True)
-        _LAST_CHECKED.write_text(fingerprint)
+        _LAST_CHECKED.write_text(_fingerprint(params))
+
+
+def already_checked(params: Block) -> bool:
+    return _LAST_CHECKED.exists() and _LAST_CHECKED.read_text() == _fingerprint(params)
+
+
+def _fingerprint(params: Block) -> str:
+    return hashlib.sha256(repr(params).encode()).hexdigest()
 
 
 def _check_paths(params: FamilyParams) -> None:

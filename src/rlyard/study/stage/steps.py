@@ -65,7 +65,7 @@ def train(params: Block, family: str, agent: str, seed: str) -> None:
         description = {"family": family, "seed": job.seed, "settings": settings.model_dump()}
         save_weights(out / WEIGHTS, weights, description)
         (out / "timings.json").write_text(json.dumps(timings, indent=1) + "\n")
-        log.info(job.status)
+        log.info(job.status or "recorded no curve")
 
 
 def evaluate(params: Block, family: str, agent: str, seed: str) -> None:

@@ -1,6 +1,7 @@
 """Reads a folder of TSPLIB files, with whatever optima it gives."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from rlyard.contract import InputError, Job
@@ -39,6 +40,8 @@ def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
             continue
         if optimum is None and (tour_file := files.get(f"{stem}.opt.tour")):
             optimum = tour_length(instance, read_tour(tour_file, problem.ids))
+        if instance.name.startswith(("=", "+", "-", "@")):  # a formula, to a spreadsheet
+            instance = replace(instance, name=f"'{instance.name}")
         task = job.name if instance.has_coordinates else f"{job.name}_matrix"
         cases.append(Case(task, instance, optimum, "none" if optimum is None else "given"))
     if not cases:

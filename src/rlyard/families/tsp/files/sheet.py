@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -44,7 +44,8 @@ class Row(NamedTuple):
 class Sheet:
     path: Path
     delimiter: str
-    rows: list[Row]  # without blank rows and comments
+    rows: list[Row]  # without the blank ones
+    notes: list[str] = field(default_factory=list)  # what its readers had to assume
 
     def error(self, row: Row, cause: str) -> InputError:
         return InputError(f"{self.path}, line {row.line}: {cause}")
@@ -68,29 +69,24 @@ class Sheet:
         mark = max(fits, key=lambda mark: fits[mark].sum())
         if not fits[mark].all():
             raise fault(int(fits[mark].argmin()), "has another decimal mark than the other rows")
-        if fits[","].all():
-            # 1,234 reads both ways. 1.234 is taken as a decimal unless semicolons hint otherwise.
-            doubtful = ",." if self.delimiter == ";" else ","
-            marked = (at for at, text in enumerate(texts) if any(sign in text for sign in doubtful))
-            if mark == "." and (position := next(marked, None)) is not None:
-                if not self._only_decimals(texts):
-                    raise fault(
-                        position,
-                        "could have decimals or thousands; save the numbers without thousands"
-                        " separators, or with a fourth decimal",
-                    )
-                mark = "," if "," in texts[position] else "."
+        marked = [at for at, text in enumerate(texts) if "," in text or "." in text]
+        if marked and fits["."].all() and fits[","].all():  # 1,234 reads both ways
+            mark = "," if "," in texts[marked[0]] else "."
+            # A fixed three decimals mark every cell, whereas thousands leave small numbers bare.
+            all_alike = all(mark in text for text in texts) and self.delimiter != ","
+            if not all_alike and (mark == "," or self.delimiter == ";"):
+                raise fault(
+                    marked[0],
+                    "could have decimals or thousands; save the numbers without thousands"
+                    " separators, or with a fourth decimal",
+                )
+            if self.delimiter != ",":
+                self.notes.append(f"Numbers such as {texts[marked[0]]} were read as decimals.")
         grouping = "," if mark == "." else "."
         values = np.array([float(text.replace(grouping, "").replace(",", ".")) for text in texts])
         if not np.isfinite(values).all():
             raise fault(int(np.isfinite(values).argmin()), "is not a finite number")
         return values.reshape(len(rows), len(columns))
-
-    def _only_decimals(self, texts: list[str]) -> bool:
-        """A fixed three decimals mark every cell, whereas thousands leave small numbers bare."""
-        return self.delimiter != "," and (
-            all("," in text for text in texts) or all("." in text for text in texts)
-        )
 
 
 def is_number(cell: str) -> bool:
@@ -135,10 +131,10 @@ def _likeliest_delimiter(sample: str) -> str:
     """The one that splits off the most numbers. Commas and spaces also occur within cells, and
     within titles, so they have to do clearly better."""
 
-    def fitness(delimiter: str) -> float:
+    def fitness(delimiter: str) -> tuple[float, int]:
         rows = (row.cells for row in islice(_rows(sample, delimiter, strict=False), 200))
         shares = [sum(map(is_number, cells)) / len(cells) for cells in rows if len(cells) > 1]
-        return _DELIMITERS[delimiter] * sum(shares)
+        return _DELIMITERS[delimiter] * sum(shares), len(shares)
 
     return max(_DELIMITERS, key=fitness)
 

@@ -13,8 +13,9 @@ LARGEST_FILE = 200_000_000  # bytes, after unpacking
 def read_text(path: Path) -> str:
     """Any common encoding, gzipped or not. Every line ends in a plain line feed."""
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            raw = file.read(LARGEST_FILE + 1)
+        with path.open("rb") as file:
+            is_packed = file.peek(2).startswith(b"\x1f\x8b")
+            raw = (gzip.open(file) if is_packed else file).read(LARGEST_FILE + 1)  # noqa: SIM115
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     if len(raw) > LARGEST_FILE:

@@ -93,8 +93,8 @@ class _Document:
 
 
 def looks_like_tsplib(text: str) -> bool:
-    markers = r"^\s*(\w+_SECTION\s*:?\s*$|(DIMENSION|EDGE_WEIGHT_TYPE)\s*:)"
-    return re.search(markers, text[:20_000], re.MULTILINE | re.IGNORECASE) is not None
+    markers = r"^[ \t]*(\w+_SECTION[ \t:]*$|DIMENSION[ \t]*:[ \t]*\d+[ \t]*$|EDGE_WEIGHT_TYPE\b)"
+    return re.search(markers, text.lstrip()[:20_000], re.MULTILINE | re.IGNORECASE) is not None
 
 
 def read_tsplib(path: Path, text: str | None = None) -> Problem:

@@ -27,10 +27,13 @@ def build_space(instance: Instance) -> Space:
         kind, points = kernels.MATRIX, distance_matrix(instance)
     else:
         kind, points = _geometry(instance)
+    if kind == kernels.MATRIX:
+        points = _tamed(points)
     near = _candidates(instance)
     lengths = np.empty(near.shape)
     kernels.fill_distances(kind, points, near, lengths)
-    tolerance = 1e-11 * float(np.abs(lengths[near >= 0]).max())
+    longest = np.abs(points).max() if kind == kernels.MATRIX else lengths.max()
+    tolerance = 1e-13 * float(longest)
     lengths[near < 0] = np.inf
     ranks = lengths.argsort(axis=1, kind="stable")
     near, lengths = (np.take_along_axis(array, ranks, axis=1) for array in (near, lengths))
@@ -64,6 +67,20 @@ def _geometry(instance: Instance) -> tuple[int, Floats]:
     else:
         points = instance.data
     return _KINDS[instance.rule], np.require(points, np.float64, ["C", "W"])
+
+
+def _tamed(matrix: Floats) -> Floats:
+    """People forbid an edge with a huge entry, beside which rounding would swallow the rest.
+    Such entries shrink until they are just dear enough to be avoided."""
+    if matrix.max() < 1e9 * matrix.min(where=matrix > 0, initial=np.inf):
+        return matrix
+    values = np.unique(np.abs(matrix[matrix != 0]))
+    steps = np.diff(np.log10(values))
+    enough = 10.0 * len(matrix)
+    if not len(steps) or steps.max() < np.log10(100 * enough):
+        return matrix
+    small, huge = values[steps.argmax() :][:2]
+    return np.where(np.abs(matrix) >= huge, matrix / huge * (small * enough), matrix)
 
 
 def _nearest(instance: Instance, count: int) -> Array:

@@ -20,6 +20,10 @@ def save_picture(path: Path, problem: Problem, tour: Tour, title: str, labels: l
         flat = _estimated_positions(instance.data) if problem.display is None else problem.display
         instance = Instance(instance.name, "euclidean", flat)
         title += "\n(positions estimated from the distances)" if problem.display is None else ""
+    elif instance.is_geographic and np.ptp(instance.on_unit_sphere(), axis=0).max() > 1.2:
+        # A map around the cities' centre would put the far side of the world on its rim.
+        instance = Instance(instance.name, "euclidean", instance.radians()[:, ::-1])
+        title += "\n(by longitude and latitude)"
     points = instance.in_unit_square()
 
     side = 8 if len(tour) <= 5000 else 16

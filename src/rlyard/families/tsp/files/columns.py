@@ -1,0 +1,138 @@
+"""Says which columns of a table hold the coordinates, and which could name the cities."""
+
+import re
+from dataclasses import dataclass
+
+from rlyard.families.tsp.files.sheet import Row, Sheet, is_number
+from rlyard.families.tsp.files.values import Layout
+
+ADD_A_HEADER = "add a header such as name,x,y or name,lat,lon"
+_AXES = {
+    "x": {"x", "xcoord", "xpos", "easting", "east"},
+    "y": {"y", "ycoord", "ypos", "northing", "north"},
+    "z": {"z", "zcoord", "zpos"},
+    "lat": {"lat", "latitude", "latitud", "latitudine", "breite", "breitengrad"},
+    "lon": {"lon", "lng", "long", "longitude", "longitud", "longitudine", "länge", "längengrad"},
+}
+_PAIRS: dict[Layout, tuple[str, str]] = {"xy": ("x", "y"), "latlon": ("lat", "lon")}
+_SERIAL_WORDS = {"no", "nr", "number", "index", "code"}  # alone: "zip code" is no id
+_NAME_WORDS = {
+    "name",
+    "label",
+    "city",
+    "town",
+    "place",
+    "location",
+    "stop",
+    "site",
+    "point",
+    "node",
+}
+
+
+@dataclass(frozen=True)
+class Columns:
+    layout: Layout
+    values: list[int]
+    labels: list[int]  # those that could name the cities, the likeliest first
+    must_name: bool  # whether it is an error if none of them can
+
+
+def words(cell: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower()))
+
+
+def offered_layouts(header: Row) -> dict[Layout, list[int]]:
+    """The pairs of coordinates that a row names, with their columns."""
+    axes = _axes(header)
+    offered = {
+        layout: [axes[first][0], axes[second][0]]
+        for layout, (first, second) in _PAIRS.items()
+        if axes[first] and axes[second] and axes[first] != axes[second]
+    }
+    if "latlon" in offered and set(offered["latlon"]) == set(offered.get("xy", ())):
+        del offered["xy"]  # as in "Latitude (Y)"
+    return offered
+
+
+def named_columns(sheet: Sheet, header: Row, layout: Layout | None) -> Columns:
+    axes, offered = _axes(header), offered_layouts(header)
+    if layout is None and len(offered) > 1:
+        raise sheet.error(header, "has both x, y and lat, lon; choose a layout, xy or latlon")
+    stated = next(iter(offered))
+    layout = layout or stated
+    if layout not in offered:
+        raise sheet.error(header, f"the header says {stated}, but the layout given is {layout}")
+    if layout == "xy" and axes["z"]:
+        raise sheet.error(header, "has a z column, but only two dimensions are supported")
+    for axis in _PAIRS[layout]:
+        if len(axes[axis]) > 1:
+            names = " and ".join(repr(header.cells[at]) for at in axes[axis])
+            raise sheet.error(header, f"{names} could each be {axis}; keep one")
+
+    values = offered[layout]
+    others = {at: words(cell) for at, cell in enumerate(header.cells) if at not in values}
+    labels = [
+        at for at, found in others.items() if "id" in found or (found and found <= _SERIAL_WORDS)
+    ]
+    labels += [at for at, found in others.items() if found & _NAME_WORDS]
+    return Columns(
+        layout, values, labels or [at for at in others if at < min(values)], bool(labels)
+    )
+
+
+def guessed_columns(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Columns:
+    sample, width = rows[:100], len(rows[0].cells)
+    numeric = [
+        at
+        for at in range(width)
+        if 2 * sum(is_number(row.cell(at)) for row in sample) >= len(sample)
+    ]
+    labels = [at for at in range(width) if at not in numeric]
+    if len(numeric) == 3 and _are_consecutive([row.cell(numeric[0]) for row in rows]):
+        numeric, labels = numeric[1:], [numeric[0], *labels]
+    if len(numeric) != 2:
+        cause = f"has {len(numeric)} columns of numbers, so the coordinates are unclear"
+        raise sheet.error(rows[0], f"{cause}; {ADD_A_HEADER}")
+    return Columns(layout or "xy", numeric, labels, must_name=bool(labels))
+
+
+def city_ids(sheet: Sheet, rows: list[Row], columns: Columns) -> list[int] | list[str]:
+    """From the first column that gives each city a name of its own, or else 1..n."""
+    faults = []
+    for column in (at for at in columns.labels if any(row.cell(at) for row in rows)):
+        seen: dict[str, int] = {}
+        for row in rows:
+            name = row.cell(column)
+            if not name:
+                faults.append(sheet.error(row, f"this city has no name in column {column + 1}"))
+                break
+            if seen.setdefault(name, row.line) != row.line:
+                cause = f"the name {name[:40]!r} is on line {seen[name]} too; make the names differ"
+                faults.append(sheet.error(row, cause))
+                break
+        else:
+            if all(re.fullmatch(r"0|[1-9][0-9]{0,14}", name) for name in seen):
+                return [int(name) for name in seen]
+            return list(seen)
+    if faults and columns.must_name:
+        raise faults[0]
+    return list(range(1, len(rows) + 1))
+
+
+def _axes(header: Row) -> dict[str, list[int]]:
+    """A column called just `x` outranks one that only mentions it."""
+    cells = [words(cell) for cell in header.cells]
+    return {
+        axis: [at for at, found in enumerate(cells) if found and found <= names]
+        or [at for at, found in enumerate(cells) if found & names]
+        for axis, names in _AXES.items()
+    }
+
+
+def _are_consecutive(cells: list[str]) -> bool:
+    """In any order. Numbers that merely rise could be a sorted coordinate."""
+    if not all(re.fullmatch(r"[0-9]{1,18}", cell) for cell in cells):
+        return False
+    numbers = sorted(map(int, cells))
+    return numbers == list(range(numbers[0], numbers[0] + len(numbers)))
