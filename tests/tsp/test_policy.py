@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tsp.truth import awkward_instances, plain_length, random_instance
 
 from rlyard.contract import InputError
+from rlyard.families.tsp.neural import decoder, rollout
 from rlyard.families.tsp.neural.decoding import decode, symmetries
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.rollout import log_probabilities, reinforce_loss, roll_out
@@ -91,6 +92,26 @@ def test_the_loss_gives_the_true_gradient_of_the_expected_length(share):
     excess = played.lengths - mean_length.item()
     estimate = gradient(reinforce_loss(tables, played, excess, share, generator))
     assert (estimate - exact).norm() < 0.05 * exact.norm()
+
+
+def test_the_glimpses_own_backward_pass_is_right():
+    shapes = [(2, 2, 3, 5), (2, 2, 3, 5), (2, 2, 5, 4)]
+    inputs = [
+        torch.rand(s, generator=seeded(k)).double().requires_grad_() for k, s in enumerate(shapes)
+    ]
+    assert torch.autograd.gradcheck(decoder._Glimpse.apply, inputs)
+
+
+def test_splitting_a_batch_for_the_cache_changes_no_gradient(monkeypatch):
+    policy, points = policy_with(), torch.rand(3, 9, 2, generator=seeded())
+    starts, gradients = torch.arange(4).expand(3, -1), []
+    played = roll_out(policy(points), points, starts)
+    for budget in (10**9, 1):
+        monkeypatch.setattr(rollout, "_CACHED_WEIGHTS", budget)
+        assert torch.equal(roll_out(policy(points), points, starts).tours, played.tours)
+        loss = reinforce_loss(policy(points), played, played.lengths, 1, seeded())
+        gradients.append(torch.autograd.grad(loss, policy.encoder.embed.weight)[0])
+    assert torch.allclose(*gradients, atol=1e-5)
 
 
 def test_the_eight_symmetries_differ_and_keep_distances():

@@ -4,7 +4,8 @@ A step's query is the sum of a part for the current city and a part for the star
 weights are the product of two rows that can be tabulated once for each instance.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -43,6 +44,14 @@ class Tables:
     exits: Tensor | None  # (B, n, E n): what each city is worth as the way on from each other
     exit_weights: Tensor | None  # (B, 1, E n)
 
+    def tensors(self) -> dict[str, Tensor]:
+        return {name: table for name, table in vars(self).items() if table is not None}
+
+    def detached(self, instances: slice) -> "Tables":
+        """Some of the instances, as new leaves for autograd."""
+        parts = {name: t[instances].detach().requires_grad_() for name, t in self.tensors().items()}
+        return replace(self, **parts)
+
     def remaining(self, starts: Tensor, free: Tensor) -> Remaining:
         """`free` is (B, S, n), with 1 for an unvisited city."""
         logits = (1 - free) * FORBIDDEN
@@ -61,8 +70,10 @@ class Tables:
 
     def logits(self, current: Tensor, remaining: Remaining) -> Tensor:
         """(B, S, n) scores of the next city."""
-        weights = _head_rows(self.from_current, current).mul_(remaining.attention)
-        glimpse = (weights @ self.values / weights.sum(-1, keepdim=True)).transpose(1, 2).flatten(2)
+        glimpse = _Glimpse.apply(
+            _head_rows(self.from_current, current), remaining.attention, self.values
+        )
+        glimpse = glimpse.transpose(1, 2).flatten(2)
         if self.direct is None:
             scores = torch.bmm(glimpse, self.pointer_keys)
         else:
@@ -152,6 +163,25 @@ class Decoder(nn.Module):
         # A bounded worth keeps rounding small when `visit` subtracts it again.
         dense = worth.new_zeros(batch, kinds, size, size).scatter_add(3, index, worth.sigmoid())
         return dense.flatten(1, 2).mT.contiguous()
+
+
+class _Glimpse(torch.autograd.Function):
+    """The mean of `values` under the weights first * second, in fewer passes than autograd's."""
+
+    @staticmethod
+    def forward(context: Any, first: Tensor, second: Tensor, values: Tensor) -> Tensor:
+        weights = first * second
+        total = weights.sum(-1, keepdim=True)
+        mean = (weights @ values).div_(total)
+        context.save_for_backward(first, second, values, weights, total, mean)
+        return mean
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        first, second, values, weights, total, mean = context.saved_tensors
+        gradient = gradient.contiguous() / total
+        by_weight = (gradient @ values.mT).sub_((gradient * mean).sum(-1, keepdim=True))
+        return by_weight * second, by_weight.mul_(first), weights.mT @ gradient
 
 
 def _head_rows(table: Tensor, index: Tensor) -> Tensor:

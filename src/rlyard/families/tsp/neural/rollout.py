@@ -9,6 +9,8 @@ from rlyard.families.tsp.neural.decoder import Tables
 from rlyard.families.tsp.neural.environment import TspEnvironment
 from rlyard.families.tsp.neural.geometry import rows
 
+_CACHED_WEIGHTS = 500_000  # attention weights in one pass
+
 
 class Rollouts(NamedTuple):
     tours: Tensor  # (B, S, n)
@@ -21,6 +23,16 @@ def roll_out(
     tables: Tables, points: Tensor, starts: Tensor, generator: torch.Generator | None = None
 ) -> Rollouts:
     """One tour from each of the (B, S) starts: sampled with a generator, and greedy without."""
+    parts = [
+        _roll_out(tables.detached(part), points[part], starts[part], generator)
+        for part in _cache_sized_parts(tables, starts.shape[1])
+    ]
+    return Rollouts(*map(torch.cat, zip(*parts, strict=True)))
+
+
+def _roll_out(
+    tables: Tables, points: Tensor, starts: Tensor, generator: torch.Generator | None
+) -> Rollouts:
     environment = TspEnvironment(points, starts, sparse=True)
     remaining, current, chances = tables.remaining(starts, environment.mask), starts, []
     if generator is not None:
@@ -68,7 +80,8 @@ def log_probabilities(tables: Tables, tours: Tensor, moves: Tensor) -> Tensor:
 def reinforce_loss(
     tables: Tables, sampled: Rollouts, excess: Tensor, share: float, generator: torch.Generator
 ) -> Tensor:
-    """The mean over tours of `excess` (length minus baseline) times the summed log-probability.
+    """A number whose gradient is that of the mean over tours of `excess` (length minus baseline)
+    times the summed log-probability.
 
     Most moves are near certain and so have almost no gradient. Only a `share` of them is scored,
     picked by priority sampling (Duffield, Lund and Thorup, 2007), which leaves the sum unbiased.
@@ -84,7 +97,31 @@ def reinforce_loss(
         priorities, moves = (importance / draws).topk(kept + 1)
         threshold, moves = priorities[:, -1:], moves[:, :-1]
         factors = factors.gather(1, moves) * (threshold / importance.gather(1, moves)).clamp(min=1)
-    return (factors * log_probabilities(tables, sampled.tours, moves)).sum() / excess.numel()
+
+    # Each block goes back as far as the tables at once, while its large tensors are in the cache.
+    parts, block = [], _queries_a_pass(tables)
+    for part in _cache_sized_parts(tables, moves.shape[1]):
+        parts.append(leaves := tables.detached(part))
+        for some, weights in zip(
+            moves[part].split(block, 1), factors[part].split(block, 1), strict=True
+        ):
+            log_probabilities(leaves, sampled.tours[part], some).backward(weights / excess.numel())
+    products = [
+        (table * torch.cat([getattr(leaves, name).grad for leaves in parts])).sum()
+        for name, table in tables.tensors().items()
+    ]
+    return torch.stack(products).sum()
+
+
+def _queries_a_pass(tables: Tables) -> int:
+    """On a CPU, a pass through main memory costs several times as much as one through the cache."""
+    _, heads, size, _ = tables.from_current.shape
+    return max(size, _CACHED_WEIGHTS // (heads * size)) if tables.values.is_cpu else 2**40
+
+
+def _cache_sized_parts(tables: Tables, queries: int) -> list[slice]:
+    most = max(1, _queries_a_pass(tables) // queries)
+    return [slice(first, first + most) for first in range(0, len(tables.values), most)]
 
 
 def _argmax(logits: Tensor) -> Tensor:
