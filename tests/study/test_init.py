@@ -1,8 +1,10 @@
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
+from dvc.repo import Repo
 from studies import CHECKOUT, Study
 
 from rlyard.study.init import PRESETS
@@ -47,3 +49,9 @@ def test_a_wheel_makes_the_same_study_as_the_checkout(tmp_path):
 def test_help_does_not_import_torch():
     script = "import sys, rlyard.cli; print({'torch', 'numba', 'dvc'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_checkout_has_no_stages_but_its_own():
+    with Repo(str(CHECKOUT)) as repo:
+        files = {Path(stage.path).relative_to(CHECKOUT).parts[0] for stage in repo.index.stages}
+    assert files == {"dvc.yaml", "workflow"}
