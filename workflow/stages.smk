@@ -1,5 +1,6 @@
 """One rule for each DVC stage, and one target for each family."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from rlyard.contract import InputError
 from rlyard.study import housekeeping
 from rlyard.study.plan import plan_study
 
+# Planning loads many objects that live to the end. Collecting among them is a fifth of an idle run.
+gc.disable()
 try:
     if workflow.is_main_process:
         housekeeping.refresh_links()
@@ -17,6 +20,8 @@ try:
 except InputError as error:
     print(f"rlyard: {error}", file=sys.stderr)
     sys.exit(2)
+gc.freeze()
+gc.enable()
 
 
 def force_flag(stage):
