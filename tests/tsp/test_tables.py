@@ -41,7 +41,7 @@ def read(tmp_path, text, layout=None):
         "name,x,y\nZürich,0.5,1\nNew York,1200.25,-3\nC,7,8.125\nMean,402.6,2\nSource: a survey\n",
         "Dimension: m\nzip code,name,x,y\n1,Zürich,0.5,1\n2,New York,1200.25,-3\n3,C,7,8.125\n",
         "name x (m) y (m) load\nZürich 0.5 1 5\nNew York 1200.25 -3 5\nC 7 8.125 5\n",
-        gzip.compress("name,x,y\nZürich,0.5,1\nNew York,1200.25,-3\nC,7,8.125".encode()),
+        gzip.compress("name,x,y\nZürich,0.5,1\nNew York,1200.25,-3\nC,7,8.125".encode(), mtime=0),
         "0.5|1|Zürich\n1200.25|-3|New York\n7|8.125|C\n",
         "name,x,y\nZürich,0.5,1\nname,x,y\nNew York,1200.25,-3\nC,7,8.125\n",
     ],
