@@ -7,16 +7,22 @@ from pathlib import Path
 from rlyard.contract import InputError
 from rlyard.study import housekeeping
 from rlyard.study.plan import plan_study
+from rlyard.study.stage.check import check_params
+from rlyard.study.stage.params import read_params
 
 # Planning loads many objects that live to the end. Collecting among them is a fifth of an idle run.
 gc.disable()
 try:
+    is_live = workflow.is_main_process and not workflow.output_settings.dryrun
     if workflow.is_main_process:
         housekeeping.refresh_links()
-        if not workflow.output_settings.dryrun:
-            study_lock = housekeeping.lock_study()
-            housekeeping.remove_unnamed_data()
-    stages = plan_study(find_stale=workflow.is_main_process)
+    if is_live:
+        study_lock = housekeeping.lock_study()
+    study_params = read_params()
+    check_params(study_params)
+    if is_live:
+        housekeeping.remove_unnamed_data(study_params)
+    stages = plan_study(study_params, find_stale=workflow.is_main_process)
 except InputError as error:
     print(f"rlyard: {error}", file=sys.stderr)
     sys.exit(2)

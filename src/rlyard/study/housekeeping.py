@@ -8,9 +8,8 @@ from typing import IO
 
 import rlyard
 from rlyard.contract import InputError
-from rlyard.study.stage.check import check_params
 from rlyard.study.stage.layout import GENERATED, WORK, Layout
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.stage.params import Block, family_params
 from rlyard.study.stage.receipts import RECEIPT
 
 
@@ -40,11 +39,9 @@ def lock_study() -> IO[str]:
     return file
 
 
-def remove_unnamed_data() -> None:
+def remove_unnamed_data(params: Block) -> None:
     """Stages depend on a whole split, so the copy of a folder that params no longer name would
     keep earlier results from being restored. DVC's cache still has it."""
-    params = read_params()
-    check_params(params)
     for family in params:
         for split in ("train", "test"):
             named = {GENERATED, *family_params(params, family).outline.folders(split)}

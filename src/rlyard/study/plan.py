@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError
-from rlyard.study.stage.check import check_params
 from rlyard.study.stage.layout import WORK, log_file
-from rlyard.study.stage.params import Block, read_params
+from rlyard.study.stage.params import Block
 from rlyard.study.stage.receipts import RECEIPT, outdated_file, outdated_key
 
 
@@ -33,13 +32,11 @@ class PlannedStage:
         return str(WORK / "stale" / self.rule)
 
 
-def plan_study(find_stale: bool) -> list[PlannedStage]:
-    """The stages of the study in the working directory."""
+def plan_study(params: Block, find_stale: bool) -> list[PlannedStage]:
+    """The stages of the study in the working directory, whose params have been checked."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
-    params = read_params()
-    check_params(params)
     try:
         with Repo() as repo:
             graph = repo.index.graph  # edges point from a stage to those that it needs
