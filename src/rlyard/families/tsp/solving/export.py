@@ -17,7 +17,7 @@ from rlyard.learn.weights import load_weights, save_weights
 SCORED_METHODS = ("policy_greedy", "policy")
 
 
-def export(study: Path, commit: str, target: Path = SHIPPED_WEIGHTS) -> None:
+def export(study: Path, commit: str) -> None:
     """Copies the study's first pomo run, with its params, its code's commit and its scores."""
     params = YAML(typ="safe").load(study / "params.yaml")["tsp"]
     source = study / f"results/tsp/agents/pomo/{params['seeds'][0]}/weights.safetensors"
@@ -28,7 +28,7 @@ def export(study: Path, commit: str, target: Path = SHIPPED_WEIGHTS) -> None:
         "params": params,
         "validation_gaps": {method: mean_gaps(source, method, cases) for method in SCORED_METHODS},
     }
-    save_weights(target, weights, description | provenance)
+    save_weights(SHIPPED_WEIGHTS, weights, description | provenance)
 
 
 def mean_gaps(weights: Path, method: str, cases: Iterable[Case]) -> dict[str, float]:

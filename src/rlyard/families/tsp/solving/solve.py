@@ -24,7 +24,7 @@ class TspSolution:
     tour: list[int] | list[str]  # ids as the file names them, or row indices for an array
     length: float  # an int under TSPLIB's rules; kilometres for latitudes and longitudes
     method: str  # the one that ran
-    seconds: float  # spent solving, without reading, loading and compiling
+    seconds: float  # spent solving, without reading, or loading the policy or the search
     notes: tuple[str, ...]  # anything that was assumed, or done otherwise than asked
 
 

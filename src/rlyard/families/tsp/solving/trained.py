@@ -15,7 +15,7 @@ from rlyard.learn.weights import load_weights
 
 
 def policy_solver(path: Path, decoding: Decoding) -> Callable[[Instance], Tour]:
-    """Decodes as a study does by default, on the CPU: one instance cannot fill a GPU."""
+    """Decodes as the long preset does, on the CPU: one instance cannot fill a GPU."""
     weights, description = load_weights(path, "tsp")
     try:
         policy = Policy(NetworkSettings.model_validate(description["settings"]["network"]))
