@@ -80,6 +80,7 @@ class Metric:
     better: Literal["lower", "higher"]
     pooled: bool = True  # whether a mean over tasks has a meaning
     log_scale: bool = False  # for values that span decades down to 0
+    compared: bool = False  # whether it gets paired comparisons, as the first metric always does
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,3 +177,9 @@ class Results(Protocol):
 
     def add_note(self, text: str) -> None:
         """Adds a paragraph of plain text to the report."""
+
+    def add_table(self, title: str, rows: Sequence[Sequence[str]]) -> None:
+        """Adds a table of plain text to the report. Its first row is the header."""
+
+    def path(self, name: str) -> Path:
+        """Where to write a further file, beside the family's summary."""

@@ -13,21 +13,32 @@ from rlyard.contract import Settings
 MOMENTUM = 0.9
 WARM_UP_STEPS = 10
 DECAY_SHARE = 0.7  # of the run, at its end, over which the rate falls
+FINAL_SHARE = 0.25  # of the rate, at the end of the exponential schedule
 SMALLEST_MATRIX_SIDE = 24  # narrower layers are heads and embeddings, which Adam trains better
 
 
 class OptimiserSettings(Settings):
     optimiser: Literal["muon", "adam"] = "muon"
     learning_rate: float = Field(8e-3, gt=0)
-    schedule: Literal["decay", "constant"] = "decay"
+    schedule: Literal["decay", "constant", "exponential"] = "decay"
     weight_decay: float = Field(0, ge=0)
     gradient_clip: float = Field(1, gt=0)
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, settings: OptimiserSettings, steps: int) -> None:
+    def __init__(
+        self,
+        network: nn.Module,
+        settings: OptimiserSettings,
+        steps: int,
+        *,
+        clip_apart: bool = False,
+    ) -> None:
+        """With `clip_apart`, each child of the network has its gradient clipped by itself."""
         self.settings, self.steps, self.taken = settings, steps, 0
         self.parameters = list(network.parameters())
+        modules = network.children() if clip_apart else [network]
+        self.clipped_together = [list(module.parameters()) for module in modules]
         self.matrices: list[Tensor] = [p for p in self.parameters if self._suits_muon(p)]
         self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
         self.others: list[Tensor] = [p for p in self.parameters if not self._suits_muon(p)]
@@ -38,9 +49,10 @@ class Optimiser:
         for parameter in self.parameters:
             parameter.grad = None
         loss.backward()
-        norm = nn.utils.clip_grad_norm_(self.parameters, self.settings.gradient_clip, foreach=True)
-        if not norm.isfinite():
-            raise FloatingPointError(f"the gradient is {norm.item()} at step {self.taken + 1}")
+        for group in self.clipped_together:
+            norm = nn.utils.clip_grad_norm_(group, self.settings.gradient_clip, foreach=True)
+            if not norm.isfinite():
+                raise FloatingPointError(f"the gradient is {norm.item()} at step {self.taken + 1}")
         rate = self.settings.learning_rate * self._pace()
         self._adam_step(rate)
         self._muon_step(rate)
@@ -53,6 +65,8 @@ class Optimiser:
     def _pace(self) -> float:
         if self.settings.schedule == "constant":
             return 1.0
+        if self.settings.schedule == "exponential":
+            return FINAL_SHARE ** (self.taken / self.steps)
         left = 1 - self.taken / self.steps
         return min(1, (self.taken + 1) / WARM_UP_STEPS, left / DECAY_SHARE)
 

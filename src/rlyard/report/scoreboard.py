@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     task: str
     method: str
     rival: str
+    metric: str
     difference: Interval
     outcome: Literal["better", "worse", "undecided"]
 
@@ -49,7 +50,7 @@ class Scoreboard:
         self._tasks: list[str] = list(scores.task.unique())
         self._seconds = timings.groupby(["task", "method", "seed"]).cpu_seconds.sum()
         self._intervals: dict[tuple[str, str, str], Interval] = {}
-        self._comparisons: dict[tuple[str, str, str], Comparison] = {}
+        self._comparisons: dict[tuple[str, str, str, str], Comparison] = {}
 
     def tasks(self, metric: str | None = None) -> list[str]:
         """Those with values of the metric, led by the pooled task if there is one."""
@@ -88,35 +89,46 @@ class Scoreboard:
     def best(self, task: str, methods: Iterable[str]) -> str | None:
         """The best estimate of the main metric, among those of `methods` that ran the task."""
         entered = [method for method in methods if method in self.methods_on(task)]
+        sign = self._sign(self.main_metric)
         return min(
-            entered, key=lambda name: self._sign * self.interval(task, name).estimate, default=None
+            entered, key=lambda name: sign * self.interval(task, name).estimate, default=None
         )
 
-    def compare(self, task: str, method: str, rival: str) -> Comparison:
-        if (task, method, rival) not in self._comparisons:
-            ours, theirs = (self._cells_of(task, m, self.main_metric) for m in (method, rival))
+    def compare(self, task: str, method: str, rival: str, metric: str | None = None) -> Comparison:
+        metric = metric or self.main_metric
+        key = (task, method, rival, metric)
+        if key not in self._comparisons:
+            ours, theirs = (self._cells_of(task, name, metric) for name in (method, rival))
             if any(not a.columns.equals(b.columns) for a, b in zip(ours, theirs, strict=True)):
                 raise ValueError(f"{method} and {rival} met different instances of {task}")
             difference = difference_interval(
-                *(self._scores(task, name, self.main_metric) for name in (method, rival))
+                *(self._scores(task, name, metric) for name in (method, rival))
             )
-            low, high = sorted([self._sign * difference.ci_low, self._sign * difference.ci_high])
+            sign = self._sign(metric)
+            low, high = sorted([sign * difference.ci_low, sign * difference.ci_high])
             if sum(cell.size for cell in ours) < FEWEST_SCORES:
                 low = high = 0
-            self._comparisons[task, method, rival] = Comparison(
-                task,
-                method,
-                rival,
+            self._comparisons[key] = Comparison(
+                *key,
                 difference,
                 "better" if high < -NOISE else "worse" if low > NOISE else "undecided",
             )
-        return self._comparisons[task, method, rival]
+        return self._comparisons[key]
 
-    def comparisons(self, task: str, method: str) -> list[Comparison]:
+    def comparisons(self, task: str, method: str, metric: str | None = None) -> list[Comparison]:
         """A trained method against its untrained self and each baseline."""
-        rivals = [method + UNTRAINED, *self.baselines]
-        entered = self.methods_on(task)
-        return [self.compare(task, method, r) for r in rivals if {method, r} <= set(entered)]
+        rivals, entered = [method + UNTRAINED, *self.baselines], set(self.methods_on(task, metric))
+        return [self.compare(task, method, r, metric) for r in rivals if {method, r} <= entered]
+
+    def all_comparisons(self) -> list[Comparison]:
+        return [
+            comparison
+            for name, metric in self.metrics.items()
+            if metric.compared or name == self.main_metric
+            for task in self.tasks(name)
+            for method in self.trained
+            for comparison in self.comparisons(task, method, name)
+        ]
 
     def summary(self) -> list[dict[str, Any]]:
         return [
@@ -144,9 +156,8 @@ class Scoreboard:
             for name, metric in self.metrics.items()
         }
 
-    @property
-    def _sign(self) -> int:
-        return 1 if self.metrics[self.main_metric].better == "lower" else -1
+    def _sign(self, metric: str) -> int:
+        return 1 if self.metrics[metric].better == "lower" else -1
 
     def _parts(self, task: str, metric: str) -> list[str]:
         return self.pooled_tasks[metric] if task == POOLED else [task]

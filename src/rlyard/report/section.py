@@ -31,6 +31,7 @@ class Section:
     outputs: Mapping[str, Sequence[Path]]
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tables: list[dict[str, Any]] = field(default_factory=list)
     board: Scoreboard = field(init=False)
 
     def add_figure(self, name: str, figure: Figure, caption: str) -> None:
@@ -43,6 +44,13 @@ class Section:
 
     def add_note(self, text: str) -> None:
         self.notes.append(text)
+
+    def add_table(self, title: str, rows: Sequence[Sequence[str]]) -> None:
+        self.tables.append({"title": title, "rows": [list(row) for row in rows]})
+
+    def path(self, name: str) -> Path:
+        self.out.mkdir(parents=True, exist_ok=True)
+        return self.out / name
 
     def add_standard_figures(self) -> None:
         matplotlib.rcParams.update(charts.STYLE)
@@ -76,9 +84,7 @@ class Section:
         summary = [{"family": self.name, **row} for row in board.summary()]
         comparisons = [
             {**comparison._asdict(), "difference": comparison.difference._asdict()}
-            for task in board.tasks()
-            for method in board.trained
-            for comparison in board.comparisons(task, method)
+            for comparison in board.all_comparisons()
         ]
         section = {
             "name": self.name,
@@ -96,6 +102,7 @@ class Section:
             "comparisons": comparisons,
             "figures": self.figures,
             "notes": self.notes,
+            "tables": self.tables,
             "params": params,
         }
         (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")

@@ -1,5 +1,6 @@
 """Makes a new study from the checkout's own files."""
 
+import json
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -80,7 +81,9 @@ def _override(block: Any, changes: dict[str, Any]) -> None:
         elif isinstance(value, list) and isinstance(block.get(key), list):
             block[key][:] = value
         else:
-            block[key] = value
+            block[key] = json.loads(
+                json.dumps(value)
+            )  # a copy that shares no part, or YAML would alias it
 
 
 def _start_repository(study: Path) -> None:

@@ -91,7 +91,9 @@ def baseline(params: Block, family: str, name: str) -> None:
     parts = (f"baselines.{name}", "seeds", "evaluation", "test_folders")
     with guarded(params, out, keys=[f"{family}.{part}" for part in parts], upstream=data.values()):
         module, settings = block.method("baselines", name)
-        runs = 1 if getattr(module, "DETERMINISTIC", False) else None
+        runs = (
+            1 if getattr(module, "DETERMINISTIC", False) else getattr(settings, "most_seeds", None)
+        )
         jobs = [
             ScoringJob(name=name, out=out, seed=seed, data=data, evaluation=block.evaluation())
             for seed in block.outline.seeds[:runs]

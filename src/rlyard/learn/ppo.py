@@ -1,0 +1,149 @@
+"""Proximal policy optimisation (Schulman et al., 2017) for a team that shares one reward."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import torch
+from pydantic import Field, model_validator
+from torch import Tensor, nn
+
+from rlyard.learn.optimiser import Optimiser, OptimiserSettings
+
+
+class PpoSettings(OptimiserSettings):
+    optimiser: Literal["muon", "adam"] = "adam"
+    horizon: int | None = Field(None, ge=1)
+    epochs: int = Field(2, ge=1)
+    minibatches: int = Field(4, ge=1)
+    discount: float = Field(1.0, ge=0, le=1)
+    gae_lambda: float = Field(0.9, ge=0, le=1)
+    advantages: Literal["standardised", "fresh"] = "standardised"
+    clip: float = Field(0.2, gt=0)
+    clip_value: bool = False
+    own_credit: float = Field(0, ge=0)
+    final_own_credit: float = Field(0, ge=0)
+
+    @model_validator(mode="after")
+    def _fresh_advantages_need_whole_episodes(self) -> Self:
+        if self.advantages == "fresh" and self.minibatches > 1:
+            raise ValueError("fresh advantages need minibatches: 1")
+        return self
+
+    def updates(self, steps: int) -> int:
+        """How often an episode of this many steps changes the weights."""
+        return math.ceil(steps / (self.horizon or steps)) * self.epochs * self.minibatches
+
+
+class Assessment(NamedTuple):
+    """What the network makes of some samples. The log-probabilities are of the actions taken."""
+
+    values: Tensor  # [samples]
+    team: Tensor  # [samples, ratios]; these answer for the shared reward
+    members: Tensor  # [samples, members]; each answers for its own gain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rollout:
+    """The tensors lead with [steps, episodes]."""
+
+    behaviour: Assessment
+    rewards: Tensor
+    own_gains: Tensor  # with an axis of members
+    running: Tensor  # 1 until an episode has ended; it has a row more, for after the last step
+    peers: int  # this many neighbouring episodes are alike, and serve as each other's baseline
+
+
+class Ppo:
+    def __init__(
+        self, network: nn.Module, settings: PpoSettings, updates: int, generator: torch.Generator
+    ) -> None:
+        self.settings, self.generator = settings, generator
+        self.optimiser = Optimiser(network, settings, updates, clip_apart=True)
+
+    def update(
+        self,
+        rollout: Rollout,
+        assess: Callable[[Tensor], Assessment],
+        final_values: Callable[[], Tensor],
+    ) -> None:
+        """`assess` takes indices into the flattened [steps, episodes]."""
+        settings, mask = self.settings, rollout.running[:-1].flatten()
+        old = Assessment(*(part.detach().flatten(0, 1) for part in rollout.behaviour))
+        own = _standardise(rollout.own_gains, -1).flatten(0, 1)
+        done = self.optimiser.taken / self.optimiser.steps
+        own_credit = (1 - done) * settings.own_credit + done * settings.final_own_credit
+        fresh = settings.advantages == "fresh"
+        if not fresh:
+            advantages, returns = self._targets(rollout, old.values, final_values())
+
+        for _ in range(settings.epochs):
+            for part in self._minibatches(len(mask)):
+                now = assess(part)
+                if fresh:
+                    advantages, returns = self._targets(
+                        rollout, now.values.detach(), final_values()
+                    )
+                losses = self._policy_loss(now.team - old.team[part], advantages[part, None])
+                losses += self._value_loss(now.values, old.values[part], returns[part])
+                if own_credit:
+                    log_ratios = now.members - old.members[part]
+                    losses += own_credit * self._policy_loss(log_ratios, own[part])
+                self.optimiser.descend((losses * mask[part]).sum() / mask[part].sum().clamp_min(1))
+
+    def _minibatches(self, samples: int) -> tuple[Tensor, ...]:
+        device = self.generator.device
+        if self.settings.minibatches == 1:
+            return (torch.arange(samples, device=device),)
+        order = torch.randperm(samples, generator=self.generator, device=device)
+        return order.tensor_split(min(samples, self.settings.minibatches))
+
+    def _targets(self, rollout: Rollout, values: Tensor, final: Tensor) -> tuple[Tensor, Tensor]:
+        values = values.view_as(rollout.rewards)
+        advantages = generalised_advantages(
+            rollout.rewards,
+            torch.cat([values, final[None]]) * rollout.running,
+            self.settings.discount,
+            self.settings.gae_lambda,
+        )
+        returns = advantages + values
+        if self.settings.advantages == "standardised":
+            advantages = _against_peers(advantages, rollout.running[:-1], rollout.peers)
+        return advantages.flatten(), returns.flatten()
+
+    def _policy_loss(self, log_ratios: Tensor, advantages: Tensor) -> Tensor:
+        # One ratio for a whole team multiplies hundreds of factors, and could overflow.
+        ratios, clip = log_ratios.clamp_max(20).exp(), self.settings.clip
+        return -(ratios * advantages).minimum(ratios.clamp(1 - clip, 1 + clip) * advantages).mean(1)
+
+    def _value_loss(self, values: Tensor, old_values: Tensor, returns: Tensor) -> Tensor:
+        loss = (values - returns).square()
+        if self.settings.clip_value:
+            near = values.clamp(old_values - self.settings.clip, old_values + self.settings.clip)
+            loss = loss.maximum((near - returns).square())
+        return loss
+
+
+def generalised_advantages(
+    rewards: Tensor, values: Tensor, discount: float, gae_lambda: float
+) -> Tensor:
+    """Schulman et al. (2016). `values` has a row more, and is 0 once an episode has ended."""
+    advantages = rewards + discount * values[1:] - values[:-1]
+    for step in reversed(range(len(advantages) - 1)):
+        advantages[step] += discount * gae_lambda * advantages[step + 1]
+    return advantages
+
+
+def _against_peers(advantages: Tensor, running: Tensor, peers: int) -> Tensor:
+    """Takes away what the peers got at the same step, and gives each group the same spread."""
+    grouped, mask = (part.unflatten(1, (-1, peers)) for part in (advantages, running))
+    count = mask.sum(2, keepdim=True)
+    grouped = mask * (grouped - (count > 1) * grouped.sum(2, keepdim=True) / count.clamp_min(1))
+    variance = grouped.square().sum((0, 2), keepdim=True) / count.sum(0).clamp_min(1)
+    return (grouped / (variance.sqrt() + 1e-3)).flatten(1)
+
+
+def _standardise(values: Tensor, axis: int) -> Tensor:
+    centred = values - values.mean(axis, keepdim=True)
+    return centred / (centred.square().mean(axis, keepdim=True).sqrt() + 1e-8)
