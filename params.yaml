@@ -102,3 +102,220 @@ tsp:
     decodings:               # by kind of agent: greedy, sampling, all_starts, x8, local_search
       attention: [greedy, sampling]                 # as in its paper
       pomo: [greedy, all_starts, x8, local_search]  # as in its paper, and with local search
+
+bbo:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:
+      budget: 20000              # evaluations an episode
+      dimensions: [10]           # an agent trains on all of them
+      bbob_functions: all        # all, or a list of numbers
+      held_out: easy             # not trained on: easy (8 functions), difficult (16), none or a list
+      bbob_instances: 50         # of each function
+      cec_classes: [3]           # from 1 to 10; each is a task
+      cec_instances: 1024        # of each class
+      validation: 32             # an agent's validation instances, spread over its functions
+      own_file: workflow/bbo/functions.py  # the Python file with your own functions
+      own: {}                    # as in {mine: {function: f, bounds: [[0, 1], [-5, 5]]}}
+    test:
+      budget: 20000              # evaluations an episode
+      dimensions: [10]           # each further one makes tasks of its own, as in bbob_20d
+      bbob_functions: all        # all, or a list of numbers
+      held_out: easy             # these also form the task bbob_unseen
+      bbob_instances: 3          # of each function, from ioh's instance 1
+      cec_classes: [3]           # from 1 to 10; each is a task
+      cec_instances: 16          # of each class
+      own_file: workflow/bbo/functions.py  # the Python file with your own functions
+      own: {}                    # as in {mine: {function: f, bounds: [[0, 1], [-5, 5]]}}
+
+  train_folders: {}  # this family reads no folders; see `own` above
+  test_folders: {}   # likewise
+
+  agents:  # for a second configuration of an agent, copy its block under a new name
+    rlde_afl:
+      kind: rlde_afl             # the agent's file
+      init_from: null            # a weights file to start from
+      trains_on: [bbob]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
+      batches: 40                # of episodes
+      functions: 5               # in a batch
+      episodes: 4                # on each of them; these are each other's baseline
+      hold: 20                   # generations for which one decision holds
+      exploration: shared        # shared noise; or the individuals' draws, as population or individual
+      choice_noise: 1.5          # of the shared noise on logits
+      parameter_noise: 0.6       # of the shared noise on means and spreads
+      reward: log_drop           # docs/bbo.md lists the others
+      validations: 3             # points on the validation curve
+      keep: last                 # last, or the best on validation
+      network:
+        design: summary          # summary, or the paper's original observation and network
+        width: 16                # of an individual's embedding
+        heads: 1                 # of attention
+      ppo:
+        optimiser: adam          # adam, or muon
+        learning_rate: 0.01      # at its peak
+        schedule: decay          # decay, exponential or constant
+        weight_decay: 0.0        # 0 is off
+        gradient_clip: 1.0       # the largest norm of each module's gradient
+        horizon: null            # decisions between updates; null is a whole episode
+        epochs: 2                # passes over them
+        minibatches: 4           # in a pass
+        discount: 1.0            # for each decision
+        gae_lambda: 0.9          # 1 gives n-step returns
+        advantages: standardised  # standardised, or fresh from the present critic at every pass
+        clip: 0.2                # of the probability ratio
+        clip_value: false        # also clip the critic's change
+        own_credit: 0.8          # weight of each individual's own progress; 0 is off...
+        final_own_credit: 0.3    # ...and it moves steadily to this
+      backbone:
+        population: 100          # individuals
+        archive: 3.0             # its size, in populations
+        boundary: midpoint       # midpoint, or redraw
+        crossovers: [binomial, exponential, p_binomial]  # the pool to choose from
+        mutations:               # the pool to choose from; docs/bbo.md lists all 14
+          [best_1, best_2, rand_1, rand_2, current_to_best, rand_to_best, current_to_rand,
+           current_to_pbest, jade, current_to_rand_archive]
+
+    gleet_pso:
+      kind: gleet                # the agent's file
+      init_from: null            # a weights file to start from
+      trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
+      batches: 36                # of episodes
+      functions: 1               # in a batch
+      episodes: 32               # on each of them; these are each other's baseline
+      hold: 25                   # generations for which one decision holds
+      exploration: shared        # shared noise; or the individuals' draws, as population or individual
+      parameter_noise: 0.7       # of the shared noise on means and spreads
+      reward: log_drop           # docs/bbo.md lists the others
+      validations: 4             # points on the validation curve
+      keep: last                 # last, or the best on validation
+      network:
+        design: summary          # summary, or the paper's original observation and network
+        width: 16                # of an individual's embedding
+        heads: 1                 # of attention
+      ppo:
+        optimiser: adam          # adam, or muon
+        learning_rate: 0.008     # at its peak
+        schedule: decay          # decay, exponential or constant
+        weight_decay: 0.0        # 0 is off
+        gradient_clip: 1.0       # the largest norm of each module's gradient
+        horizon: null            # decisions between updates; null is a whole episode
+        epochs: 2                # passes over them
+        minibatches: 4           # in a pass
+        discount: 1.0            # for each decision
+        gae_lambda: 1.0          # 1 gives n-step returns
+        advantages: standardised  # standardised, or fresh from the present critic at every pass
+        clip: 0.2                # of the probability ratio
+        clip_value: false        # also clip the critic's change
+        own_credit: 0.0          # weight of each individual's own progress; 0 is off...
+        final_own_credit: 0.0    # ...and it moves steadily to this
+      backbone:
+        population: 100          # particles
+        groups: null             # all follow the global best
+        acceleration: 4.1        # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.4        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+
+    gleet_dms_pso:
+      kind: gleet                # the agent's file
+      init_from: null            # a weights file to start from
+      trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
+      batches: 36                # of episodes
+      functions: 1               # in a batch
+      episodes: 32               # on each of them; these are each other's baseline
+      hold: 25                   # generations for which one decision holds
+      exploration: shared        # shared noise; or the individuals' draws, as population or individual
+      parameter_noise: 0.7       # of the shared noise on means and spreads
+      reward: log_drop           # docs/bbo.md lists the others
+      validations: 4             # points on the validation curve
+      keep: last                 # last, or the best on validation
+      network:
+        design: summary          # summary, or the paper's original observation and network
+        width: 16                # of an individual's embedding
+        heads: 1                 # of attention
+      ppo:
+        optimiser: adam          # adam, or muon
+        learning_rate: 0.008     # at its peak
+        schedule: decay          # decay, exponential or constant
+        weight_decay: 0.0        # 0 is off
+        gradient_clip: 1.0       # the largest norm of each module's gradient
+        horizon: null            # decisions between updates; null is a whole episode
+        epochs: 2                # passes over them
+        minibatches: 4           # in a pass
+        discount: 1.0            # for each decision
+        gae_lambda: 1.0          # 1 gives n-step returns
+        advantages: standardised  # standardised, or fresh from the present critic at every pass
+        clip: 0.2                # of the probability ratio
+        clip_value: false        # also clip the critic's change
+        own_credit: 0.0          # weight of each individual's own progress; 0 is off...
+        final_own_credit: 0.0    # ...and it moves steadily to this
+      backbone:
+        population: 99           # particles
+        groups:
+          size: 3                # particles that share a guide
+          regroup_every: 10      # generations
+          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        acceleration: 2.9889     # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.4        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+
+  baselines:
+    random_search:
+      kind: random_search        # the baseline's file
+    pso:                         # gleet_pso's backbone, with no agent
+      kind: pso                  # the baseline's file
+      exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
+      backbone:
+        population: 100          # particles
+        groups: null             # all follow the global best
+        acceleration: 4.1        # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.4        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+    dms_pso:                     # gleet_dms_pso's backbone, with no agent
+      kind: pso                  # the baseline's file
+      exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
+      backbone:
+        population: 99           # particles
+        groups:
+          size: 3                # particles that share a guide
+          regroup_every: 10      # generations
+          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        acceleration: 2.9889     # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.4        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+    de:                          # rlde_afl's backbone, with no agent
+      kind: de                   # the baseline's file
+      population: 100            # individuals
+      scale: 0.5                 # F
+      crossover_rate: 0.9        # Cr
+    shade:
+      kind: shade                # the baseline's file
+      population: 100            # individuals at the start...
+      final_population: 100      # ...and at the end
+      memory: 6                  # remembered pairs of F and Cr
+      elite_share: 0.11          # of the population, from which pbest is drawn
+      archive: 1.0               # its size, in populations
+    l_shade:
+      kind: shade                # the baseline's file
+      population: 100            # better on validation than the paper's 18 D, at this budget
+      final_population: 4        # at the end
+      memory: 5                  # remembered pairs of F and Cr
+      elite_share: 0.11          # of the population, from which pbest is drawn
+      archive: 1.4               # its size, in populations
+    cma_es:
+      kind: cma_es               # the baseline's file
+      step_size: 0.2             # at each start, as a share of the box's width
+      growth: 2.0                # of the population at each restart
+      most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
+      most_runs: 1               # likewise, for evaluation.runs
+
+  evaluation:
+    runs: 1                      # on each instance, for each seed

@@ -4,12 +4,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rlyard.families.bbo.solving.minimize import Minimizer, minimize
     from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
 
-__all__ = ["TspSolution", "solve_tsp"]
+__all__ = ["Minimizer", "TspSolution", "minimize", "solve_tsp"]
 
 # Imported on first use, so that a stage or `rlyard --help` pays for none of it.
-_HOMES = dict.fromkeys(__all__, "rlyard.families.tsp.solving.solve")
+_HOMES = {
+    **dict.fromkeys(["Minimizer", "minimize"], "rlyard.families.bbo.solving.minimize"),
+    **dict.fromkeys(["TspSolution", "solve_tsp"], "rlyard.families.tsp.solving.solve"),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,30 +1,16 @@
 """The smoke preset from end to end, with real instances to train and test on."""
 
-import ast
-import json
 import os
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from dvc.repo import Repo
+from import_spy import run_spied_on, uncovered_imports
 from studies import Study
 
 pytestmark = pytest.mark.xdist_group("tsp study")
 
-# Python runs this at start-up. It lists the files that each stage has imported by its end.
-IMPORT_SPY = """
-import atexit, json, os, pathlib, sys
-
-def report():
-    if "rlyard.study.stage.steps" in sys.modules:
-        files = [getattr(module, "__file__", None) or "" for module in list(sys.modules.values())]
-        name = " ".join(sys.argv[1:])
-        (pathlib.Path(__file__).parent / f"{name}.json").write_text(json.dumps(files))
-
-atexit.register(report)
-"""
 SQUARE = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9 9\n3 0 9\n4 9 0\n"
 
 
@@ -32,8 +18,6 @@ SQUARE = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9
 def smoke(tmp_path_factory):
     root = tmp_path_factory.mktemp("smoke")
     study = Study.tsp(root / "study")
-    (root / "spy").mkdir()
-    (root / "spy/sitecustomize.py").write_text(IMPORT_SPY)
     for folder in ("maps", "my squares"):
         (root / folder).mkdir()
     cities = "".join(f"{k + 1} {k * 37 % 101} {k * k % 89}\n" for k in range(60))
@@ -48,7 +32,7 @@ def smoke(tmp_path_factory):
             folder = Path(os.environ["RLYARD_TEST_DATA"]).resolve() / "tsplib"
             params["tsp"]["test_folders"]["tsplib"] = str(folder)
         params["tsp"]["evaluation"]["largest_instance"] = 100
-    study.run("snakemake", PYTHONPATH=str(root / "spy"))
+    run_spied_on(study)
     return study
 
 
@@ -96,26 +80,7 @@ def test_the_page_stands_alone_and_keeps_file_names_as_text(smoke):
 
 
 def test_deps_cover_what_each_stage_imports(smoke):
-    with Repo(str(smoke.path)) as repo:
-        stages = {stage.cmd: [Path(d.fs_path) for d in stage.deps] for stage in repo.index.stages}
-    package = smoke.path.resolve() / "src/rlyard"
-    for command, deps in stages.items():
-        arguments = command.removeprefix("sh workflow/stage ")
-        files = json.loads((smoke.path.parent / f"spy/{arguments}.json").read_text())
-        assert not any("/snakemake/" in file or "/dvc/" in file for file in files)
-        for receipt in (dep for dep in list(deps) if dep.name == "receipt.json"):
-            deps += [smoke / name for name in json.loads(receipt.read_text())["files"]]
-        imported = [Path(file) for file in files if Path(file).is_relative_to(package)]
-        assert imported
-        for file in imported:
-            covered = any(file.is_relative_to(dep) for dep in deps)
-            assert covered or is_docstring_only(file) or file == package / "__init__.py", (
-                f"{command} imports {file}"
-            )
-
-
-def is_docstring_only(file):
-    return all(isinstance(node, ast.Expr) for node in ast.parse(file.read_text()).body)
+    assert not uncovered_imports(smoke)
 
 
 def test_a_second_training_gives_the_same_bytes(smoke, tmp_path):

@@ -13,9 +13,9 @@ from rlyard.study.stage.params import read_params
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_passes_a_dry_run_and_keeps_the_comments(tmp_path, preset):
-    Study(tmp_path).run("rlyard", "init", "my study", "--preset", preset, "--family", "tsp")
+    Study(tmp_path).run("rlyard", "init", "my study", "--preset", preset)
     study = Study(tmp_path / "my study")
-    assert {"train tsp pomo 0", "train tsp attention 0", "report"} <= study.scheduled()
+    assert {"train tsp pomo 0", "train bbo rlde_afl 0", "report"} <= study.scheduled()
     assert "# gradient steps" in (study / "params.yaml").read_text()
     is_default = read_params(study / "params.yaml") == read_params(CHECKOUT / "params.yaml")
     assert is_default == (preset == "default")

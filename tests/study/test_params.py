@@ -95,8 +95,9 @@ def test_params_as_windows_and_dvc_save_them(study, spelling):
 
 
 def test_the_checkout_states_and_explains_every_agent_setting():
-    params = family_params(read_params(CHECKOUT / "params.yaml"), "tsp")
-    for name, block in params.outline.agents.items():
-        assert params.method("agents", name)[1].model_dump() == block
+    checkout = read_params(CHECKOUT / "params.yaml")
+    for params in (family_params(checkout, family) for family in checkout):
+        for name, block in params.outline.agents.items():
+            assert params.method("agents", name)[1].model_dump() == block
     for line in (CHECKOUT / "params.yaml").read_text().splitlines():
         assert "#" in line or not re.match(r"\s*\w+: \S", line), line

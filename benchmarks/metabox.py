@@ -1,0 +1,122 @@
+"""CPU time an episode against MetaBox, at the originals' sizes; and a training job's memory.
+
+Usage: python benchmarks/metabox.py --peer-python .venv-metabox/bin/python
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from rlyard.study.init import init_study
+from rlyard.study.stage.params import family_params, read_params
+
+# No untrained agent solves these, so both sides play all 199 generations.
+FUNCTIONS = [4, 10, 16, 21]
+# MetaBox's name, and the functions of one batch. GLEET's recipe has 16 episodes at a time.
+PEERS = {"gleet_pso": ("GLEET", 4 * FUNCTIONS), "rlde_afl": ("RLDEAFL", FUNCTIONS)}
+
+
+def settings_of(preset: str, agent: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        init_study(Path(folder), preset, ["bbo"])
+        params = family_params(read_params(Path(folder) / "params.yaml"), "bbo")
+    return params.method("agents", agent)[1]
+
+
+def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
+    import torch
+
+    from rlyard.families.bbo.neural.steering import Steered
+    from rlyard.families.bbo.problems.batch import Batch, Problem
+    from rlyard.families.bbo.problems.catalogue import Function
+    from rlyard.families.bbo.running import run_batch, seeded
+    from rlyard.families.bbo.training.episodes import Episodes
+    from rlyard.learn.ppo import Ppo
+
+    torch.set_flush_denormal(True)
+    agent, generator = settings_of("paper", name), seeded("cpu", 0, "benchmark")
+    network, shared = agent.untrained(0), {"dimension": 10, "budget": 20_000, "instances": []}
+    problems = [
+        Problem(Function(task="bbob", suite="bbob", number=number, **shared), instance)
+        for instance, number in enumerate(sorted(numbers), start=1)
+    ]
+
+    def roll_out(batch: list[Problem]) -> None:
+        run_batch(partial(Steered, agent, network), Batch(batch, "cpu"), generator)
+
+    def train(batch: list[Problem]) -> None:
+        ppo = Ppo(network, agent.ppo, 1000, generator)
+        episodes = Episodes(agent, network, Batch(batch, "cpu"), torch.zeros(len(batch)), generator)
+        episodes.learn(ppo)
+
+    def timed(work: Any, batches: list[list[Problem]]) -> float:
+        started = time.process_time()
+        for batch in batches:
+            work(batch)
+        return (time.process_time() - started) / sum(map(len, batches))
+
+    singly = [[problem] for problem in problems[:: len(problems) // len(FUNCTIONS)]]
+    return {
+        "rollout": timed(roll_out, [problems]),
+        "rollout, one at a time": timed(roll_out, singly),
+        "training": timed(train, [problems]),
+    }
+
+
+def peer_seconds(python: Path, name: str, numbers: list[int]) -> dict[str, float]:
+    script = Path(__file__).resolve().with_name("metabox_peer.py")
+    with tempfile.TemporaryDirectory() as folder:  # MetaBox writes where it runs
+        command = [python.absolute(), script, name, *map(str, numbers)]
+        output = subprocess.check_output(command, cwd=folder, text=True)
+    return json.loads(output.splitlines()[-1])
+
+
+def training_megabytes(batches: int) -> float:
+    from rlyard.families.bbo.agents.rlde_afl import train
+    from rlyard.families.bbo.generate import generate
+    from rlyard.study.stage.jobs import StageJob, TrainingJob
+
+    checkout = family_params(read_params(Path(__file__).parents[1] / "params.yaml"), "bbo")
+    agent = settings_of("default", "rlde_afl").model_copy(
+        update={"batches": batches, "validations": 1}
+    )
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        generate(checkout.data("train"), StageJob(name="train", out=folder))
+        train(agent, TrainingJob(name="rlde_afl", out=folder, seed=0, data={"generated": folder}))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def in_a_new_process(work: Any, *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer-python", type=Path, required=True)
+    python = parser.parse_args().peer_python
+    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+    for name, (peer, numbers) in PEERS.items():
+        theirs = peer_seconds(python, peer, numbers)
+        for work, ours in in_a_new_process(our_seconds, name, numbers).items():
+            rival = theirs[work.split(",")[0]]
+            times = f"MetaBox {rival:.2f} s, rlyard {ours:.3f} s"
+            print(f"{name} {work}: {times}, {rival / ours:.1f} times less", flush=True)
+    for batches in (5, 40):
+        megabytes = in_a_new_process(training_megabytes, batches)
+        print(f"rlde_afl, {batches} batches of the default study: {megabytes:.0f} MB at the peak")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Black-box optimisation. docs/bbo.md describes the methods and their settings."""
+
+from rlyard.contract import Family, Metric
+from rlyard.families.bbo.settings import DataSettings, EvaluationSettings
+
+FAMILY = Family(
+    title="Black-box optimisation",
+    metrics={
+        # The tasks overlap, so a mean over them would count some functions twice.
+        "targets_reached": Metric(label="Share of targets reached", better="higher", pooled=False),
+        "log_error": Metric(
+            label="Log10 of the final error", better="lower", pooled=False, compared=True
+        ),
+    },
+    agents={
+        "gleet": "agents.gleet",
+        "rlde_afl": "agents.rlde_afl",
+    },
+    baselines={
+        "random_search": "baselines.random_search",
+        "pso": "baselines.pso",
+        "de": "baselines.de",
+        "shade": "baselines.shade",
+        "cma_es": "baselines.cma_es",
+    },
+    data=DataSettings,
+    evaluation=EvaluationSettings,
+    curves={
+        "validation_log_error": "Log error on validation",
+        "training_log_error": "Log error in training",
+        "training_return": "Return in training",
+    },
+)

@@ -1,0 +1,94 @@
+"""Lists a split's problems. Test, validation and training instances have ids apart."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rlyard.contract import InputError, Job
+from rlyard.families.bbo.problems.box import HUGE
+from rlyard.families.bbo.problems.catalogue import Function, OwnSource, save_functions
+from rlyard.families.bbo.problems.own import box_of, file_digest, own_objective
+from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
+from rlyard.families.bbo.settings import BBOB, MOST_INSTANCES, DataSettings, OwnFunction
+
+REFERENCE_BUDGETS = 5  # what the search for an unknown optimum may spend
+
+
+def generate(settings: DataSettings, job: Job) -> None:
+    is_test, key = job.name == "test", f"params.yaml: bbo.data.{job.name}"
+    if is_test == bool(settings.validation):
+        cause = "belongs under bbo.data.train" if is_test else "should be at least 1"
+        raise InputError(f"{key}.validation: {cause}")
+    if is_test and max(settings.bbob_instances, settings.cec_instances) > MOST_INSTANCES:
+        raise InputError(f"{key}: a function has at most {MOST_INSTANCES} test instances")
+    functions = [*_suite_functions(settings, is_test), *_own_functions(settings, is_test)]
+    if not functions:
+        raise InputError(f"{key}: every function is held out")
+    save_functions(job.out, functions)
+
+
+def _suite_functions(settings: DataSettings, is_test: bool) -> Iterator[Function]:
+    for dimension in settings.dimensions:
+        # One agent trains on all dimensions, but scores in different ones do not compare.
+        suffix = f"_{dimension}d" if is_test and dimension != settings.dimensions[0] else ""
+        shared: dict[str, Any] = {"dimension": dimension, "budget": settings.budget}
+        for number in sorted(settings.bbob_functions):
+            held_out = number in settings.held_out
+            if is_test or not held_out:
+                ids = _ids(settings, settings.bbob_instances, is_test)
+                yield Function(
+                    task=BBOB + suffix,
+                    suite="bbob",
+                    number=number,
+                    held_out=held_out,
+                    **shared,
+                    **ids,
+                )
+        for number in settings.cec_classes:
+            ids = _ids(settings, settings.cec_instances, is_test)
+            yield Function(task=f"cec{number}{suffix}", suite="cec", number=number, **shared, **ids)
+
+
+def _own_functions(settings: DataSettings, is_test: bool) -> Iterator[Function]:
+    """Such a function has one instance, so its "instances" are runs from different starts."""
+    for name, own in settings.own.items():
+        file, budget = settings.own_file, own.budget or settings.budget
+        digest, reference = file_digest(file), _reference(file, own, budget)
+        yield Function(
+            task=name,
+            suite="own",
+            dimension=box_of(own).dimension,
+            budget=budget,
+            own=OwnSource(settings=own, file=file, digest=digest, reference=reference),
+            **_ids(settings, own.runs, is_test),
+        )
+
+
+def _ids(settings: DataSettings, count: int, is_test: bool) -> dict[str, Any]:
+    def block(position: int, size: int) -> list[int]:
+        return list(range(position * MOST_INSTANCES + 1, position * MOST_INSTANCES + size + 1))
+
+    return {
+        "instances": block(0 if is_test else 2, count),
+        "validation_instances": block(1, settings.validation),
+    }
+
+
+def _reference(file: str, own: OwnFunction, budget: int) -> float:
+    """The stated optimum, or else the best value that CMA-ES sees."""
+    objective, dimension = own_objective(file, own), box_of(own).dimension
+    search = RestartingCma(CmaSettings(), dimension, np.random.default_rng(0))
+    if own.optimum is not None:
+        objective(search.ask()[:1])  # a function that cannot be called should fail before training
+        return own.optimum
+    best, left = np.inf, REFERENCE_BUDGETS * budget
+    while True:
+        costs = objective(search.ask()[:left])
+        best, left = min(best, costs.min()), left - len(costs)
+        if not left:
+            break
+        search.tell(costs)
+    if best > HUGE:
+        raise InputError(f"{file}: {own.function} gave no finite value within its bounds")
+    return float(best)

@@ -1,0 +1,1 @@
+"""What an agent sees, its networks, and how their outputs steer an optimiser."""

@@ -1,0 +1,1 @@
+"""The functions to minimise, as batched tensor programs."""

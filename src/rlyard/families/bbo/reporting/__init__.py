@@ -1,0 +1,1 @@
+"""The parts of the report that only this family has."""

@@ -1,0 +1,49 @@
+"""A population optimiser whose every generation is steered, by an agent or by a rule."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from torch import Tensor
+
+from rlyard.families.bbo.search.arena import Arena
+
+
+class Action(NamedTuple):
+    """Both parts lead with [episodes, individuals]."""
+
+    choices: Tensor  # the index of an option, for each choice
+    parameters: Tensor  # in [0, 1]
+
+
+class Backbone(ABC):
+    positions: Tensor  # the best point that each individual has found
+    costs: Tensor  # of those points
+    gains: Tensor  # how far the last generation lowered each cost
+
+    def __init__(self, arena: Arena, size: int) -> None:
+        self.arena, self.size, self.used = arena, size, 0
+        self.trials = arena.points(size)  # the points that await their costs
+
+    @property
+    def progress(self) -> float:
+        return self.used / self.arena.budget
+
+    def tell(self, costs: Tensor) -> None:
+        if self.used:
+            self.gains = (self.costs - costs).clamp_min_(0)
+            self._select(costs)
+        else:
+            self._start(costs)
+        self.used += costs.shape[1]
+
+    @abstractmethod
+    def vary(self, action: Action) -> None:
+        """Makes the next trials."""
+
+    @abstractmethod
+    def _start(self, costs: Tensor) -> None:
+        """Takes the costs of the first population."""
+
+    @abstractmethod
+    def _select(self, costs: Tensor) -> None:
+        """Takes the costs of later trials."""

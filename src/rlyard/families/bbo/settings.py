@@ -1,0 +1,80 @@
+"""The blocks bbo.data and bbo.evaluation of params.yaml."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
+
+from rlyard.contract import Settings
+
+BBOB, UNSEEN = "bbob", "bbob_unseen"
+ALL_FUNCTIONS = list(range(1, 25))
+MOST_DIMENSIONS = 100
+MOST_INSTANCES = 1000  # to test or to validate on, so that their ids never meet the others'
+_MOSTLY_EASY = [1, 2, 3, 5, 15, 16, 17, 21]
+# MetaBox's splits. Each names the functions that training never sees.
+_HELD_OUT = {
+    "easy": _MOSTLY_EASY,
+    "difficult": [function for function in ALL_FUNCTIONS if function not in _MOSTLY_EASY],
+    "none": [],
+}
+
+BbobFunction = Annotated[int, Field(ge=1, le=24, strict=True)]
+Budget = Annotated[int, Field(ge=1, le=10_000_000)]
+TaskName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+
+
+class OwnFunction(Settings):
+    function: str
+    bounds: list[tuple[float, float]] = Field(min_length=1, max_length=MOST_DIMENSIONS)
+    optimum: float | None = None
+    vectorized: bool = False
+    budget: Budget | None = None
+    runs: int = Field(8, ge=1, le=MOST_INSTANCES)
+
+    @field_validator("bounds")
+    @classmethod
+    def _are_ordered(cls, bounds: list[tuple[float, float]]) -> list[tuple[float, float]]:
+        for position, (low, high) in enumerate(bounds, start=1):
+            if low > high:
+                raise ValueError(f"pair {position} has its lower bound above its upper")
+        if all(low == high for low, high in bounds):
+            raise ValueError("every variable is fixed, which leaves nothing to search")
+        return bounds
+
+
+class DataSettings(Settings):
+    budget: Budget = 20_000
+    dimensions: list[Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)]] = Field([10], min_length=1)
+    bbob_functions: list[BbobFunction] = ALL_FUNCTIONS
+    held_out: list[BbobFunction] = _HELD_OUT["easy"]
+    bbob_instances: int = Field(3, ge=1, le=100_000)
+    cec_classes: list[Annotated[int, Field(ge=1, le=10, strict=True)]] = Field([])
+    cec_instances: int = Field(16, ge=1, le=100_000)
+    validation: int = Field(0, ge=0, le=MOST_INSTANCES)
+    own_file: str = "workflow/bbo/functions.py"
+    own: dict[TaskName, OwnFunction] = Field({})
+
+    @field_validator("bbob_functions", "held_out", mode="before")
+    @classmethod
+    def _named_lists(cls, value: Any, info: ValidationInfo) -> Any:
+        names = _HELD_OUT if info.field_name == "held_out" else {"all": ALL_FUNCTIONS}
+        if isinstance(value, str) and value not in names:
+            raise ValueError(f"should be {', '.join(names)} or a list of numbers")
+        return names[value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _tasks_are_distinct(self) -> Self:
+        for key in ("dimensions", "bbob_functions", "cec_classes"):
+            if len(set(getattr(self, key))) < len(getattr(self, key)):
+                raise ValueError(f"{key} lists a number twice")
+        for name in self.own:
+            if re.fullmatch(r"all|(bbob(_unseen)?|cec\d+)(_\d+d)?", name):
+                raise ValueError(f"in own, the name {name} is taken already")
+        if not (self.bbob_functions or self.cec_classes or self.own):
+            raise ValueError("names no function")
+        return self
+
+
+class EvaluationSettings(Settings):
+    runs: int = Field(1, ge=1, le=1000)

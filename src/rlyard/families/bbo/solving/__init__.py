@@ -1,0 +1,1 @@
+"""rlyard.minimize and rlyard.Minimizer, for users' own functions."""

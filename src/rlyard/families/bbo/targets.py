@@ -1,0 +1,42 @@
+"""A run's record, and the scores that COCO's targets give it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+TARGETS = 10 ** np.linspace(2, -8, 51)
+FINAL_TARGET = 1e-8
+
+
+class Run(NamedTuple):
+    """Each evaluation that lowered the best error, counted from 1, and the error that it left."""
+
+    evaluations: NDArray[np.int64]
+    errors: NDArray[np.float64]
+
+    @classmethod
+    def from_errors(cls, errors: NDArray[np.float64]) -> "Run":
+        """Takes every evaluation's error. A run ends at the final target."""
+        best = np.minimum.accumulate(errors)
+        earlier = np.concatenate([[np.inf], best[:-1]])
+        found = np.flatnonzero((best < earlier) & (earlier > FINAL_TARGET))
+        return cls(found + 1, best[found])
+
+    @property
+    def error(self) -> float:
+        """As in COCO, errors below the final target are not told apart."""
+        return max(float(self.errors[-1]), FINAL_TARGET)
+
+    @property
+    def log_error(self) -> float:
+        return math.log10(self.error)
+
+    @property
+    def targets_reached(self) -> float:
+        return float(np.mean(self.errors[-1] <= TARGETS))
+
+    def errors_after(self, evaluations: NDArray[np.int64]) -> NDArray[np.float64]:
+        latest = np.searchsorted(self.evaluations, evaluations, side="right") - 1
+        return np.maximum(self.errors[latest], FINAL_TARGET)

@@ -1,0 +1,166 @@
+from functools import partial
+from typing import get_args
+
+import numpy as np
+import pytest
+import torch
+from bbo.searches import Job, function, log_error, runs
+from studies import CHECKOUT
+
+from rlyard.contract import InputError
+from rlyard.families.bbo.agents import gleet, rlde_afl
+from rlyard.families.bbo.evaluate import evaluate
+from rlyard.families.bbo.generate import generate
+from rlyard.families.bbo.neural.agent import TRAINED_ON, Reward
+from rlyard.families.bbo.neural.steering import Steered
+from rlyard.families.bbo.problems.batch import Batch, Problem
+from rlyard.families.bbo.problems.catalogue import load_functions, save_functions
+from rlyard.families.bbo.running import run_batch, seeded
+from rlyard.families.bbo.settings import DataSettings
+from rlyard.families.bbo.solving.export import validation_log_error
+from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
+from rlyard.families.bbo.training.curriculum import Curriculum
+from rlyard.families.bbo.training.rewards import reward
+from rlyard.learn.weights import load_weights
+from rlyard.study.init import init_study
+from rlyard.study.stage.params import family_params, read_params
+
+DEVICES = [
+    "cpu",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
+]
+DEFAULT = family_params(read_params(CHECKOUT / "params.yaml"), "bbo")
+
+
+def trained(module, folder, functions, /, *, job=None, **settings):
+    save_functions(folder, functions)
+    agent = module.Settings(**{"kind": "", "validations": 1, "trains_on": ["bbob"]} | settings)
+    return agent, module.train(agent, job or Job(folder))
+
+
+@pytest.mark.parametrize(
+    ("module", "backbone"),
+    [(rlde_afl, {"population": 20}), (gleet, {"population": 21, "groups": {}, "acceleration": 3})],
+    ids=["rlde_afl", "gleet"],
+)
+def test_an_agent_learns(tmp_path, module, backbone):
+    sphere = function(1, budget=800)
+    settings = {"batches": 25, "functions": 1, "episodes": 24, "hold": 10, "backbone": backbone}
+    agent, weights = trained(module, tmp_path, [sphere], **settings)
+    before, after = (
+        log_error(partial(Steered, agent, network), sphere, 48)
+        for network in (agent.untrained(0), agent.trained(weights, ""))
+    )
+    assert after < before - 0.25
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("name", AGENTS)
+def test_the_paper_preset_trains_on_mixed_dimensions_and_repeats(tmp_path, name, device):
+    init_study(tmp_path / "paper", "paper", ["bbo"])
+    module, paper = family_params(read_params(tmp_path / "paper/params.yaml"), "bbo").method(
+        "agents", name
+    )
+    assert (paper.network.design, paper.hold, paper.ppo.horizon, paper.ppo.epochs) == (
+        "original",
+        1,
+        10,
+        3,
+    )
+    functions = [function(8, 2, budget=1250), function(10, 3, budget=1250)]
+    settings = paper.model_dump() | {
+        "trains_on": ["bbob"],
+        "batches": 2,
+        "episodes": 1,
+        "validations": 1,
+    }
+    (agent, first), (_, again) = (
+        trained(module, tmp_path, functions, job=Job(tmp_path, device=device), **settings)
+        for _ in "ab"
+    )
+    assert all(np.array_equal(first[key], again[key]) for key in first)
+    assert not any(
+        np.array_equal(first[k], v)
+        for k, v in agent.untrained(0).state_dict().items()
+        if v.ndim == 2
+    )
+
+
+def test_training_goes_on_from_given_weights_and_remembers_what_they_saw(tmp_path):
+    settings = {"batches": 1, "functions": 1, "exploration": "individual"}
+    _, start = trained(rlde_afl, tmp_path, [function(3, 2, 300)], **settings)
+    job = Job(tmp_path, name="mine", seed=1, initial_weights=start)
+    agent, end = trained(rlde_afl, tmp_path, [function(4, 2, 300)], job=job, **settings)
+    assert end[TRAINED_ON].tolist() == [3, 4]
+    assert 0 < np.abs(end["actor.0.weight"] - start["actor.0.weight"]).max() < 0.05
+
+    save_functions(tmp_path, [function(3).model_copy(update={"held_out": True})])
+    with pytest.raises(InputError, match="mine was trained on f3"):
+        evaluate(agent, end, job)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"trains_on": ["cec2"]}, "no task cec2; it has bbob"), ({}, "uses up the budget of 100")],
+)
+def test_training_that_cannot_work_is_refused(tmp_path, settings, message):
+    with pytest.raises(InputError, match=message):
+        trained(gleet, tmp_path, [function(1, budget=100)], **settings)
+
+
+def test_the_curriculum_serves_every_function_in_batches_of_one_dimension():
+    functions = [function(number, dimension) for number in (1, 2, 3) for dimension in (10, 20)]
+    agent = rlde_afl.Settings(kind="", functions=2, episodes=3)
+    curriculum = Curriculum(agent, "", functions, seed=0)
+    batches = [curriculum.draw() for _ in range(30)]
+    assert all(len({problem.function.dimension for problem in batch}) == 1 for batch, _ in batches)
+    assert np.ptp(np.bincount(np.concatenate([places for _, places in batches]))) <= 3
+
+
+def test_the_rewards():
+    before, after, first = torch.tensor([[10.0, 10], [1, 10], [20, 20]])
+    assert {kind: reward(kind, before, after, first).tolist() for kind in get_args(Reward)} == {
+        "log_drop": [1, 0],
+        "drop": pytest.approx([0.45, 0]),
+        "percent_drop": pytest.approx([45, 0]),
+        "success": [100, -100],
+        "relative_drop": pytest.approx([90, 0]),
+        "squared_progress": pytest.approx([32.625, 0]),
+    }
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("name", [*DEFAULT.outline.baselines, *DEFAULT.outline.agents])
+def test_every_method_gets_exactly_the_budget(name, device):
+    _, settings = DEFAULT.method("agents" if name in AGENTS else "baselines", name)
+    start = (
+        partial(Steered, settings, settings.untrained(0).to(device))
+        if name in AGENTS
+        else settings.start
+    )
+    batch, asked = Batch([Problem(function(24, budget=777), 1)], device), []
+    costs = batch.costs
+    batch.costs = lambda points: asked.append(points.clone()) or costs(points)
+    [run] = run_batch(start, batch, seeded(device, 0, ""))
+    points = torch.cat(asked, 1)
+    assert points.shape == (1, 777, 10) and points.abs().max() <= 1
+    assert run.error == pytest.approx((costs(points).min() - batch.optima).item())
+
+
+def test_the_baselines_have_their_known_strengths():
+    def error(name, number):
+        start = DEFAULT.method("baselines", name)[1].start
+        return np.median([run.error for run in runs(start, function(number, budget=20_000), 5)])
+
+    assert error("l_shade", 3) == error("shade", 2) == 1e-8
+    assert error("shade", 10) < 1e-2 < error("de", 10) < error("random_search", 10)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_shipped_weights_score_what_they_say(tmp_path, name):
+    description = load_weights(shipped_weights(name), "bbo")[1]
+    generate(DataSettings(**description["params"]["data"]["train"]), Job(tmp_path, name="train"))
+    score = validation_log_error(shipped_weights(name), load_functions(tmp_path))
+    # Another CPU rounds otherwise, and then the runs part ways.
+    assert score == pytest.approx(description["validation_log_error"], abs=0.35)
+    assert len(description["commit"]) == 12
