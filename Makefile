@@ -1,6 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
+FAMILIES ?= tsp bbo
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
 .PHONY: reproduce test lint setup weights benchmarks optima lock
@@ -27,21 +28,25 @@ setup: .venv/installed
 	@.venv/bin/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib >/dev/null 2>&1 || true
 	touch $@
 
-# Train the `long` preset, which takes about an hour, and export the weights that ship.
+# Train the `long` preset, which takes up to an hour a family, and export the weights that ship.
 weights: setup
 	@git diff --quiet HEAD -- . ':!*.safetensors' || { echo "Commit first: the weights record their commit"; exit 1; }
 	test -d .work/long-$(COMMIT) || .venv/bin/rlyard init .work/long-$(COMMIT) --preset long
-	cd .work/long-$(COMMIT) && snakemake
-	.venv/bin/python -m rlyard.families.tsp.solving.export .work/long-$(COMMIT) $(COMMIT)
+	cd .work/long-$(COMMIT) && snakemake $(FAMILIES)
+	for family in $(FAMILIES); do \
+	  .venv/bin/python -m rlyard.families.$$family.solving.export .work/long-$(COMMIT) $(COMMIT) || exit; \
+	done
 
-# Compare with RL4CO, which gets an environment of its own, and time `solve`. See docs/benchmarks.md.
-benchmarks: setup .venv-rl4co/installed
+# Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
+benchmarks: setup .venv-rl4co/installed .venv-metabox/installed
 	.venv/bin/python benchmarks/training.py --peer-python .venv-rl4co/bin/python
 	.venv/bin/python benchmarks/scale.py
+	.venv/bin/python benchmarks/metabox.py --peer-python .venv-metabox/bin/python
+	.venv/bin/python benchmarks/minimize.py
 
-.venv-rl4co/installed: benchmarks/rl4co-requirements.txt
-	$(PYTHON) -m venv .venv-rl4co
-	.venv-rl4co/bin/python -m pip install --requirement $<
+.venv-%/installed: benchmarks/%-requirements.txt
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/python -m pip install --requirement $<
 	touch $@
 
 # Keep the optima that the study's generate stages proved, so that nobody proves them again.
