@@ -87,7 +87,7 @@ def test_the_paper_preset_trains_on_mixed_dimensions_and_repeats(tmp_path, name,
 
 
 def test_training_goes_on_from_given_weights_and_remembers_what_they_saw(tmp_path):
-    settings = {"batches": 1, "functions": 1, "exploration": "individual"}
+    settings = {"batches": 1, "functions": 1, "exploration": "individual", "hold": 1}
     _, start = trained(rlde_afl, tmp_path, [function(3, 2, 300)], **settings)
     job = Job(tmp_path, name="mine", seed=1, initial_weights=start)
     agent, end = trained(rlde_afl, tmp_path, [function(4, 2, 300)], job=job, **settings)

@@ -2,6 +2,8 @@ import pickle
 import random
 import subprocess
 import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import ioh
 import numpy as np
@@ -90,7 +92,8 @@ def test_a_seed_repeats_and_global_state_is_left_alone(method):
     columns = rlyard.minimize(rosen, SQUARE, budget=200, method=method, seed=1, vectorized=True)
     minimizer = rlyard.Minimizer(SQUARE, budget=200, method=method, seed=1)
     while not minimizer.done:
-        assert (minimizer.ask() == minimizer.ask()).all()
+        points, minimizer = minimizer.ask(), pickle.loads(pickle.dumps(minimizer))
+        assert (minimizer.ask() == points).all()
         minimizer.tell([rosen(x) for x in minimizer.ask()])
     assert columns.fun == minimizer.result.fun == first.fun
 
@@ -150,7 +153,15 @@ def test_args_and_callbacks_are_scipys():
     seen = []
     result = rlyard.minimize(shifted, SQUARE, budget=60, args=2, callback=seen.append)
     assert len(seen) == result.nit and (seen[-1] == result.x).all()
-    assert rlyard.minimize(bowl, SQUARE, budget=60, callback=lambda x, convergence: True).nit == 1
+    for callback in (lambda x, convergence=0: convergence > 0, lambda xk, share: share > 0):
+        assert rlyard.minimize(bowl, SQUARE, budget=60, callback=callback).nit == 1
+
+
+def test_threads_leave_the_warning_filters_alone():
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        costs = set(pool.map(lambda _: rlyard.minimize(bowl, SQUARE, budget=300).fun, range(4)))
+    assert len(costs) == 1 and warnings.filters == filters
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,12 @@ import ioh
 import numpy as np
 import pytest
 import torch
-from bbo.searches import Job, function
+from bbo.searches import Job, function, runs
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rlyard.contract import InputError
+from rlyard.families.bbo.baselines import shade
 from rlyard.families.bbo.generate import generate
 from rlyard.families.bbo.problems.batch import Batch, Problem
 from rlyard.families.bbo.problems.box import WORST, tame
@@ -185,6 +186,7 @@ def test_splits_are_apart_by_instance_and_by_function(tmp_path, held_out, traine
         ("\ndef f(x) return 0", "line 2"),
         ("def f(x): return x", "f: the function returned an array of shape"),
         ("def f(x): return float('nan')", "gave no finite value"),
+        ("def f(x): return 1e-10 * x[0]", "give it a `scale`"),
     ],
 )
 def test_a_bad_own_function_is_named(tmp_path, source, message):
@@ -193,6 +195,16 @@ def test_a_bad_own_function_is_named(tmp_path, source, message):
     own = {"mine": {"function": "f", "bounds": [[0, 1], [0, 1]], "budget": 10}}
     with pytest.raises(InputError, match=message):
         generated(tmp_path, "test", own_file=str(tmp_path / "mine.py"), own=own)
+
+
+def test_a_run_goes_on_below_the_best_value_seen(tmp_path):
+    (tmp_path / "mine.py").write_text("def f(x): return 1e-10 * (x @ x + 1)")
+    own = {"mine": {"function": "f", "bounds": [[-1, 1]] * 3, "budget": 10, "scale": 1e-10}}
+    [mine] = generated(
+        tmp_path, "test", bbob_functions=[], own_file=str(tmp_path / "mine.py"), own=own
+    )
+    [run] = runs(shade.shrinking(3, 2000).start, mine.model_copy(update={"budget": 2000}), 1)
+    assert mine.own.reference > 1.001 and mine.own.reference + run.errors[-1] == pytest.approx(1)
 
 
 @given(st.lists(st.floats(), min_size=2, max_size=8))

@@ -19,7 +19,13 @@ stages:
         - &settings src/rlyard/families/bbo/settings.py
         - &problems src/rlyard/families/bbo/problems
         - src/rlyard/families/bbo/generate.py
-        - src/rlyard/families/bbo/search/cma_es.py
+        - src/rlyard/families/bbo/reference.py
+        - src/rlyard/families/bbo/baselines/shade.py
+        - &search src/rlyard/families/bbo/search
+        - &running src/rlyard/families/bbo/running.py
+        - &targets src/rlyard/families/bbo/targets.py
+        - &scoring src/rlyard/families/bbo/scoring.py
+        - &records src/rlyard/families/bbo/records.py
       outs:
         - data/bbo/${key}/generated/problems.json
         - data/bbo/${key}/generated/receipt.json
@@ -59,11 +65,11 @@ stages:
       - &weights src/rlyard/learn/weights.py
       - &optimiser src/rlyard/learn/optimiser.py
       - &ppo src/rlyard/learn/ppo.py
-      - &search src/rlyard/families/bbo/search
+      - *search
       - &neural src/rlyard/families/bbo/neural
       - &training src/rlyard/families/bbo/training
-      - &running src/rlyard/families/bbo/running.py
-      - &targets src/rlyard/families/bbo/targets.py
+      - *running
+      - *targets
       - *launcher
       - *contract
       - *runner
@@ -91,8 +97,8 @@ stages:
       - results/bbo/agents/${item.agent}/receipt.json
       - results/bbo/agents/${item.agent}/${item.seed}/weights.safetensors
       - src/rlyard/families/bbo/evaluate.py
-      - &scoring src/rlyard/families/bbo/scoring.py
-      - &records src/rlyard/families/bbo/records.py
+      - *scoring
+      - *records
       - *launcher
       - *contract
       - *runner

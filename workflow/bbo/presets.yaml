@@ -63,7 +63,7 @@ paper:
       hold: 1
       exploration: population
       reward: drop
-      validations: 100
+      validations: 4
       network: {design: original, width: 64, heads: 1}
       ppo: &original
         learning_rate: 0.00001

@@ -81,9 +81,8 @@ def _override(block: Any, changes: dict[str, Any]) -> None:
         elif isinstance(value, list) and isinstance(block.get(key), list):
             block[key][:] = value
         else:
-            block[key] = json.loads(
-                json.dumps(value)
-            )  # a copy that shares no part, or YAML would alias it
+            # A copy that shares no part with another, or YAML would write an alias.
+            block[key] = json.loads(json.dumps(value))
 
 
 def _start_repository(study: Path) -> None:

@@ -11,6 +11,9 @@ FAMILY = Family(
         "log_error": Metric(
             label="Log10 of the final error", better="lower", pooled=False, compared=True
         ),
+        "best_value": Metric(
+            label="Best value of your own function", better="lower", pooled=False, compared=True
+        ),
     },
     agents={
         "gleet": "agents.gleet",

@@ -85,18 +85,18 @@ def _notes(functions: Sequence[Function], methods: Methods) -> Iterator[str]:
     for function in functions:
         if not function.own:
             continue
-        reference, stated = function.own.reference, function.own.settings.optimum is not None
-        if not stated:
+        reference, scale = function.own.reference, function.own.settings.scale
+        if not function.knows_optimum:
             yield (
                 f"The optimum of {function.task} is unknown. Its errors are measured from the best"
-                f" value seen in a longer search, {reference:.10g}, and training measured its"
-                " rewards from the best value that it had seen."
+                f" value seen in a longer search, {reference * scale:.10g}. An agent that trains"
+                " on it measures its rewards from the best value seen so far."
             )
         for method, records in methods.items():
             lowest = min(r.run.errors[-1] for r in records if r.function is function)
             if lowest < -FINAL_TARGET:
                 yield (
-                    f"On {function.task}, {method} found {reference + lowest:.10g}, which is below"
-                    f" the {'stated optimum' if stated else 'best value seen'}. Such a run counts"
-                    " as having reached every target."
+                    f"On {function.task}, {method} found {(reference + lowest) * scale:.10g}, which"
+                    " is lower than errors are measured from. Such a run reaches every target:"
+                    " compare best_value instead, or state that value as the optimum."
                 )

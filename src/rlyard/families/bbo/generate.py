@@ -3,16 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from rlyard.contract import InputError, Job
-from rlyard.families.bbo.problems.box import HUGE
 from rlyard.families.bbo.problems.catalogue import Function, OwnSource, save_functions
-from rlyard.families.bbo.problems.own import box_of, file_digest, own_objective
-from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
-from rlyard.families.bbo.settings import BBOB, MOST_INSTANCES, DataSettings, OwnFunction
-
-REFERENCE_BUDGETS = 5  # what the search for an unknown optimum may spend
+from rlyard.families.bbo.problems.own import box_of, file_digest
+from rlyard.families.bbo.settings import BBOB, MOST_INSTANCES, DataSettings
 
 
 def generate(settings: DataSettings, job: Job) -> None:
@@ -53,8 +47,10 @@ def _suite_functions(settings: DataSettings, is_test: bool) -> Iterator[Function
 def _own_functions(settings: DataSettings, is_test: bool) -> Iterator[Function]:
     """Such a function has one instance, so its "instances" are runs from different starts."""
     for name, own in settings.own.items():
+        from rlyard.families.bbo.reference import reference_value  # which imports torch
+
         file, budget = settings.own_file, own.budget or settings.budget
-        digest, reference = file_digest(file), _reference(file, own, budget)
+        digest, reference = file_digest(file), reference_value(file, own, budget)
         yield Function(
             task=name,
             suite="own",
@@ -73,22 +69,3 @@ def _ids(settings: DataSettings, count: int, is_test: bool) -> dict[str, Any]:
         "instances": block(0 if is_test else 2, count),
         "validation_instances": block(1, settings.validation),
     }
-
-
-def _reference(file: str, own: OwnFunction, budget: int) -> float:
-    """The stated optimum, or else the best value that CMA-ES sees."""
-    objective, dimension = own_objective(file, own), box_of(own).dimension
-    search = RestartingCma(CmaSettings(), dimension, np.random.default_rng(0))
-    if own.optimum is not None:
-        objective(search.ask()[:1])  # a function that cannot be called should fail before training
-        return own.optimum
-    best, left = np.inf, REFERENCE_BUDGETS * budget
-    while True:
-        costs = objective(search.ask()[:left])
-        best, left = min(best, costs.min()), left - len(costs)
-        if not left:
-            break
-        search.tell(costs)
-    if best > HUGE:
-        raise InputError(f"{file}: {own.function} gave no finite value within its bounds")
-    return float(best)

@@ -29,7 +29,11 @@ def arena_for(batch: Batch, generator: torch.Generator) -> Arena:
 
 @torch.inference_mode()
 def run_batch(start: Start, batch: Batch, generator: torch.Generator) -> list[Run]:
-    """Stops at the budget, or once every episode has reached the final target."""
+    """Stops at the budget, or once every episode has reached the final target.
+
+    Where the optimum is unknown there may be better to find, so those episodes never end early.
+    """
+    ends = [FINAL_TARGET if p.function.knows_optimum else -torch.inf for p in batch.problems]
     search, used = start(arena_for(batch, generator)), 0
     errors = batch.optima.new_empty(len(batch.problems), batch.budget)
     best = torch.full_like(batch.optima, torch.inf)
@@ -38,6 +42,6 @@ def run_batch(start: Start, batch: Batch, generator: torch.Generator) -> list[Ru
         latest = costs - batch.optima[:, None]
         errors[:, used : used + costs.shape[1]] = latest
         used, best = used + costs.shape[1], best.minimum(latest.amin(1))
-        if used == batch.budget or best.max() <= FINAL_TARGET:
-            return [Run.from_errors(row) for row in errors[:, :used].cpu().numpy()]
+        if used == batch.budget or best.max() <= min(ends):
+            return list(map(Run.from_errors, errors[:, :used].cpu().numpy(), ends))
         search.tell(costs)

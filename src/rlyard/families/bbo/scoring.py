@@ -13,6 +13,8 @@ from rlyard.families.bbo.records import save_runs
 from rlyard.families.bbo.running import Start, run_batch, seeded
 from rlyard.families.bbo.targets import Run
 
+HIGHEST_VALUE = 1e100  # stands for a run that saw no finite value
+
 
 def score_baseline(start: Start, job: Scoring) -> None:
     score(lambda task: start, job)
@@ -52,18 +54,19 @@ def _record(
     job: Scoring, problems: list[Problem], runs: list[Run], seconds: list[float], untrained: bool
 ) -> None:
     """An instance's score is the mean over its repeated runs, and so is its cost."""
-    repeats: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    repeats: dict[str, dict[str, list[dict[str, float]]]] = defaultdict(lambda: defaultdict(list))
     spent: dict[str, float] = defaultdict(float)
     for (function, instance), run, cost in zip(problems, runs, seconds, strict=True):
+        metrics = {"targets_reached": run.targets_reached, "log_error": run.log_error}
+        if own := function.own:
+            value = (own.reference + float(run.errors[-1])) * own.settings.scale
+            metrics["best_value"] = min(value, HIGHEST_VALUE)
         for task in function.tasks:
-            repeats[task][f"{function.name}_i{instance}"].append(run)
+            repeats[task][f"{function.name}_i{instance}"].append(metrics)
             spent[task] += cost
     for task, instances in repeats.items():
         scores = {
-            instance: {
-                "targets_reached": fmean(run.targets_reached for run in alike),
-                "log_error": fmean(run.log_error for run in alike),
-            }
+            instance: {metric: fmean(run[metric] for run in alike) for metric in alike[0]}
             for instance, alike in instances.items()
         }
         job.record(task, scores, cpu_seconds=spent[task], untrained=untrained)

@@ -28,6 +28,7 @@ class OwnFunction(Settings):
     function: str
     bounds: list[tuple[float, float]] = Field(min_length=1, max_length=MOST_DIMENSIONS)
     optimum: float | None = None
+    scale: float = Field(1, gt=0)
     vectorized: bool = False
     budget: Budget | None = None
     runs: int = Field(8, ge=1, le=MOST_INSTANCES)
@@ -69,7 +70,7 @@ class DataSettings(Settings):
             if len(set(getattr(self, key))) < len(getattr(self, key)):
                 raise ValueError(f"{key} lists a number twice")
         for name in self.own:
-            if re.fullmatch(r"all|(bbob(_unseen)?|cec\d+)(_\d+d)?", name):
+            if re.fullmatch(r"all|(bbob(_unseen)?|cec\d+|f\d+)(_\d+d)?", name):
                 raise ValueError(f"in own, the name {name} is taken already")
         if not (self.bbob_functions or self.cec_classes or self.own):
             raise ValueError("names no function")

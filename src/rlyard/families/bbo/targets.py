@@ -17,11 +17,11 @@ class Run(NamedTuple):
     errors: NDArray[np.float64]
 
     @classmethod
-    def from_errors(cls, errors: NDArray[np.float64]) -> "Run":
-        """Takes every evaluation's error. A run ends at the final target."""
+    def from_errors(cls, errors: NDArray[np.float64], end: float = FINAL_TARGET) -> "Run":
+        """Takes every evaluation's error. The run ends at the first that is `end` or less."""
         best = np.minimum.accumulate(errors)
         earlier = np.concatenate([[np.inf], best[:-1]])
-        found = np.flatnonzero((best < earlier) & (earlier > FINAL_TARGET))
+        found = np.flatnonzero((best < earlier) & (earlier > end))
         return cls(found + 1, best[found])
 
     @property

@@ -33,6 +33,12 @@ class Settings(MethodSettings):
         return _Shade(self, arena)
 
 
+def shrinking(dimension: int, budget: int) -> Settings:
+    """L-SHADE for any problem. At 10 dimensions and 20,000 evaluations it is the study's."""
+    size = max(10, min(18 * max(dimension, 5), round(math.sqrt(budget / 2))))
+    return Settings(kind="shade", population=size, final_population=4, memory=5, archive=1.4)
+
+
 class _Shade:
     def __init__(self, settings: Settings, arena: Arena) -> None:
         backbone = EvolutionSettings(

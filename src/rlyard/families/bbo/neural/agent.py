@@ -40,6 +40,12 @@ class Agent(AgentSettings):
             self.trained(load_weights(Path(self.init_from), "bbo")[0], self.init_from)
         return self
 
+    @model_validator(mode="after")
+    def _individuals_answer_for_every_draw(self) -> Self:
+        if self.exploration != "shared" and self.hold > 1:
+            raise ValueError(f"exploration: {self.exploration} needs hold: 1")
+        return self
+
     @property
     @abstractmethod
     def controls(self) -> Controls: ...
@@ -64,10 +70,11 @@ class Agent(AgentSettings):
             return self._new_network().float()
 
     def trained(self, weights: Weights, source: str) -> Network:
-        network = self.untrained(0)
+        with torch.device("meta"):  # which draws no random numbers
+            network = self._new_network()
         state = {name: torch.tensor(array) for name, array in weights.items() if name != TRAINED_ON}
         try:
-            network.load_state_dict(state)
+            network.load_state_dict(state, assign=True)
         except RuntimeError:
             raise InputError(f"{source}: these weights are for another network") from None
         return network

@@ -57,9 +57,8 @@ class WholeNorm(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         count = x.shape[-2] * x.shape[-1]
-        shrink = (
-            count - 1
-        ) / count  # layer_norm divides by the count, a sample variance by one less
+        # layer_norm divides by the count, and a sample variance by one less.
+        shrink = (count - 1) / count
         return functional.layer_norm(x, x.shape[-2:], eps=1e-5 * shrink) * shrink**0.5
 
 

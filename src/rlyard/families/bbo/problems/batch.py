@@ -63,9 +63,8 @@ def _build(function: Function, ids: list[int], device: str) -> tuple[Objective, 
         return lambda points: costs(cec.HALF_WIDTH * points), zeros
     instances = Instances(function.number, ids, function.dimension, device)
     errors = bbob.BUILDERS[function.number](instances)
-    return lambda points: errors(bbob.HALF_WIDTH * points) + instances.optima, instances.optima[
-        :, 0
-    ]
+    optima = instances.optima
+    return lambda points: errors(bbob.HALF_WIDTH * points) + optima, optima[:, 0]
 
 
 def _own(source: OwnSource) -> Objective:

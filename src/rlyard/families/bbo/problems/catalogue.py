@@ -21,7 +21,7 @@ class OwnSource(_Record):
     settings: OwnFunction
     file: str
     digest: str
-    reference: float  # its optimum, or else the best value that a search saw
+    reference: float  # its optimum, or else the best value that a search saw; over its scale
 
 
 class Function(_Record):
@@ -41,6 +41,10 @@ class Function(_Record):
     def name(self) -> str:
         """Unique among the functions of a test split."""
         return self.task.replace("bbob", f"f{self.number}") if self.suite == "bbob" else self.task
+
+    @property
+    def knows_optimum(self) -> bool:
+        return self.own is None or self.own.settings.optimum is not None
 
     @property
     def tasks(self) -> list[str]:

@@ -27,16 +27,18 @@ def box_of(settings: OwnFunction) -> Box:
 
 
 def own_objective(file: str, settings: OwnFunction) -> Callable[[Array], Array]:
-    """Maps points [n, free variables] in [-1, 1] to finite costs."""
+    """Maps points [n, free variables] in [-1, 1] to finite costs, in units of the scale."""
     fun, box = _definitions(file).get(settings.function), box_of(settings)
     if not callable(fun):
         raise InputError(f"{file}: defines no function named {settings.function}")
 
     def objective(scaled: Array) -> Array:
         try:
-            return tame(costs_of(fun, box.points(scaled), (), settings.vectorized))
+            costs = costs_of(fun, box.points(scaled), (), settings.vectorized)
         except InputError as error:
             raise InputError(f"{file}: {settings.function}: {error}") from None
+        with np.errstate(over="ignore"):
+            return tame(costs / settings.scale)
 
     return objective
 

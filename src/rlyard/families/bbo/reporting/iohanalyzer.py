@@ -58,7 +58,7 @@ def _identity(function: Function, own: list[str]) -> tuple[int, str]:
 
 
 def _used(record: Record) -> int:
-    solved = record.run.errors[-1] <= FINAL_TARGET
+    solved = record.function.knows_optimum and record.run.errors[-1] <= FINAL_TARGET
     return int(record.run.evaluations[-1]) if solved else record.function.budget
 
 

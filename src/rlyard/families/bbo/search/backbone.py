@@ -16,13 +16,17 @@ class Action(NamedTuple):
 
 
 class Backbone(ABC):
-    positions: Tensor  # the best point that each individual has found
-    costs: Tensor  # of those points
+    costs: Tensor  # of `positions`
     gains: Tensor  # how far the last generation lowered each cost
 
     def __init__(self, arena: Arena, size: int) -> None:
         self.arena, self.size, self.used = arena, size, 0
         self.trials = arena.points(size)  # the points that await their costs
+
+    @property
+    @abstractmethod
+    def positions(self) -> Tensor:
+        """The best point that each individual has found."""
 
     @property
     def progress(self) -> float:

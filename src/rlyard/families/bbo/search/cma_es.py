@@ -1,6 +1,10 @@
 """CMA-ES from pycma (Hansen), restarted with a growing population (Auger and Hansen, 2005)."""
 
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +14,7 @@ from rlyard.contract import Settings
 from rlyard.families.bbo.problems.box import WORST, Array
 
 MARGIN = 0.1  # the share of the half-width over which the map into the box bends
+_WARNINGS_LOCK = threading.RLock()
 
 
 class CmaSettings(Settings):
@@ -31,13 +36,13 @@ class RestartingCma:
         return self.strategy is None
 
     def ask(self) -> Array:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with _quiet():
             self.strategy = self.strategy or self._new_strategy()
             self.asked = self.strategy.ask()
         return into_box(np.array(self.asked)[:, : self.dimension])
 
     def tell(self, costs: Array) -> None:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with _quiet():
             if not self.strategy.countiter:
                 self._scale_tolerances(costs)
             self.strategy.tell(self.asked, costs.tolist())
@@ -51,7 +56,7 @@ class RestartingCma:
 
         options = {
             "popsize": int(self.size),
-            "randn": lambda *shape: self.rng.standard_normal(shape),
+            "randn": partial(_normal, self.rng),
             "seed": np.nan,  # which keeps pycma away from NumPy's global generator
             "maxiter": np.inf,
             "maxstd": 1.0,
@@ -67,6 +72,17 @@ class RestartingCma:
         usable = costs[costs < WORST]
         spread = min(1.0, float(np.ptp(usable))) if len(usable) > 1 else 1.0
         self.strategy.opts.set({"tolfun": 1e-11 * spread, "tolfunhist": 1e-12 * spread})
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The warning filters are global, and two threads that swap them can leave them off."""
+    with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
+
+
+def _normal(rng: np.random.Generator, *shape: int) -> Array:
+    return rng.standard_normal(shape)
 
 
 def into_box(points: Array) -> Array:

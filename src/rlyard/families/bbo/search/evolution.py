@@ -76,13 +76,16 @@ class Evolution(Backbone):
         self._fill(rows(self.pool, best), kept)
 
     @property
+    def positions(self) -> Tensor:
+        return self.pool[:, : self.size]
+
+    @property
     def _capacity(self) -> int:
         return round(self.settings.archive * self.size)
 
     def _fill(self, positions: Tensor, archive: Tensor) -> None:
         """The pool ends with a row that takes what is not archived, and the box's centre."""
         self.pool = torch.cat([positions, archive, torch.zeros_like(positions[:, :2])], 1)
-        self.positions = self.pool[:, : self.size]
 
     def _partners(self, mutation: Tensor, order: Tensor, p: Tensor) -> dict[str, Tensor]:
         arena, needed, users = self.arena, self.mutations.members, self.mutations.users

@@ -58,6 +58,10 @@ class Swarm(Backbone):
         self.trials = confine(moved, settings.boundary, self.arena)
 
     @property
+    def positions(self) -> Tensor:
+        return self._bests
+
+    @property
     def just_regrouped(self) -> bool:
         groups = self.settings.groups
         return groups is not None and self.moves % groups.regroup_every == 0
@@ -75,10 +79,10 @@ class Swarm(Backbone):
         self.guides = torch.empty_like(leaders).scatter_(1, self.members, leaders)
 
     def _start(self, costs: Tensor) -> None:
-        self.positions, self.costs = self.trials, costs
+        self._bests, self.costs = self.trials, costs
 
     def _select(self, costs: Tensor) -> None:
-        self.positions = self.positions.lerp(self.trials, (costs < self.costs).double()[..., None])
+        self._bests = self._bests.lerp(self.trials, (costs < self.costs).double()[..., None])
         self.costs = self.costs.minimum(costs)
         self.moves += 1
 

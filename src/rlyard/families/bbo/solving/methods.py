@@ -42,6 +42,7 @@ def start_method(
     if method == "cma_es":
         return method, RestartingCma(CmaSettings(), dimension, rng)
 
+    from rlyard.families.bbo.search.single import OneEpisode
     from rlyard.families.bbo.solving import populations
 
     if method and method not in AGENTS:
@@ -52,7 +53,7 @@ def start_method(
         if method not in (None, found):
             raise InputError(f"{path}: these weights are for {found}, not {method}")
         method = found
-    return str(method), populations.OneEpisode(start, dimension, budget, rng)
+    return str(method), OneEpisode(start, dimension, budget, rng)
 
 
 class _CmaThenShade:

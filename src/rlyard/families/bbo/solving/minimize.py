@@ -132,7 +132,7 @@ def minimize(
         raise InputError(f"callback should be a function or None; got {callback!r:.60}")
     args = args if isinstance(args, tuple) else (args,)
     minimizer = Minimizer(bounds, budget=budget, method=method, weights=weights, seed=seed)
-    wants_to_stop = _as_scipy_calls(callback, budget) if callback else None
+    wants_to_stop = None if callback is None else _as_scipy_calls(callback, budget)
     while not minimizer.done:
         minimizer.tell(costs_of(fun, minimizer.ask(), args, vectorized))
         if wants_to_stop and wants_to_stop(minimizer.result):
@@ -141,11 +141,12 @@ def minimize(
 
 
 def _as_scipy_calls(callback: Callable[..., Any], budget: int) -> Callable[[OptimizeResult], bool]:
-    """SciPy tells the forms of a callback apart by the names of its parameters."""
+    """SciPy tells the forms of a callback apart by its parameters."""
     try:
-        names = set(inspect.signature(callback).parameters)
+        names = dict(inspect.signature(callback).parameters)
     except (TypeError, ValueError):  # some built-in functions have no signature
-        names = set()
+        names = {}
+    required = [p for p in names.values() if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
 
     def wants_to_stop(result: OptimizeResult) -> bool:
         try:
@@ -154,7 +155,7 @@ def _as_scipy_calls(callback: Callable[..., Any], budget: int) -> Callable[[Opti
             elif "convergence" in names:
                 answer = callback(result.x, convergence=result.nfev / budget)
             else:
-                answer = callback(result.x)
+                answer = callback(*(result.x, result.nfev / budget)[: max(1, len(required))])
         except StopIteration:
             return True
         return isinstance(answer, bool | np.bool_) and bool(answer)

@@ -4,8 +4,6 @@ import math
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-import torch
 from pydantic import ValidationError
 
 from rlyard.contract import InputError
@@ -13,32 +11,12 @@ from rlyard.families.bbo.agents import gleet, rlde_afl
 from rlyard.families.bbo.baselines import de, pso, random_search, shade
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.running import Start
-from rlyard.families.bbo.search.arena import Arena
 from rlyard.families.bbo.search.swarm import Groups, SwarmSettings
 from rlyard.learn.weights import load_weights
 
 FEWEST_INDIVIDUALS = 10
 FEWEST_DECISIONS = 10
-
-
-class OneEpisode:
-    """On the CPU, since one episode cannot fill a GPU."""
-
-    def __init__(self, start: Start, dimension: int, budget: int, rng: np.random.Generator) -> None:
-        generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
-        with torch.inference_mode():
-            arena = Arena(episodes=1, dimension=dimension, budget=budget, generator=generator)
-            self.search = start(arena)
-
-    @torch.inference_mode()
-    def ask(self) -> Array:
-        return self.search.ask()[0].numpy()
-
-    @torch.inference_mode()
-    def tell(self, costs: Array) -> None:
-        self.search.tell(torch.from_numpy(costs)[None])
 
 
 def classical(method: str, dimension: int, budget: int) -> Start:
@@ -50,12 +28,7 @@ def classical(method: str, dimension: int, budget: int) -> Start:
         case "shade":
             return shade.Settings(kind="shade", population=size, final_population=size).start
         case "l_shade":
-            size = max(
-                FEWEST_INDIVIDUALS, min(18 * max(dimension, 5), round(math.sqrt(budget / 2)))
-            )
-            return shade.Settings(
-                kind="shade", population=size, final_population=4, memory=5, archive=1.4
-            ).start
+            return shade.shrinking(dimension, budget).start
         case "pso":
             return pso.Settings(kind="pso", backbone=SwarmSettings(population=size)).start
         case "dms_pso":

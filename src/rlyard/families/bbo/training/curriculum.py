@@ -44,7 +44,7 @@ class Curriculum:
     def note_best(self, place: int, cost: float) -> None:
         """Where no optimum is known, errors are measured from the best value seen so far."""
         function = self.functions[place]
-        if function.own and function.own.settings.optimum is None and cost < function.own.reference:
+        if function.own and not function.knows_optimum and cost < function.own.reference:
             own = function.own.model_copy(update={"reference": cost})
             self.functions[place] = function.model_copy(update={"own": own})
 

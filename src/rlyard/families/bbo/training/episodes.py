@@ -92,12 +92,8 @@ class Episodes:
         return self.network(self.observation, self._secrets())[1]
 
     def _step(self) -> tuple[Decision, Assessment, Tensor, Tensor]:
-        backbone, secrets, running, before = (
-            self.backbone,
-            self._secrets(),
-            self.running,
-            self.errors,
-        )
+        backbone, secrets = self.backbone, self._secrets()
+        running, before = self.running, self.errors
         outputs, values = self.network(self.observation, secrets)
         patterns = shared_draw = secrets[:, :0]
         explored = outputs

@@ -1,0 +1,52 @@
+"""The value from which the errors of a user's function are measured."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rlyard.contract import InputError
+from rlyard.families.bbo.baselines import shade
+from rlyard.families.bbo.problems.box import HUGE, Array
+from rlyard.families.bbo.problems.own import box_of, own_objective
+from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
+from rlyard.families.bbo.search.single import OneEpisode
+from rlyard.families.bbo.settings import OwnFunction
+from rlyard.families.bbo.targets import FINAL_TARGET
+
+BUDGETS = 3  # that each of the two searches for an unknown optimum may spend
+PROBES = 10
+
+
+def reference_value(file: str, own: OwnFunction, budget: int) -> float:
+    """The stated optimum, or else the best value that CMA-ES or L-SHADE sees."""
+    objective, dimension = own_objective(file, own), box_of(own).dimension
+    rng, effort = np.random.default_rng(0), BUDGETS * budget
+    probes = objective(rng.uniform(-1, 1, (PROBES, dimension)))
+    if own.optimum is not None:
+        best = own.optimum / own.scale
+    else:
+        searches: list[RestartingCma | OneEpisode] = [
+            RestartingCma(CmaSettings(), dimension, rng),
+            OneEpisode(shade.shrinking(dimension, effort).start, dimension, effort, rng),
+        ]
+        best = min(probes.min(), *(_lowest(search, objective, effort) for search in searches))
+    if best > HUGE:
+        raise InputError(f"{file}: {own.function} gave no finite value within its bounds")
+    if (probes - best <= FINAL_TARGET).all():
+        raise InputError(
+            f"{file}: random points of {own.function} already reach the last target, 1e-8;"
+            " give it a `scale` near the size of its values, and check its `optimum`"
+        )
+    return float(best)
+
+
+def _lowest(
+    search: RestartingCma | OneEpisode, objective: Callable[[Array], Array], left: int
+) -> float:
+    best = np.inf
+    while True:
+        costs = objective(search.ask()[:left])
+        best, left = min(best, costs.min()), left - len(costs)
+        if not left:
+            return best
+        search.tell(costs)
