@@ -13,7 +13,7 @@ long:
   seeds: [0]
   data:
     train: {cec_classes: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], validation: 96}
-    test: {cec_classes: [2, 3, 7], cec_instances: 64}
+    test: {cec_classes: [1, 2, 3, 7], cec_instances: 64}
   agents:
     # These three ship.
     rlde_afl:
@@ -40,11 +40,13 @@ long:
       parameter_noise: 0.7
       validations: 3
       ppo: {learning_rate: 0.008, discount: 1.0, gae_lambda: 1.0}
+    gleet_pso_cec1: {<<: *specialist, trains_on: [cec1]}
     gleet_pso_cec3: {<<: *specialist, trains_on: [cec3]}
     gleet_pso_cec7: {<<: *specialist, trains_on: [cec7], batches: 120}
     gleet_dms_pso_cec2: &grouped
       <<: *specialist
       backbone: {population: 99, groups: {size: 3}, acceleration: 2.9889}
+    gleet_dms_pso_cec1: {<<: *grouped, trains_on: [cec1]}
     gleet_dms_pso_cec3: {<<: *grouped, trains_on: [cec3]}
     gleet_dms_pso_cec7: {<<: *grouped, trains_on: [cec7], batches: 120}
   evaluation: {runs: 4}

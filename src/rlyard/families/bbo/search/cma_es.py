@@ -59,7 +59,7 @@ class RestartingCma:
             "randn": partial(_normal, self.rng),
             "seed": np.nan,  # which keeps pycma away from NumPy's global generator
             "maxiter": np.inf,
-            "maxstd": 1.0,
+            "maxstd": 2 / 3,  # a third of the box, as pycma sets it when it is given bounds
             "tolx": 1e-13,
             "verbose": -9,
             "signals_filename": "",
