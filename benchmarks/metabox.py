@@ -20,8 +20,8 @@ from rlyard.study.init import init_study
 from rlyard.study.stage.params import family_params, read_params
 
 # No untrained agent solves these, so both sides play all 199 generations.
-FUNCTIONS = [4, 10, 16, 21]
-# MetaBox's name, and the functions of one batch. GLEET's recipe has 16 episodes at a time.
+FUNCTIONS = [10, 16]
+# MetaBox's name, and the functions of one batch.
 PEERS = {"gleet_pso": ("GLEET", 4 * FUNCTIONS), "rlde_afl": ("RLDEAFL", FUNCTIONS)}
 
 
@@ -113,7 +113,7 @@ def main() -> None:
             rival = theirs[work.split(",")[0]]
             times = f"MetaBox {rival:.2f} s, rlyard {ours:.3f} s"
             print(f"{name} {work}: {times}, {rival / ours:.1f} times less", flush=True)
-    for batches in (5, 40):
+    for batches in (4, 20):
         megabytes = in_a_new_process(training_megabytes, batches)
         print(f"rlde_afl, {batches} batches of the default study: {megabytes:.0f} MB at the peak")
 

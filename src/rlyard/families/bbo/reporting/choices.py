@@ -28,12 +28,14 @@ def choices(agents: Mapping[str, Sequence[Path]]) -> Figure:
     for place, (title, kind, time, series) in enumerate(panels, start=1):
         axes = figure.add_subplot(rows, 2, place)
         assert time is not None
+        # A decision holds until the next, and the last one to the end.
+        edges, held = [*time, 1], [[*values, values[-1]] for values in series.values()]
         if kind == "parameter":
-            for name, values in series.items():
-                axes.plot(time, values, label=name)
+            for name, values in zip(series, held, strict=True):
+                axes.step(edges, values, where="post", label=name)
         else:
             colours = colormaps["tab20"](range(len(series)))
-            axes.stackplot(time, *series.values(), labels=list(series), colors=colours)
+            axes.stackplot(edges, *held, labels=list(series), colors=colours, step="post")
         label = "Mean value" if kind == "parameter" else f"Share of each {kind}"
         axes.set(title=title, ylabel=label, xlim=(0, 1), ylim=(0, 1))
         axes.legend(
