@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-FAMILIES ?= tsp bbo
+FAMILIES ?= tsp bbo hls
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
 .PHONY: reproduce test lint setup weights benchmarks optima lock
@@ -43,6 +43,7 @@ benchmarks: setup .venv-rl4co/installed .venv-metabox/installed
 	.venv/bin/python benchmarks/scale.py
 	.venv/bin/python benchmarks/metabox.py --peer-python .venv-metabox/bin/python
 	.venv/bin/python benchmarks/minimize.py
+	.venv/bin/python benchmarks/scheduling.py
 
 .venv-%/installed: benchmarks/%-requirements.txt
 	$(PYTHON) -m venv .venv-$*

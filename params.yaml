@@ -319,3 +319,101 @@ bbo:
 
   evaluation:
     runs: 1                      # on each instance, for each seed
+
+hls:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:              # every twelfth graph is kept for validation
+      seed: 0           # of the graphs
+      sets:             # docs/hls.md describes the generators
+        - {generator: layered, count: 48, operations: [10, 50]}
+        - {generator: kernel, count: 240, operations: [15, 100]}
+        - {generator: scarce, count: 120, operations: [40, 160]}
+        - {generator: scarce_varied, count: 48, operations: [30, 100]}
+      passes: 20        # of the search for a reference
+      proof_work: 0.01  # CP-SAT's limit for a graph, in its deterministic seconds
+    test:
+      seed: 0           # of the graphs; never the same ones as above
+      sets:             # each generator makes a task
+        - {generator: kernel, count: 48, operations: [20, 200]}
+        - {generator: layered, count: 40, operations: [10, 50]}
+        - {generator: scarce, count: 12, operations: [200, 1000]}
+      passes: 200       # of the search for a reference
+      proof_work: 0.05  # a reference not proven by then is labelled best known
+
+  train_folders: {}  # folders of DOT files to train on too, as in {mine: ../my-kernels}
+  test_folders: {}   # folders of DOT files to test on too, as in {express: ../express}
+
+  agents:  # for a second configuration of an agent, copy its block under a new name
+    priority:
+      kind: priority        # the agent's file
+      init_from: null       # a weights file to start from
+      warm_steps: 60        # of imitating exact schedules
+      steps: 500            # of REINFORCE, after those
+      batch_size: 8         # graphs a step
+      rollouts: 64          # on each graph
+      baseline: sampled     # sampled, greedy or none
+      decoder: list         # list, whose units may wait; or serial
+      noise: 0.7            # on the keys in training, in mean delays
+      optimiser: muon       # muon, or adam
+      learning_rate: 0.006  # at its peak, in each of the two phases
+      schedule: decay       # decay, exponential or constant
+      weight_decay: 0.0     # 0 is off
+      gradient_clip: 1.0    # the gradient's largest norm
+      validations: 6        # points on the learning curve
+      network:
+        width: 32           # of an operation's embedding
+        layers: 3           # rounds of messages
+
+    move:
+      kind: move            # the agent's file
+      init_from: null       # a weights file to start from
+      warm_steps: 80        # of imitating exact schedules
+      steps: 120            # of REINFORCE, after those
+      batch_size: 8         # graphs a step
+      rollouts: 6           # on each graph
+      baseline: sampled     # sampled, greedy or none
+      optimiser: muon       # muon, or adam
+      learning_rate: 0.008  # at its peak, in each of the two phases
+      schedule: decay       # decay, exponential or constant
+      weight_decay: 0.0     # 0 is off
+      gradient_clip: 1.0    # the gradient's largest norm
+      validations: 5        # points on the learning curve
+      network:
+        width: 32           # of an operation's embedding
+        layers: 3           # rounds of messages
+
+  baselines:
+    asap:
+      kind: unconstrained     # the baseline's file
+      start: earliest         # or latest
+    alap:
+      kind: unconstrained     # the baseline's file
+      start: latest           # or earliest
+    force_directed:
+      kind: force_directed    # the baseline's file
+    entropy_directed:
+      kind: entropy_directed  # the baseline's file
+    list:
+      kind: list              # the baseline's file
+      two_way: false          # also schedule the reversed graph, and tighten both
+    two_way_list:
+      kind: list              # the baseline's file
+      two_way: true           # also schedule the reversed graph, and tighten both
+    sampled_list:
+      kind: sampled_list      # the baseline's file
+      passes: 100             # on an allocation
+      iterated: false         # spend most of them on shaking the best schedule so far
+    iterated_list:
+      kind: sampled_list      # the baseline's file
+      passes: 100             # on an allocation
+      iterated: true          # spend most of them on shaking the best schedule so far
+    cp_sat:
+      kind: cp_sat            # the baseline's file
+      work: 0.05              # its limit for a graph, in its deterministic seconds
+    lower_bound:
+      kind: lower_bound       # the baseline's file
+
+  evaluation:
+    passes: 50  # of priority/sampled; with its network they take no longer than sampled_list's 100

@@ -19,9 +19,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def _data_folder(name):
+    if "RLYARD_TEST_DATA" not in os.environ:
+        pytest.skip(f"set RLYARD_TEST_DATA to a folder that holds {name}/")
+    return Path(os.environ["RLYARD_TEST_DATA"]).resolve() / name
+
+
 @pytest.fixture(scope="session")
 def tsplib():
     """The folder of TSPLIB files, with optima.csv and the optimal tours."""
-    if "RLYARD_TEST_DATA" not in os.environ:
-        pytest.skip("set RLYARD_TEST_DATA to a folder that holds tsplib/")
-    return Path(os.environ["RLYARD_TEST_DATA"]).resolve() / "tsplib"
+    return _data_folder("tsplib")
+
+
+@pytest.fixture(scope="session")
+def express():
+    """The folder of ExPRESS graphs, with optima.csv and optima_latency.csv."""
+    return _data_folder("express")

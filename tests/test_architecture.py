@@ -10,7 +10,8 @@ MAY_IMPORT = {
     "study": {"study", "report", "learn", "contract"},
     "report": {"report", "contract"},
     "learn": {"learn", "contract"},
-    **{f"families/{name}": {f"families.{name}", "learn", "contract"} for name in FAMILIES},
+    "files": {"files", "contract"},
+    **{f"families/{name}": {f"families.{name}", "learn", "files", "contract"} for name in FAMILIES},
 }
 
 
@@ -26,7 +27,9 @@ def test_imports_point_one_way():
 def test_shared_code_names_no_family():
     shared = [CHECKOUT / name for name in ("Snakefile", "dvc.yaml", "workflow/stages.smk")]
     shared += [
-        file for part in ("study", "report", "learn") for file in (PACKAGE / part).rglob("*.py")
+        file
+        for part in ("study", "report", "learn", "files")
+        for file in (PACKAGE / part).rglob("*.py")
     ]
     assert "tsp" in FAMILIES
     for file in shared:

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rlyard.families.bbo.solving.minimize import Minimizer, minimize
+    from rlyard.families.hls.solving.schedule import Schedule, schedule
     from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
 
-__all__ = ["Minimizer", "TspSolution", "minimize", "solve_tsp"]
+__all__ = ["Minimizer", "Schedule", "TspSolution", "minimize", "schedule", "solve_tsp"]
 
 # Imported on first use, so that a stage or `rlyard --help` pays for none of it.
 _HOMES = {
     **dict.fromkeys(["Minimizer", "minimize"], "rlyard.families.bbo.solving.minimize"),
+    **dict.fromkeys(["Schedule", "schedule"], "rlyard.families.hls.solving.schedule"),
     **dict.fromkeys(["TspSolution", "solve_tsp"], "rlyard.families.tsp.solving.solve"),
 }
 

@@ -91,6 +91,65 @@ def tsp(
     )
 
 
+@solve.command()
+def hls(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A data-flow graph in DOT.")],
+    latency_factor: Annotated[
+        str | None,
+        typer.Option(metavar="F", help="Use few units, within F times the critical path."),
+    ] = None,
+    deadline: Annotated[
+        int | None, typer.Option(metavar="N", help="Use few units, within N cycles.")
+    ] = None,
+    units: Annotated[
+        str | None, typer.Option(metavar="mul=2,alu=1", help="End soon, on these units.")
+    ] = None,
+    library: Annotated[
+        Path | None, typer.Option(metavar="F", help="Classes of units in YAML, for mul and alu.")
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="M",
+            help="iterated_list (the default), sampled_list, two_way_list, list, priority,"
+            " priority_sampled, move, cp_sat, force_directed, entropy_directed, asap or alap.",
+        ),
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="F", help="A study's weights, for priority or move.")
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the search's noise.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write CSV, or a .json or .txt file.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also draw a Gantt chart: .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Give each operation in FILE a start cycle."""
+    from rlyard.families.hls.solving.command import solve_file
+
+    solve_file(
+        file,
+        factor=latency_factor,
+        deadline=deadline,
+        units=units,
+        library=library,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        as_json=as_json,
+        out=out,
+        plot=plot,
+    )
+
+
 def main() -> None:
     try:
         app()

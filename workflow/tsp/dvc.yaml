@@ -37,6 +37,7 @@ stages:
       deps: &reader
         - ${item}
         - src/rlyard/families/tsp/files
+        - src/rlyard/files/text.py
         - *launcher
         - *contract
         - *runner

@@ -60,7 +60,8 @@ def learning_curves(
 def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
     """A panel for each task and a line for each method, with its untrained self beside it."""
     tasks = [task for task in board.tasks() if task != POOLED]
-    methods = [*board.trained, *board.baselines]
+    scored = {method for task in tasks for method in board.methods_on(task)}
+    methods = [method for method in [*board.trained, *board.baselines] if method in scored]
     metric = board.metrics[board.main_metric]
     columns = max(1, min(3, len(tasks)))
     rows = max(1, math.ceil(len(tasks) / columns))

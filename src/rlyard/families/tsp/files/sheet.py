@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.files.text import read_text
 from rlyard.families.tsp.problem.instance import Floats
+from rlyard.files.text import read_text
 
 _DELIMITERS = {
     "\t": 3.0,

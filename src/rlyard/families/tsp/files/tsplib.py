@@ -8,8 +8,8 @@ from typing import cast
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.files.text import read_text
 from rlyard.families.tsp.problem.instance import Floats, Instance, Rule, Tour
+from rlyard.files.text import read_text
 
 LARGEST_MATRIX = 5000
 LARGEST_NUMBER = 1e15  # whole-number distances stay exact below this

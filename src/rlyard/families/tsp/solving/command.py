@@ -1,21 +1,17 @@
 """`rlyard solve tsp`: reads the file, solves, and writes each output that was asked for."""
 
 import json
-import os
-import re
 import sys
 import textwrap
 from pathlib import Path
 
 import numpy as np
 
-from rlyard.contract import InputError
 from rlyard.families.tsp.files.tsplib import Problem
 from rlyard.families.tsp.problem.instance import Tour
 from rlyard.families.tsp.solving.problems import load_problem
 from rlyard.families.tsp.solving.solve import TspSolution, solve_problem
-
-PICTURE_FORMATS = (".png", ".svg", ".pdf")
+from rlyard.files.output import check_picture_name, check_writable, printable, show
 
 
 def solve_file(
@@ -31,42 +27,24 @@ def solve_file(
     plot: Path | None,
 ) -> None:
     # A long search must not be lost to a mistyped path, nor an input to a careless one.
-    if plot and plot.suffix.lower() not in PICTURE_FORMATS:
-        raise InputError(f"{plot}: a picture's name should end in {', '.join(PICTURE_FORMATS)}")
-    _check_writable(out, [file, weights])
-    _check_writable(plot, [file, weights, out])
+    check_picture_name(plot)
+    check_writable(out, [file, weights])
+    check_writable(plot, [file, weights, out])
     problem = load_problem(file, layout)
     solution = solve_problem(problem, method, weights, seconds, seed)
 
     for note in solution.notes:
         print(f"rlyard: {note}", file=sys.stderr)
-    text = _as_json(solution) if as_json else _as_text(problem, solution)
-    encoding = sys.stdout.encoding or "utf-8"  # a name may have letters that the terminal lacks
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    show(_as_json(solution) if as_json else _as_text(problem, solution))
     if out:
         out.write_text(_as_tour_file(problem, solution), encoding="utf-8")
     if plot:
         from rlyard.families.tsp.solving.picture import save_picture
 
-        labels = [_printable(str(name)) for name in problem.ids]
+        labels = [printable(str(name)) for name in problem.ids]
         save_picture(
             plot, problem, _positions(problem, solution), _title(problem, solution), labels
         )
-
-
-def _check_writable(path: Path | None, taken: list[Path | None]) -> None:
-    if path is None:
-        return
-    for other in filter(None, taken):
-        exist = path.exists() and other.exists()
-        if path.resolve() == other.resolve() or (exist and path.samefile(other)):
-            raise InputError(f"{path}: writing it would overwrite {other}")
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: the folder {path.parent} does not exist")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"{path}: no permission to write it")
 
 
 def _as_json(solution: TspSolution) -> str:
@@ -76,7 +54,7 @@ def _as_json(solution: TspSolution) -> str:
 
 def _as_text(problem: Problem, solution: TspSolution) -> str:
     if isinstance(solution.tour[0], str):
-        tour = "\n".join(_printable(str(name)) for name in solution.tour)
+        tour = "\n".join(printable(str(name)) for name in solution.tour)
     else:
         tour = textwrap.fill(" ".join(map(str, solution.tour)), 100)
     return f"{_title(problem, solution)} ({solution.method}, {solution.seconds:.2f} s)\n{tour}"
@@ -87,7 +65,7 @@ def _as_tour_file(problem: Problem, solution: TspSolution) -> str:
     has_names = isinstance(solution.tour[0], str)
     cities = _positions(problem, solution) + 1 if has_names else solution.tour
     lines = [
-        f"NAME : {_printable(problem.instance.name)}.tour",
+        f"NAME : {printable(problem.instance.name)}.tour",
         f"COMMENT : Length {solution.length}, by rlyard's {solution.method}",
         "TYPE : TOUR",
         f"DIMENSION : {len(cities)}",
@@ -104,14 +82,9 @@ def _title(problem: Problem, solution: TspSolution) -> str:
     length = solution.length if isinstance(solution.length, int) else f"{solution.length:.8g}"
     unit = " km" if instance.is_geographic else ""
     cities = "1 city" if size == 1 else f"{size} cities"
-    return f"{_printable(instance.name)}: {cities}, length {length}{unit}"
+    return f"{printable(instance.name)}: {cities}, length {length}{unit}"
 
 
 def _positions(problem: Problem, solution: TspSolution) -> Tour:
     position: dict[object, int] = {name: index for index, name in enumerate(problem.ids)}
     return np.array([position[name] for name in solution.tour])
-
-
-def _printable(text: str) -> str:
-    """A name cannot break a line or steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+", " ", text)

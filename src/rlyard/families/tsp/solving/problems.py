@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from rlyard.contract import InputError
 from rlyard.families.tsp.files.table import read_table
-from rlyard.families.tsp.files.text import read_text
 from rlyard.families.tsp.files.tsplib import LARGEST_MATRIX, Problem, looks_like_tsplib, read_tsplib
 from rlyard.families.tsp.files.values import RULES, InvalidCity, Layout, checked_instance
+from rlyard.files.text import read_text
 
 MOST_CITIES = 200_000
 Cities = str | os.PathLike[str] | ArrayLike

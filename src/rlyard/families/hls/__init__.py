@@ -1,0 +1,32 @@
+"""Scheduling for high-level synthesis. docs/hls.md describes the methods and their settings."""
+
+from rlyard.contract import Family, Metric
+from rlyard.families.hls.settings import DataSettings, EvaluationSettings
+
+FAMILY = Family(
+    title="Hardware scheduling",
+    metrics={
+        # Some tasks ask for few units and others for a short latency, so each has its own verdict.
+        "excess": Metric(
+            label="Excess over the reference (%)", better="lower", pooled=False, log_scale=True
+        ),
+        "units": Metric(label="Units, weighted by area", better="lower", pooled=False),
+        "latency": Metric(label="Latency (cycles)", better="lower", pooled=False),
+    },
+    agents={
+        "move": "agents.move",
+        "priority": "agents.priority",
+    },
+    baselines={
+        "unconstrained": "baselines.unconstrained",
+        "list": "baselines.list",
+        "sampled_list": "baselines.sampled_list",
+        "force_directed": "baselines.force_directed",
+        "entropy_directed": "baselines.entropy_directed",
+        "cp_sat": "baselines.cp_sat",
+        "lower_bound": "baselines.lower_bound",
+    },
+    data=DataSettings,
+    evaluation=EvaluationSettings,
+    curves={"validation_excess": "Greedy excess on validation (%)"},
+)

@@ -1,0 +1,81 @@
+"""Chen and Shen (2019): start from ASAP, and pick among the legal one-cycle delays."""
+
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from rlyard.contract import Training, Weights
+from rlyard.families.hls.neural.agent import Agent, Lesson
+from rlyard.families.hls.neural.features import view_of
+from rlyard.families.hls.neural.network import Network
+from rlyard.families.hls.neural.training import train_agent
+from rlyard.families.hls.neural.walk import SIGNS, walk
+from rlyard.families.hls.problem.cases import Case
+from rlyard.families.hls.problem.design import Problem, Timed
+from rlyard.families.hls.problem.graph import Floats, Ints
+from rlyard.families.hls.search.bounds import unit_bounds
+from rlyard.families.hls.search.decoders import serial_schedule
+from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
+
+_NO_TARGET, _NO_DRAWS = np.zeros(0, dtype=np.int64), np.zeros(0)
+
+
+class Settings(Agent):
+    OUTPUTS = SIGNS
+
+    def takes(self, problem: Problem) -> bool:
+        return isinstance(problem, Timed) and len(problem.design) <= LARGEST_SMALL_GRAPH
+
+    def lessons(self, case: Case) -> list[Lesson]:
+        episode, design = _Episode(case.problem), case.problem.design
+        # Of the schedules with this order and these units, the one with the fewest moves.
+        target = serial_schedule(design.forward, design.units(case.starts), 1.0 * case.starts)
+        return [
+            Lesson(
+                episode.view, partial(_imitate, episode, target), partial(self._reinforce, episode)
+            )
+        ]
+
+    def greedy(self, network: Network, problem: Problem) -> Ints:
+        episode = _Episode(problem)
+        return episode.play(network.outputs(episode.view))[0]
+
+    def _reinforce(self, episode: "_Episode", weights: Floats, rng: Generator) -> Floats:
+        """The return is the units saved, undiscounted."""
+        _, costs, gradients = zip(
+            *(episode.play(weights, rng) for _ in range(self.rollouts)), strict=True
+        )
+        advantages = self.advantages(np.array(costs), lambda: episode.play(weights)[1])
+        return np.tensordot(advantages, np.array(gradients), 1) / (
+            self.rollouts * episode.typical_moves
+        )
+
+
+class _Episode:
+    def __init__(self, problem: Problem) -> None:
+        assert isinstance(problem, Timed)
+        self.design, self.latest, self.bounds = problem.design, problem.latest, unit_bounds(problem)
+        self.view = view_of(self.design, self.bounds, horizon=problem.horizon)
+        self.most_moves = int((self.latest - self.design.earliest).sum())
+        self.typical_moves = (1 + self.most_moves) ** 0.5  # the size of a sum of so many terms
+
+    def play(
+        self, weights: Floats, rng: Generator | None = None, target: Ints = _NO_TARGET
+    ) -> tuple[Ints, float, Floats]:
+        design, gradient = self.design, np.zeros_like(weights)
+        draws = _NO_DRAWS if rng is None else rng.random(self.most_moves + 1)
+        windows = design.earliest, self.latest
+        starts, cost = walk(
+            design.forward, *windows, self.bounds, design.areas, weights, target, draws, gradient
+        )
+        return starts, cost, gradient
+
+
+def _imitate(episode: _Episode, target: Ints, weights: Floats, rng: Generator) -> Floats:
+    moves = max(1, (target - episode.design.earliest).sum())
+    return -episode.play(weights, rng, target)[2] / moves
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return train_agent(settings, job)

@@ -1,0 +1,139 @@
+"""Learns the order in which a compiled decoder takes the operations.
+
+A deadline is met by the search over allocations, so the agent only ever learns to be quick on
+given units. Twins, the operations that stand alike in the graph, share one plan: a graph of many
+copies gains only if all of them change. Training explores with Gaussian noise on those plans.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from rlyard.contract import Training, Weights
+from rlyard.families.hls.neural.agent import Agent, Lesson
+from rlyard.families.hls.neural.features import View, view_of
+from rlyard.families.hls.neural.network import Network
+from rlyard.families.hls.neural.plans import (
+    OUTPUTS,
+    decisions,
+    imitation_gradient,
+    keys_and_prices,
+    plan_of,
+    through_plan,
+)
+from rlyard.families.hls.neural.training import train_agent
+from rlyard.families.hls.problem.cases import Case
+from rlyard.families.hls.problem.design import Design, Flow, Limited, Problem
+from rlyard.families.hls.problem.graph import Floats, Ints
+from rlyard.families.hls.search import decoders
+from rlyard.families.hls.search.allocation import improve, solve
+from rlyard.families.hls.search.passes import Decode, Priorities, sampled
+
+SPREAD_NOISE, PRICE_NOISE = 0.15, 0.8
+SAMPLING_NOISE = 0.7  # on the keys of priority/sampled, in mean delays
+SOFTNESS = 0.25  # of the maximum that stands for the latency in training, in cycles
+EASY_WEIGHT = 0.35  # of a case in which plain list scheduling is as quick as the reference
+
+
+class Settings(Agent):
+    OUTPUTS = OUTPUTS
+
+    decoder: Literal["list", "serial"] = "list"
+    noise: float = Field(0.7, gt=0)
+
+    def takes(self, problem: Problem) -> bool:
+        return True
+
+    def weight(self, case: Case) -> float:
+        design = case.problem.design
+        plain = decoders.list_schedule(design.forward, _units_of(case), -1.0 * design.tails)
+        return 1 if design.latency(plain) > design.latency(case.starts) else EASY_WEIGHT
+
+    def lessons(self, case: Case) -> list[Lesson]:
+        """The graph, and its reverse."""
+        design, units, pack = case.problem.design, _units_of(case), decoders.serial_schedule
+        reverse = pack(design.backward, units, -1.0 * (case.starts + design.delay))
+        starts = pack(design.forward, units, -1.0 * (reverse + design.delay))
+        return [
+            Lesson(
+                view,
+                partial(imitation_gradient, view, decisions(flow, early, -late)),
+                partial(self._reinforce, view, flow, units),
+            )
+            for view, flow, early, late in [
+                (view_of(design, units), design.forward, starts, reverse),
+                (view_of(design, units, backward=True), design.backward, reverse, starts),
+            ]
+        ]
+
+    def greedy(self, network: Network, problem: Problem) -> Ints:
+        """One pass on each allocation."""
+
+        def fit(units: Ints, enough: int) -> Ints:
+            keys, decode = self._decoding(network, problem.design, units, backward=False)
+            return decode(problem.design.forward, units, keys)
+
+        return solve(problem, fit)
+
+    def sampler(self, network: Network, problem: Problem, rng: Generator) -> Callable[[int], Ints]:
+        """Sampled list scheduling with the learned keys, for a number of passes."""
+        design = problem.design
+
+        @cache
+        def priorities(*units: int) -> Priorities:
+            ahead, back = (
+                self._decoding(network, design, np.array(units), b) for b in (False, True)
+            )
+            return Priorities(ahead[0], back[0], SAMPLING_NOISE, ahead[1], back[1])
+
+        def fit(passes: int, units: Ints, enough: int) -> Ints:
+            return sampled(design, units, priorities(*units), enough, passes, rng)
+
+        if isinstance(problem, Limited):
+            return lambda passes: solve(problem, partial(fit, passes))
+        first = solve(problem, partial(fit, 1))
+        return lambda passes: improve(problem, first, partial(fit, passes))
+
+    def variants(
+        self, network: Network, passes: int, rng: Generator
+    ) -> dict[str, Callable[[Problem], Ints]]:
+        return super().variants(network, passes, rng) | {
+            "sampled": lambda problem: self.sampler(network, problem, rng)(passes)
+        }
+
+    def _decoding(
+        self, network: Network, design: Design, units: Ints, backward: bool
+    ) -> tuple[Floats, Decode]:
+        view = view_of(design, units, backward=backward)
+        keys, prices = keys_and_prices(view, plan_of(view, network.outputs(view)))
+        if self.decoder == "serial":
+            return keys, decoders.serial_schedule
+        return keys, lambda *arguments: decoders.patient_schedule(*arguments, prices)
+
+    def _reinforce(
+        self, view: View, flow: Flow, units: Ints, outputs: Floats, rng: Generator
+    ) -> Floats:
+        def costs(plans: Floats) -> Floats:
+            keys, prices = keys_and_prices(view, plans)
+            return decoders.soft_latencies(
+                flow, units, keys, prices, self.decoder == "serial", SOFTNESS
+            )
+
+        plan = plan_of(view, outputs)[:, None]
+        scales = np.array([self.noise, SPREAD_NOISE, PRICE_NOISE])[:, None]
+        draws = rng.standard_normal((3, self.rollouts, plan.shape[-1]), dtype=np.float32)
+        advantages = self.advantages(costs(plan + scales[:, None] * draws), lambda: costs(plan)[0])
+        return through_plan(view, advantages @ draws / (self.rollouts * scales))
+
+
+def _units_of(case: Case) -> Ints:
+    problem = case.problem
+    return problem.units if isinstance(problem, Limited) else problem.design.units(case.starts)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return train_agent(settings, job)

@@ -1,0 +1,41 @@
+"""This family's figure and notes in the report."""
+
+import json
+from collections import Counter
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rlyard.contract import Results
+from rlyard.families.hls.gantt import draw_gantt
+from rlyard.families.hls.problem.cases import EXAMPLE, example_case, load_cases
+from rlyard.families.hls.problem.design import Timed
+
+
+def draw(results: Results) -> None:
+    cases = list(load_cases(results.data.values()))
+    totals, proven = Counter(c.task for c in cases), Counter(c.task for c in cases if c.proven)
+    goals = {c.task: "units" if isinstance(c.problem, Timed) else "latency" for c in cases}
+    counts = [f"{task} ({goals[task]}), {proven[task]} of {n}" for task, n in totals.items()]
+    results.add_note(
+        "A task with a deadline is scored by its units, and one with fixed units by its latency."
+        f" The references that are proven optimal: {'; '.join(counts)}. The others are the best"
+        " known, so an excess can be negative. The tables of units and latency have the lower"
+        " bound."
+    )
+
+    case = example_case(cases)
+    schedules = {"optimum" if case.proven else "best known": case.starts}
+    for name, folders in results.outputs.items():
+        if (file := folders[0] / EXAMPLE).exists() and (starts := json.loads(file.read_text())):
+            schedules[f"{name}/greedy"] = np.array(starts)
+    design, shown = case.problem.design, list(schedules.items())[:3]
+    span = max(design.latency(starts) for _, starts in shown)
+    figure = Figure(figsize=(4.2 * len(shown), 4.2))
+    panels = figure.subfigures(1, len(shown), squeeze=False)[0]
+    for panel, (name, starts) in zip(panels, shown, strict=True):
+        title = f"{name}: {design.units(starts).sum()} units, {design.latency(starts)} cycles"
+        draw_gantt(panel, design, starts, title, span)
+    results.add_figure(
+        "gantt", figure, f"Schedules of the test case {case.name}, with a row for each unit."
+    )

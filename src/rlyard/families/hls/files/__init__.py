@@ -1,0 +1,1 @@
+"""Reads users' DOT files and unit libraries."""

@@ -1,0 +1,81 @@
+"""Reads a DOT file with Graphviz's own parser."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import pygraphviz
+
+from rlyard.contract import InputError
+from rlyard.families.hls.problem.graph import Graph, build_graph, check_size
+from rlyard.files.text import read_text
+
+SUFFIXES = (".dot", ".gv")
+_COMMENT = r"/\*.*?\*/|(?://|#)[^\n]*"
+_BRACKET = re.compile(rf'"(?:\\.|[^"\\])*+"|{_COMMENT}|[{{}}<]', re.DOTALL)
+_ANGLE = re.compile("[<>]")
+_NOTHING = re.compile(rf"(?:[\s;\x1a]|{_COMMENT})*+", re.DOTALL)
+
+
+def read_dot(path: Path) -> Graph:
+    """As in Graphviz, an operation with no label is labelled with its id."""
+    text = read_text(path)
+    with _captured_stderr() as complaints:
+        try:
+            parsed = pygraphviz.AGraph().from_string(text)
+        except pygraphviz.DotError:
+            parsed = None
+        complaints.seek(0)
+        complaint = " ".join(complaints.read().decode(errors="replace").split())
+    # Graphviz only warns of an id like 2a, and reads it as two nodes.
+    if parsed is None or "badly delimited" in complaint:
+        cause = re.sub(r"^(Error|Warning): ", "", complaint)[:200] or "holds no graph"
+        raise InputError(f"{path}: {cause}")
+    _require_one_graph(path, text)
+    if not parsed.directed:
+        raise InputError(f"{path}: the graph is undirected; data flow needs `digraph` and `->`")
+    parsed.encoding = "utf-8"  # whatever charset it declares, the text has been decoded
+    check_size(str(path), parsed.number_of_nodes(), 0)
+    labels = {str(node): _label(node) for node in parsed.nodes_iter()}
+    return build_graph(str(path), labels, ((str(a), str(b)) for a, b in parsed.edges_iter()))
+
+
+def _require_one_graph(path: Path, text: str) -> None:
+    """The parser stops at the graph's closing brace, so a stray one would lose the rest."""
+    braces = angles = place = 0
+    while found := (_ANGLE if angles else _BRACKET).search(text, place):
+        token, place = found[0], found.end()
+        angles += (token == "<") - (token == ">")  # an HTML label may hold anything
+        braces += (token == "{") - (token == "}")
+        if token == "}" and not braces:
+            break
+    rest = _NOTHING.match(text, place)
+    if found and rest and rest.end() < len(text):
+        line = text.count("\n", 0, rest.end()) + 1
+        raise InputError(
+            f"{path}, line {line}: text follows the graph's closing brace; a file holds one graph"
+        )
+
+
+def _label(node: Any) -> str:
+    label = node.attr.get("label") or r"\N"
+    return re.sub(r"\\[nlr]", " ", label).replace(r"\N", str(node)).strip()
+
+
+@contextmanager
+def _captured_stderr() -> Iterator[IO[bytes]]:
+    """The parser says what is wrong, and on which line, only there."""
+    sys.stderr.flush()
+    with tempfile.TemporaryFile() as file:
+        original = os.dup(2)
+        os.dup2(file.fileno(), 2)
+        try:
+            yield file
+        finally:
+            os.dup2(original, 2)
+            os.close(original)

@@ -1,0 +1,67 @@
+"""Reads a library of unit classes from YAML."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from rlyard.contract import InputError
+from rlyard.families.hls.problem.library import MOST_CLASSES, Library, UnitClass, normal
+from rlyard.files.text import read_text
+
+_EXAMPLE = "as in `mul: {labels: [mul, div], delay: 2}`"
+
+
+def read_library(path: Path) -> Library:
+    try:
+        # Everything stays text, so that labels such as `null` and `007` keep their spelling.
+        blocks = YAML(typ="base", pure=True).load(read_text(path))
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}") from None
+    except RecursionError:
+        raise InputError(f"{path}: is nested too deeply to be a library") from None
+    return as_library(blocks, str(path))
+
+
+def as_library(blocks: Any, source: str) -> Library:
+    if not isinstance(blocks, Mapping) or not blocks:
+        raise InputError(f"{source}: expected a block for each class of unit, {_EXAMPLE}")
+    if len(blocks) > MOST_CLASSES:
+        raise InputError(f"{source}: has {len(blocks)} classes; the limit is {MOST_CLASSES}")
+    classes = {str(name): _unit_class(block, f"{source}: {name}") for name, block in blocks.items()}
+    owners: dict[str, str] = {}
+    for name, unit in classes.items():
+        if not re.fullmatch(r"[^\s,=]([^,=\n]*[^\s,=])?", name):
+            raise InputError(f"{source}: {name!r}: a class's name cannot be empty, or hold , or =")
+        labels = [name] if unit.labels is None else unit.labels
+        claims = [f"the name {normal(name)}", *(f"the label {normal(label)}" for label in labels)]
+        for claim in claims + ["`others: true`"] * unit.others:
+            if owners.setdefault(claim, name) != name:
+                raise InputError(f"{source}: both {owners[claim]} and {name} have {claim}")
+    return Library(classes)
+
+
+def _unit_class(block: Any, place: str) -> UnitClass:
+    if not isinstance(block, Mapping):
+        raise InputError(f"{place}: should be a block, {_EXAMPLE}")
+    try:
+        return UnitClass.model_validate(dict(block))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Input ")
+        if fault["type"] == "extra_forbidden":
+            keys = list(UnitClass.model_fields)
+            nearest = difflib.get_close_matches(key, keys, n=1)
+            cause = (
+                f"unknown key; did you mean {nearest[0]}?"
+                if nearest
+                else f"unknown key; choose from {', '.join(keys)}"
+            )
+        raise InputError(f"{place}.{key}: {cause}") from None

@@ -1,0 +1,75 @@
+"""Makes or reads a split's problems, and labels each with the best schedule that it can find."""
+
+from fractions import Fraction
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from rlyard.contract import InputError, Job
+from rlyard.families.hls.generators import GENERATORS
+from rlyard.families.hls.problem.cases import Case, judge, save_cases
+from rlyard.families.hls.problem.design import Design, Problem, with_factor
+from rlyard.families.hls.problem.library import two_classes
+from rlyard.families.hls.search.exact import solve_exactly
+from rlyard.families.hls.search.lists import iterated_list
+from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH, DataSettings, GraphSet
+
+VALIDATION_EVERY = 12  # of the train split's graphs
+FOLDER_FACTORS = ("1", "1.5", "2")
+FOLDER_PASSES, FOLDER_PROOF_WORK = 300, 1.0
+LIBRARY = "library.yaml"
+
+
+def generate(settings: DataSettings, job: Job) -> None:
+    cases: list[Case] = []
+    for graphs in settings.sets:
+        task = graphs.generator
+        first = sum(case.task == task for case in cases)
+        for number in job.progress(range(first, first + graphs.count), task):
+            problem = nth_problem(settings.seed, job.name, graphs, number)
+            case = _labelled(
+                task, problem.design.graph.name, problem, settings.passes, settings.proof_work
+            )
+            cases.append(
+                case._replace(validation=job.name == "train" and number % VALIDATION_EVERY == 0)
+            )
+    save_cases(job.out, cases)
+
+
+def nth_problem(seed: int, split: str, graphs: GraphSet, number: int) -> Problem:
+    """Each has a random stream of its own, so no split or count changes another's graphs."""
+    task, (least, most) = graphs.generator, graphs.operations
+    rng = np.random.default_rng([seed, crc32(split.encode()), crc32(task.encode()), number])
+    return GENERATORS[task](rng, int(rng.integers(least, most + 1)), f"{task}{number}")
+
+
+def read_folder(folder: Path, job: Job) -> None:
+    """Each DOT file gives a case for each factor. A library.yaml replaces the default."""
+    from rlyard.families.hls.files.dot import SUFFIXES, read_dot
+    from rlyard.families.hls.files.library import read_library
+
+    files = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES]
+    files = [path for path in files if path.is_file() and not path.name.startswith(".")]
+    if not files:
+        raise InputError(f"{folder}: holds no {' or '.join(SUFFIXES)} file")
+    library = read_library(folder / LIBRARY) if (folder / LIBRARY).exists() else two_classes()
+    designs = {path.name: Design(read_dot(path), library) for path in files}
+    cases = []
+    for name, design in job.progress(list(designs.items()), job.name):
+        task = f"{job.name}.files" if job.name in GENERATORS else job.name
+        task += ".large" * (len(design) > LARGEST_SMALL_GRAPH)
+        for factor in FOLDER_FACTORS:
+            problem = with_factor(design, Fraction(factor))
+            cases.append(
+                _labelled(task, f"{name}@{factor}", problem, FOLDER_PASSES, FOLDER_PROOF_WORK)
+            )
+    save_cases(job.out, cases)
+
+
+def _labelled(task: str, name: str, problem: Problem, passes: int, proof_work: float) -> Case:
+    known = iterated_list(problem, passes, np.random.default_rng(0))
+    small = len(problem.design) <= LARGEST_SMALL_GRAPH  # CP-SAT gets nowhere with the rest
+    starts, bound = solve_exactly(problem, known, proof_work * small)
+    judge(problem, starts)
+    return Case(task, name, problem, starts, proven=problem.cost(starts) <= bound)

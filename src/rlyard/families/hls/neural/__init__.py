@@ -1,0 +1,1 @@
+"""The graph network, what it sees, and how it is trained."""

@@ -1,0 +1,1 @@
+"""Graphs, unit libraries, goals, and the checker that judges every schedule."""

@@ -1,0 +1,89 @@
+"""Problems with their best known schedules, and how a stage stores them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlyard.families.hls.problem.checker import Verdict, check_schedule
+from rlyard.families.hls.problem.design import Design, Limited, Problem, Timed
+from rlyard.families.hls.problem.graph import Graph, Ints
+from rlyard.families.hls.problem.library import Library, UnitClass
+
+FILE = "cases.jsonl"
+EXAMPLE = "example.json"  # an agent's schedule for the case that the report draws
+EXAMPLE_SIZE = 45
+
+
+class Case(NamedTuple):
+    task: str
+    name: str
+    problem: Problem
+    starts: Ints
+    proven: bool  # that no schedule is better
+    validation: bool = False
+
+
+def judge(problem: Problem, starts: Ints) -> Verdict:
+    graph, library = problem.design.graph, problem.design.library
+    if isinstance(problem, Timed):
+        return check_schedule(graph, library, starts.tolist(), deadline=problem.deadline)
+    units = dict(zip(problem.design.classes, problem.units.tolist(), strict=True))
+    return check_schedule(graph, library, starts.tolist(), units=units)
+
+
+def objective(problem: Problem, verdict: Verdict) -> float:
+    return verdict.area if isinstance(problem, Timed) else verdict.latency
+
+
+def example_case(cases: Iterable[Case]) -> Case:
+    """One that has a deadline, is easy to read, and is more wide than long."""
+
+    def unfitness(case: Case) -> tuple[bool, float]:
+        design = case.problem.design
+        misfit = abs(len(design) - EXAMPLE_SIZE) + design.latency(case.starts)
+        return not isinstance(case.problem, Timed), misfit
+
+    return min(cases, key=unfitness)
+
+
+def save_cases(folder: Path, cases: Iterable[Case]) -> None:
+    with (folder / FILE).open("w", encoding="utf-8") as file:
+        for case in cases:
+            file.write(json.dumps(_as_data(case), separators=(",", ":")) + "\n")
+
+
+def load_cases(folders: Iterable[Path]) -> Iterator[Case]:
+    for folder in folders:
+        with (folder / FILE).open(encoding="utf-8") as file:
+            yield from (_from_data(json.loads(line)) for line in file)
+
+
+def _as_data(case: Case) -> dict[str, Any]:
+    problem, graph = case.problem, case.problem.design.graph
+    classes = problem.design.library.classes
+    return case._asdict() | {
+        "starts": case.starts.tolist(),
+        "problem": {
+            "graph": graph.name,
+            "ids": graph.ids,
+            "labels": graph.labels,
+            "edges": graph.edges.ravel().tolist(),
+            "library": {
+                name: unit.model_dump(exclude_defaults=True) for name, unit in classes.items()
+            },
+            "goal": problem.deadline if isinstance(problem, Timed) else problem.units.tolist(),
+        },
+    }
+
+
+def _from_data(data: dict[str, Any]) -> Case:
+    stored = data["problem"]
+    edges = np.array(stored["edges"], dtype=np.int64).reshape(-1, 2)
+    library = Library({name: UnitClass(**unit) for name, unit in stored["library"].items()})
+    design = Design(Graph(stored["graph"], stored["ids"], stored["labels"], edges), library)
+    goal = stored["goal"]
+    problem = Timed(design, goal) if isinstance(goal, int) else Limited(design, np.array(goal))
+    return Case(**data | {"problem": problem, "starts": np.array(data["starts"])})

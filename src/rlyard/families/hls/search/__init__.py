@@ -1,0 +1,1 @@
+"""Classical scheduling: compiled decoders, bounds, and the search over allocations."""

@@ -1,0 +1,122 @@
+"""Meets a deadline with few units, by trying allocations with a scheduler for fixed units."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from rlyard.families.hls.problem.design import Limited, Problem, Timed
+from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.search.bounds import latency_bound, unit_bounds
+from rlyard.families.hls.search.passes import Fit
+
+MOST_TRIES = 200
+MOST_STEPS = 300_000  # operations and edges, over all the allocations that are tried in order
+MOST_EXCHANGES = 12
+
+
+def lower_bound(problem: Problem) -> float:
+    """On the latency, or on the area: that of the first allocation that no bound rules out."""
+    design = problem.design
+    if isinstance(problem, Limited):
+        return latency_bound(design, problem.units)
+    for units in _in_order_of_area(problem):
+        if latency_bound(design, units) <= problem.horizon:
+            break
+    return design.area(units)
+
+
+def solve(problem: Problem, fit: Fit) -> Ints:
+    """For a deadline: the first allocation that fits, in order of area from the window bound.
+
+    If that takes too many tries, it bisects down from the units of ASAP instead.
+    """
+    if isinstance(problem, Limited):
+        return fit(problem.units, latency_bound(problem.design, problem.units))
+    attempt = _attempter(problem, fit)
+    for units in _in_order_of_area(problem):
+        if (starts := attempt(units)) is not None:
+            return starts
+
+    design, low = problem.design, unit_bounds(problem)
+    best = _bisect(attempt, low, design.units(design.earliest), design.earliest)
+    for k in np.argsort(-design.areas * design.units(best), kind="stable"):
+        units = design.units(best)
+        best = _bisect(attempt, np.where(np.arange(len(low)) == k, low, units), units, best)
+    return best
+
+
+def improve(problem: Problem, starts: Ints, fit: Fit) -> Ints:
+    """Spends a costlier scheduler only on the allocations just below one that is known to fit."""
+    design = problem.design
+    if isinstance(problem, Limited):
+        return min(starts, solve(problem, fit), key=design.latency)
+    attempt, low = _attempter(problem, fit), unit_bounds(problem)
+    for _ in range(_tries(problem)):
+        cheaper = islice(_exchanges(problem, design.units(starts), low), MOST_EXCHANGES)
+        if (better := next((s for s in map(attempt, cheaper) if s is not None), None)) is None:
+            break
+        starts = better
+    return starts
+
+
+def _attempter(problem: Timed, fit: Fit) -> Callable[[Ints], Ints | None]:
+    design, failed = problem.design, set()
+
+    def attempt(units: Ints) -> Ints | None:
+        if tuple(units) not in failed and latency_bound(design, units) <= problem.horizon:
+            starts = fit(units, problem.horizon)
+            if design.latency(starts) <= problem.horizon:
+                return starts
+        failed.add(tuple(units))
+        return None
+
+    return attempt
+
+
+def _tries(problem: Timed) -> int:
+    steps = len(problem.design) + len(problem.design.graph.edges)
+    return max(2, min(MOST_TRIES, MOST_STEPS // steps))
+
+
+def _in_order_of_area(problem: Timed) -> Iterator[Ints]:
+    design, low = problem.design, unit_bounds(problem)
+    most, heap = np.bincount(design.kind), [(design.area(low), low.tolist(), 0)]
+    for _ in range(_tries(problem)):
+        if not heap:
+            return
+        _, counts, last = heapq.heappop(heap)
+        yield np.array(counts)
+        for k in range(last, len(counts)):  # adding in order of class reaches each just once
+            if counts[k] < most[k]:
+                larger = np.array(counts) + (np.arange(len(counts)) == k)
+                heapq.heappush(heap, (design.area(larger), larger.tolist(), k))
+
+
+def _bisect(attempt: Callable[[Ints], Ints | None], low: Ints, high: Ints, best: Ints) -> Ints:
+    """Along the line from `low` to `high`, which `best` fits."""
+    steps = int((high - low).max())
+    failing, fitting = -1, steps
+    while fitting - failing > 1:
+        middle = (failing + fitting) // 2
+        if (starts := attempt(low - (low - high) * middle // steps)) is None:
+            failing = middle
+        else:
+            best, fitting = starts, middle
+    return best
+
+
+def _exchanges(problem: Timed, units: Ints, low: Ints) -> Iterator[Ints]:
+    """Drops units of one class, and adds as many of another as still leaves a saving."""
+    areas, single = problem.design.areas, np.eye(len(units), dtype=np.int64)
+    for dropped in (1, 2, 3):
+        for k in np.argsort(-areas, kind="stable"):
+            if units[k] - dropped >= low[k]:
+                fewer = units - dropped * single[k]
+                if dropped == 1:
+                    yield fewer
+                added = np.ceil(dropped * areas[k] / areas - 1e-9).clip(max=len(problem.design)) - 1
+                for other in np.flatnonzero(added):
+                    if other != k:
+                        yield fewer + int(added[other]) * single[other]

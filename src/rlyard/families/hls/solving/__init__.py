@@ -1,0 +1,1 @@
+"""rlyard solve hls and rlyard.schedule, for users' own graphs."""

@@ -1,0 +1,113 @@
+"""The methods that `schedule` offers. Torch and CP-SAT are imported only when one needs them."""
+
+import difflib
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from rlyard.contract import InputError
+from rlyard.families.hls.problem.design import Problem, Timed
+from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.search import lists
+from rlyard.families.hls.search.allocation import lower_bound
+from rlyard.families.hls.search.entropy_directed import entropy_directed
+from rlyard.families.hls.search.exact import LARGEST_MODEL, solve_exactly
+from rlyard.families.hls.search.force_directed import force_directed
+
+DEFAULT = "iterated_list"
+SEARCHES = (DEFAULT, "sampled_list", "priority_sampled")  # these can use more time
+AGENTS = {"priority": "priority", "priority_sampled": "priority", "move": "move"}
+DEADLINE_ONLY = ("move", "force_directed", "entropy_directed", "asap", "alap")
+METHODS = (*SEARCHES, "priority", "cp_sat", "two_way_list", "list", *DEADLINE_ONLY)
+PASSES, PROOF_WORK = 200, 10.0
+PASSES_A_ROUND = 20  # between looks at the clock
+MOST_CUBIC_STEPS = 2e9  # operations times their slack, for `move` and `force_directed`
+
+
+def shipped_weights(agent: str) -> Path:
+    return Path(__file__).with_name(f"{agent}.safetensors")
+
+
+def chosen_method(method: str | None, weights: Path | None, seconds: float | None) -> str:
+    if method is None and weights:
+        from rlyard.families.hls.solving.trained import load_agent
+
+        method = load_agent(weights)[0].kind
+    method = DEFAULT if method is None else method
+    if method not in METHODS:
+        nearest = difflib.get_close_matches(str(method).lower(), METHODS, n=1)
+        hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(METHODS)}"
+        raise InputError(f"method {method!r} is unknown; {hint}")
+    if weights and method not in AGENTS:
+        raise InputError(f"method {method} takes no weights; {', '.join(AGENTS)} do")
+    if seconds is not None and method not in (*SEARCHES, "cp_sat"):
+        raise InputError(
+            f"method {method} cannot use more seconds; {', '.join(SEARCHES)} and cp_sat can"
+        )
+    return method
+
+
+def run_method(
+    problem: Problem, method: str, weights: Path | None, seconds: float | None, seed: int
+) -> tuple[Ints, float]:
+    """A schedule, and a lower bound."""
+    _require_suited(problem, method)
+    started, rng = time.monotonic(), np.random.default_rng(seed)
+    if method == "cp_sat":
+        known = lists.iterated_list(problem, PASSES_A_ROUND, rng)
+        left = None if seconds is None else max(0, started + seconds - time.monotonic())
+        return solve_exactly(problem, known, math.inf if seconds else PROOF_WORK, left)
+
+    search, bound = _search(problem, method, weights, rng), lower_bound(problem)
+    if seconds is None:
+        return search(PASSES, None), bound
+    best = search(1, None)
+    while problem.cost(best) > bound and time.monotonic() < started + seconds:
+        best = min(search(PASSES_A_ROUND, best), best, key=problem.cost)
+    return best, bound
+
+
+def _search(
+    problem: Problem, method: str, weights: Path | None, rng: np.random.Generator
+) -> Callable[[int, Ints | None], Ints]:
+    """Takes a number of passes, and the best schedule so far."""
+    if method in AGENTS:
+        from rlyard.families.hls.solving.trained import learned_search
+
+        path = weights or shipped_weights(AGENTS[method])
+        return learned_search(path, AGENTS[method], method in SEARCHES, problem, rng)
+    if method == DEFAULT:
+        return lambda passes, known: lists.iterated_list(problem, passes, rng, known)
+    if method == "sampled_list":
+        return lambda passes, _: lists.sampled_list(problem, passes, rng)
+    single: dict[str, Callable[[Problem], Ints]] = {
+        "list": lists.plain_list,
+        "two_way_list": lists.two_way_list,
+        "force_directed": force_directed,
+        "entropy_directed": entropy_directed,
+        "asap": lambda problem: problem.design.earliest,
+    }
+    if method == "alap" and isinstance(problem, Timed):
+        return lambda *_: problem.latest
+    return lambda *_: single[method](problem)
+
+
+def _require_suited(problem: Problem, method: str) -> None:
+    design = problem.design
+    if method == "cp_sat" and len(design) > LARGEST_MODEL:
+        raise InputError(
+            f"{design.graph.name}: has {len(design):,} operations; cp_sat takes {LARGEST_MODEL:,}"
+        )
+    if not isinstance(problem, Timed):
+        if method in DEADLINE_ONLY:
+            raise InputError(f"method {method} needs a deadline or a latency factor, and not units")
+    elif method in ("move", "force_directed"):
+        slack = int((problem.latest - design.earliest).sum())
+        if len(design) * slack > MOST_CUBIC_STEPS:
+            raise InputError(
+                f"{design.graph.name}: is too large for {method}: {len(design):,} operations times"
+                f" {slack:,} cycles of slack is above {MOST_CUBIC_STEPS:.0e}"
+            )
