@@ -331,15 +331,15 @@ hls:
         - {generator: kernel, count: 240, operations: [15, 100]}
         - {generator: scarce, count: 120, operations: [40, 160]}
         - {generator: scarce_varied, count: 48, operations: [30, 100]}
-      passes: 20        # of the search for a reference
-      proof_work: 0.01  # CP-SAT's limit for a graph, in its deterministic seconds
+      passes: 10        # of the search for a reference
+      proof_work: 0.002  # CP-SAT's limit for a graph, in its deterministic seconds
     test:
       seed: 0           # of the graphs; never the same ones as above
       sets:             # each generator makes a task
-        - {generator: kernel, count: 48, operations: [20, 200]}
+        - {generator: kernel, count: 32, operations: [20, 200]}
         - {generator: layered, count: 40, operations: [10, 50]}
-        - {generator: scarce, count: 12, operations: [200, 1000]}
-      passes: 200       # of the search for a reference
+        - {generator: scarce, count: 8, operations: [200, 1000]}
+      passes: 150       # of the search for a reference
       proof_work: 0.05  # a reference not proven by then is labelled best known
 
   train_folders: {}  # folders of DOT files to train on too, as in {mine: ../my-kernels}
@@ -350,7 +350,7 @@ hls:
       kind: priority        # the agent's file
       init_from: null       # a weights file to start from
       warm_steps: 60        # of imitating exact schedules
-      steps: 500            # of REINFORCE, after those
+      steps: 400            # of REINFORCE, after those
       batch_size: 8         # graphs a step
       rollouts: 64          # on each graph
       baseline: sampled     # sampled, greedy or none
@@ -369,8 +369,8 @@ hls:
     move:
       kind: move            # the agent's file
       init_from: null       # a weights file to start from
-      warm_steps: 80        # of imitating exact schedules
-      steps: 120            # of REINFORCE, after those
+      warm_steps: 60        # of imitating exact schedules
+      steps: 80             # of REINFORCE, after those
       batch_size: 8         # graphs a step
       rollouts: 6           # on each graph
       baseline: sampled     # sampled, greedy or none

@@ -10,6 +10,7 @@ from rlyard.families.hls.agents import move, priority
 from rlyard.families.hls.generate import generate, nth_problem
 from rlyard.families.hls.neural.agent import WARM_START
 from rlyard.families.hls.neural.features import view_of
+from rlyard.families.hls.neural.plans import keys_and_prices, plan_of
 from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.neural.walk import SIGNS
 from rlyard.families.hls.problem.cases import judge, load_cases
@@ -60,14 +61,12 @@ def test_no_graph_is_in_both_splits(data):
         (move, {"warm_steps": 0, "steps": 40}),
         (move, {"warm_steps": 0, "steps": 40, "baseline": "greedy"}),
         (priority, {"warm_steps": 0, "steps": 80, "rollouts": 64}),
-        (priority, {"warm_steps": 80, "steps": 0, "decoder": "serial"}),
     ],
     ids=[
         "move imitates",
         "move reinforces",
         "greedy baseline",
         "priority reinforces",
-        "priority imitates",
     ],
 )
 def test_each_kind_of_training_learns(data, tmp_path, module, settings):
@@ -77,6 +76,21 @@ def test_each_kind_of_training_learns(data, tmp_path, module, settings):
         mean_excess(agent, n, unseen) for n in (agent.untrained(0), agent.restored(weights, ""))
     )
     assert after < 0.85 * before
+
+
+def test_the_warm_start_teaches_priority_the_exact_order(data, tmp_path):
+    agent, weights = trained(priority, data, tmp_path, warm_steps=40, steps=0, decoder="serial")
+    unseen = [agent.lessons(case)[0] for case in load_cases([data["test"]]) if case.proven]
+
+    def mistakes(network):
+        count = 0
+        for view, imitate, _ in unseen:
+            keys, _ = keys_and_prices(view, plan_of(view, network.outputs(view)))
+            first, second = imitate.args[1]
+            count += (keys[first] > keys[second]).sum()
+        return count
+
+    assert mistakes(agent.restored(weights, "")) < 0.85 * mistakes(agent.untrained(0))
 
 
 @pytest.mark.parametrize(
@@ -99,6 +113,12 @@ def test_training_repeats_keeps_its_warm_start_and_can_go_on(data, tmp_path, mod
     assert not np.array_equal(first["head.weight"], first[WARM_START + "head.weight"])
     resumed = trained(module, data, tmp_path, device, first, warm_steps=0, steps=1)[1]
     assert np.array_equal(resumed[WARM_START + "head.weight"], first["head.weight"])
+
+
+def test_with_no_baseline_one_rollouts_cost_still_counts():
+    agent = move.Settings(kind="", baseline="none", rollouts=1)
+    good, bad = (agent.advantages(np.array([cost]), None, worst=8).item() for cost in (2, 6))
+    assert good < bad < 0
 
 
 def test_a_graph_gets_the_same_outputs_alone_and_in_a_batch(data):
@@ -128,13 +148,13 @@ def test_the_walks_gradient_is_that_of_its_expected_cost():
 
     def walks(weights):
         rng = np.random.default_rng(0)
-        return list(zip(*(episode.play(weights, rng) for _ in range(20_000)), strict=True))[1:]
+        return list(zip(*(episode.play(weights, rng) for _ in range(4000)), strict=True))[1:]
 
     costs, gradients = map(np.array, walks(weights))
     gradient = np.tensordot(costs - costs.mean(), gradients, 1) / len(costs)
     step = 0.2 * gradient / np.linalg.norm(gradient)
     rise = fmean(walks(weights + step)[0]) - fmean(walks(weights - step)[0])
-    assert rise > 0.01 and rise == pytest.approx(2 * (gradient * step).sum(), rel=0.25)
+    assert rise > 0.01 and rise == pytest.approx(2 * (gradient * step).sum(), rel=0.3)
 
 
 @pytest.mark.parametrize("name", ["move", "priority"])

@@ -207,8 +207,8 @@ def test_least_latencies_on_express(express):
         }
         library = None
         if row.model == "per_label":
-            library = {
-                name: {"delay": 2 if name.lower() in ("mul", "div") else 1} for name in units
-            }
+            library = {name: {"delay": 1 + (name.lower() in ("mul", "div"))} for name in units}
+            if "MUL" in units and "DIV" not in units:
+                library["MUL"]["labels"] = ["mul", "div"]
         result = rlyard.schedule(express / f"{row.graph}.dot", units=units, library=library)
         assert result.lower_bound <= row.best <= result.latency <= row.list_x100

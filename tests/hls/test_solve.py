@@ -34,6 +34,7 @@ SPELLINGS = {
         "é" [label="a" + "dd"]; d [label="div", color="1,2"]; "a" -> {b}; b -> "é"; }""",
     "braces in labels": PLAIN.replace("d [", 'd [xlabel=<<i>}"</i>>, tooltip="\\"}", ') + "; // }",
     "a declared charset": PLAIN.replace("{", "{ charset=latin1;"),
+    "html": PLAIN.replace("=div", "=<<b>div</b>>"),
 }
 
 
@@ -81,6 +82,21 @@ def test_an_operation_without_a_label_is_labelled_with_its_id(tmp_path, solve):
     assert "no operation has a label" in solve("g.dot", "--deadline", 2)[2]
 
 
+def test_llvms_ids_are_kept_and_a_doubtful_label_gets_a_note(tmp_path, solve):
+    (tmp_path / "g.dot").write_text(
+        'digraph { "%1" [label="mul i32"]; "%2" [label=mul]; "%1" -> "%2" }'
+    )
+    _, out, error = solve("g.dot", "--deadline", 3, "--json")
+    assert json.loads(out)["start"] == {"%1": 0, "%2": 1} and "no class lists 'mul i32'" in error
+
+
+def test_a_library_as_people_type_it(tmp_path):
+    text = "slow: &slow\n  labels: mul, div\n  delay: 3\nport: {<<: *slow, labels: load}\nadd:\n"
+    (tmp_path / "units.yaml").write_text(text)
+    graph = {"a": "load", "b": "div", "c": "add"}, ["ab", "bc"]
+    assert rlyard.schedule(graph, latency_factor=1, library=tmp_path / "units.yaml").latency == 7
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
@@ -95,6 +111,7 @@ def test_an_operation_without_a_label_is_labelled_with_its_id(tmp_path, solve):
         ("digraph { 2a -> b }", "--deadline 9", "badly delimited number '2a'"),
         ("digraph { a } digraph { b }", "--deadline 9", "a file holds one graph"),
         ("digraph { a }\n b -> c }", "--deadline 9", "line 2: text follows"),
+        ('digraph { "" -> a }', "--deadline 9", "an empty id"),
         ("digraph {}", "--deadline 9", "has no operation"),
         ("// nothing", "--deadline 9", "holds no graph"),
         (PLAIN, "--deadline 4", "the critical path takes 5 cycles"),
@@ -133,6 +150,7 @@ def test_bad_input_gets_one_line(tmp_path, solve, text, options, message):
         ("mul: {dealy: 2}", "mul.dealy: unknown key; did you mean delay"),
         ("mul: {delay: 0}", "mul.delay: should be greater than or equal to 1"),
         ("mul: {delay: 1.5}", "mul.delay: should be a valid integer"),
+        ("mul: {labels: [*, /]}", "needs quotes"),
         ("mul: 2", "mul: should be a block"),
         ("- mul", "expected a block for each class"),
         ("a: {labels: [Add]}\nadd: {}", "both a and add have the label add"),

@@ -26,8 +26,6 @@ long:
         - {generator: kernel, count: 1400, operations: [15, 220]}
         - {generator: scarce, count: 700, operations: [40, 320]}
         - {generator: scarce_varied, count: 250, operations: [30, 200]}
-      passes: 10
-      proof_work: 0.002
     test:
       sets:
         - {generator: kernel, count: 80, operations: [20, 300]}

@@ -10,6 +10,7 @@ from rlyard.contract import Results
 from rlyard.families.hls.gantt import draw_gantt
 from rlyard.families.hls.problem.cases import EXAMPLE, example_case, load_cases
 from rlyard.families.hls.problem.design import Timed
+from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
 
 
 def draw(results: Results) -> None:
@@ -23,6 +24,18 @@ def draw(results: Results) -> None:
         " known, so an excess can be negative. The tables of units and latency have the lower"
         " bound."
     )
+
+    if large := sorted(
+        {
+            c.task
+            for c in cases
+            if len(c.starts) > LARGEST_SMALL_GRAPH and isinstance(c.problem, Timed)
+        }
+    ):
+        results.add_note(
+            f"The agent move and force-directed scheduling skip {', '.join(large)}, where some"
+            f" graph has more than {LARGEST_SMALL_GRAPH} operations."
+        )
 
     case = example_case(cases)
     schedules = {"optimum" if case.proven else "best known": case.starts}

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
 from rlyard.families.hls.problem.design import Design
@@ -16,7 +16,9 @@ MOST_LABELLED = 150  # operations
 MOST_OUTLINED = 2000
 
 
-def draw_gantt(figure: FigureBase, design: Design, starts: Ints, title: str, span: int = 0) -> None:
+def draw_gantt(
+    figure: Figure | SubFigure, design: Design, starts: Ints, title: str, span: int = 0
+) -> None:
     loads = design.loads(starts)
     units, span = loads.max(1), max(span, loads.shape[1])
     tops = np.concatenate([[0], units.cumsum()])

@@ -18,7 +18,7 @@ from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH, DataSettings, Grap
 VALIDATION_EVERY = 12  # of the train split's graphs
 FOLDER_FACTORS = ("1", "1.5", "2")
 FOLDER_PASSES, FOLDER_PROOF_WORK = 300, 1.0
-LIBRARY = "library.yaml"
+LIBRARIES = ("library.yaml", "library.yml")
 
 
 def generate(settings: DataSettings, job: Job) -> None:
@@ -53,7 +53,10 @@ def read_folder(folder: Path, job: Job) -> None:
     files = [path for path in files if path.is_file() and not path.name.startswith(".")]
     if not files:
         raise InputError(f"{folder}: holds no {' or '.join(SUFFIXES)} file")
-    library = read_library(folder / LIBRARY) if (folder / LIBRARY).exists() else two_classes()
+    given = [folder / name for name in LIBRARIES if (folder / name).exists()]
+    if len(given) > 1:
+        raise InputError(f"{folder}: holds both {' and '.join(LIBRARIES)}")
+    library = read_library(given[0]) if given else two_classes()
     designs = {path.name: Design(read_dot(path), library) for path in files}
     cases = []
     for name, design in job.progress(list(designs.items()), job.name):

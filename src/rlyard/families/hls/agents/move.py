@@ -46,7 +46,9 @@ class Settings(Agent):
         _, costs, gradients = zip(
             *(episode.play(weights, rng) for _ in range(self.rollouts)), strict=True
         )
-        advantages = self.advantages(np.array(costs), lambda: episode.play(weights)[1])
+        advantages = self.advantages(
+            np.array(costs), lambda: episode.play(weights)[1], episode.first_area
+        )
         return np.tensordot(advantages, np.array(gradients), 1) / (
             self.rollouts * episode.typical_moves
         )
@@ -57,6 +59,7 @@ class _Episode:
         assert isinstance(problem, Timed)
         self.design, self.latest, self.bounds = problem.design, problem.latest, unit_bounds(problem)
         self.view = view_of(self.design, self.bounds, horizon=problem.horizon)
+        self.first_area = problem.cost(self.design.earliest)
         self.most_moves = int((self.latest - self.design.earliest).sum())
         self.typical_moves = (1 + self.most_moves) ** 0.5  # the size of a sum of so many terms
 

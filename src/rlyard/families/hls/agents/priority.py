@@ -126,7 +126,8 @@ class Settings(Agent):
         plan = plan_of(view, outputs)[:, None]
         scales = np.array([self.noise, SPREAD_NOISE, PRICE_NOISE])[:, None]
         draws = rng.standard_normal((3, self.rollouts, plan.shape[-1]), dtype=np.float32)
-        advantages = self.advantages(costs(plan + scales[:, None] * draws), lambda: costs(plan)[0])
+        found = costs(plan + scales[:, None] * draws)
+        advantages = self.advantages(found, lambda: costs(plan)[0], worst=flow.delay.sum())
         return through_plan(view, advantages @ draws / (self.rollouts * scales))
 
 

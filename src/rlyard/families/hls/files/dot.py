@@ -1,5 +1,6 @@
 """Reads a DOT file with Graphviz's own parser."""
 
+import html
 import os
 import re
 import sys
@@ -16,6 +17,7 @@ from rlyard.families.hls.problem.graph import Graph, build_graph, check_size
 from rlyard.files.text import read_text
 
 SUFFIXES = (".dot", ".gv")
+_SHIELD = "\ue000"  # a character for private use
 _COMMENT = r"/\*.*?\*/|(?://|#)[^\n]*"
 _BRACKET = re.compile(rf'"(?:\\.|[^"\\])*+"|{_COMMENT}|[{{}}<]', re.DOTALL)
 _ANGLE = re.compile("[<>]")
@@ -27,7 +29,7 @@ def read_dot(path: Path) -> Graph:
     text = read_text(path)
     with _captured_stderr() as complaints:
         try:
-            parsed = pygraphviz.AGraph().from_string(text)
+            parsed = pygraphviz.AGraph().from_string(_for_graphviz(text))
         except pygraphviz.DotError:
             parsed = None
         complaints.seek(0)
@@ -39,10 +41,22 @@ def read_dot(path: Path) -> Graph:
     _require_one_graph(path, text)
     if not parsed.directed:
         raise InputError(f"{path}: the graph is undirected; data flow needs `digraph` and `->`")
-    parsed.encoding = "utf-8"  # whatever charset it declares, the text has been decoded
     check_size(str(path), parsed.number_of_nodes(), 0)
-    labels = {str(node): _label(node) for node in parsed.nodes_iter()}
-    return build_graph(str(path), labels, ((str(a), str(b)) for a, b in parsed.edges_iter()))
+    try:
+        labels = {_id(node): _label(node) for node in parsed.nodes_iter()}
+    except TypeError:
+        raise InputError(f"{path}: a node has an empty id") from None
+    return build_graph(str(path), labels, ((_id(a), _id(b)) for a, b in parsed.edges_iter()))
+
+
+def _for_graphviz(text: str) -> str:
+    """The text is decoded already, whatever charset it declares. And Graphviz would forget an id
+    like LLVM's "%1", which it takes for one of its own."""
+    return re.sub(r'\bcharset(?="?\s*=)', "ignored", text).replace('"%', f'"{_SHIELD}%')
+
+
+def _id(node: Any) -> str:
+    return str(node).replace(_SHIELD, "")
 
 
 def _require_one_graph(path: Path, text: str) -> None:
@@ -63,8 +77,10 @@ def _require_one_graph(path: Path, text: str) -> None:
 
 
 def _label(node: Any) -> str:
-    label = node.attr.get("label") or r"\N"
-    return re.sub(r"\\[nlr]", " ", label).replace(r"\N", str(node)).strip()
+    label = (node.attr.get("label") or r"\N").replace(_SHIELD, "")
+    if re.search("</|/>", label):
+        label = html.unescape(re.sub("<[^<>]*>", " ", label))
+    return re.sub(r"\\[nlr]", " ", label).replace(r"\N", _id(node)).strip()
 
 
 @contextmanager

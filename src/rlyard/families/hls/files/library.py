@@ -24,7 +24,8 @@ def read_library(path: Path) -> Library:
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}") from None
+        hint = "; a label such as * needs quotes" * bool(re.search("alias|anchor", str(error)))
+        raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}{hint}") from None
     except RecursionError:
         raise InputError(f"{path}: is nested too deeply to be a library") from None
     return as_library(blocks, str(path))
@@ -49,10 +50,11 @@ def as_library(blocks: Any, source: str) -> Library:
 
 
 def _unit_class(block: Any, place: str) -> UnitClass:
+    block = {} if block in ("", None) else block
     if not isinstance(block, Mapping):
         raise InputError(f"{place}: should be a block, {_EXAMPLE}")
     try:
-        return UnitClass.model_validate(dict(block))
+        return UnitClass.model_validate(_merged(block))
     except ValidationError as error:
         fault = error.errors()[0]
         key, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Input ")
@@ -65,3 +67,11 @@ def _unit_class(block: Any, place: str) -> UnitClass:
                 else f"unknown key; choose from {', '.join(keys)}"
             )
         raise InputError(f"{place}.{key}: {cause}") from None
+
+
+def _merged(block: Mapping[str, Any]) -> dict[str, Any]:
+    """The loader that keeps everything as text leaves YAML's `<<: *anchor` to us."""
+    own = dict(block)
+    if isinstance(own.get("<<"), Mapping) and own["<<"] is not block:
+        return _merged(own.pop("<<")) | own
+    return own

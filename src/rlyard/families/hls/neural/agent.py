@@ -72,9 +72,12 @@ class Agent(AgentSettings, OptimiserSettings):
     def restored(self, weights: Weights, source: str) -> Network:
         return Network.restored(self.network, self.OUTPUTS, weights, source)
 
-    def advantages(self, costs: Floats, greedy_cost: Callable[[], float]) -> Floats:
-        """How much worse than the baseline each rollout on one graph was, scaled alike for all."""
+    def advantages(self, costs: Floats, greedy_cost: Callable[[], float], worst: float) -> Floats:
+        """How much worse than the baseline each rollout on one graph was, scaled alike for all.
+
+        With no baseline, the return is the share that is saved of the `worst` cost.
+        """
         if self.baseline == "none":
-            return costs / costs.mean()
+            return costs / worst - 1
         excess = costs - (costs.mean() if self.baseline == "sampled" else greedy_cost())
         return excess / (np.sqrt(np.square(excess).mean()) + 0.05)

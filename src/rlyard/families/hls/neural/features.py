@@ -51,31 +51,33 @@ def view_of(
     slacks = span - heads - tails
 
     by_tail, by_head = (np.lexsort([places, times, kind]) for times in (-tails, heads))
-    ahead, behind = (
-        _largest(size, *pair)
-        for pair in [(sources, tails[targets]), (targets, (heads + delays)[sources])]
-    )
-    nodes = [
-        *(delays, design.busy / scale, 2 * pressure, pressure / pressure.max(), 1 / units[kind]),
-        *(np.arcsinh(times) / 2 for times in (slacks, plain_slacks / scale)),
-        *(2 * times / span - 1 for times in (heads, tails)),
-        *(2 * np.exp(-times / 3) for times in (heads, tails - delays)),
-        *(np.log1p(np.bincount(ends, minlength=size)) for ends in (sources, targets)),
-        *(np.arcsinh(queue) for queue in (tails - delays - ahead, heads - behind)),
-        *(
-            _largest(size, a, pressure[b] / pressure.max())
-            for a, b in [(sources, targets), (targets, sources)]
-        ),
-        *(
-            _crowding(order, kind, times, turns)
-            for order, times in [(by_tail, -tails), (by_head, heads)]
-        ),
-        np.arcsinh(span - tails - _queue(by_tail, kind) * turns) / 2,
-        np.arcsinh(_queue(by_head, kind) * turns - heads) / 2,
-        4 * places / size - 2,
-        np.full(size, 2 * design.critical_path / horizon - 1),
-        np.full(size, 4 * pressure.max() - 3),
-    ]
+    share = pressure / pressure.max()
+    nodes = {
+        "delay": delays,
+        "busy": design.busy / scale,
+        "class pressure": 2 * pressure,
+        "beside the busiest class's": share,
+        "scarcity": 1 / units[kind],
+        "slack": np.arcsinh(slacks) / 2,
+        "slack with no queues": np.arcsinh(plain_slacks / scale) / 2,
+        "head": 2 * heads / span - 1,
+        "tail": 2 * tails / span - 1,
+        "near the start": 2 * np.exp(-heads / 3),
+        "near the end": 2 * np.exp(-(tails - delays) / 3),
+        "fan-out": np.log1p(np.bincount(sources, minlength=size)),
+        "fan-in": np.log1p(np.bincount(targets, minlength=size)),
+        "queue after": np.arcsinh(tails - delays - _largest(size, sources, tails[targets])),
+        "queue before": np.arcsinh(heads - _largest(size, targets, (heads + delays)[sources])),
+        "busiest consumer": _largest(size, sources, share[targets]),
+        "busiest input": _largest(size, targets, share[sources]),
+        "crowd at its latest": _crowding(by_tail, kind, -tails, turns),
+        "crowd at its earliest": _crowding(by_head, kind, heads, turns),
+        "room in the class's queue": np.arcsinh(span - tails - _queue(by_tail, kind) * turns) / 2,
+        "wait in the class's queue": np.arcsinh(_queue(by_head, kind) * turns - heads) / 2,
+        "depth-first place": 4 * places / size - 2,
+        "the graph's tightness": np.full(size, 2 * design.critical_path / horizon - 1),
+        "the graph's pressure": np.full(size, 4 * pressure.max() - 3),
+    }
 
     rivals = np.hstack([[by_tail[step:], by_tail[:-step]] for step in range(1, RIVALS + 1)])
     later, sooner = rivals[:, kind[rivals[0]] == kind[rivals[1]]]
@@ -90,7 +92,7 @@ def view_of(
         np.column_stack([gaps, np.ones(len(gaps))]), (2, 1)
     )
     return View(
-        nodes=np.stack(nodes, 1).astype(np.float32),
+        nodes=np.stack([*nodes.values()], 1).astype(np.float32),
         links=links.reshape(len(kinds), LINK_KINDS * LINK_FEATURES),
         senders=LINK_KINDS * np.concatenate([first, second]) + kinds,
         receivers=LINK_KINDS * np.concatenate([second, first]) + kinds,

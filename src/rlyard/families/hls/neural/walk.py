@@ -1,7 +1,13 @@
 """The `move` agent's episode: from ASAP, delay one operation by one cycle, again and again.
 
 The network runs once for a graph. It gives each operation its weights for the signs below, which
-follow the schedule as it changes.
+follow the schedule as it changes. A cycle is overloaded if it holds more than its class's level.
+
+    0  a constant                             5  the load that it would move into
+    1  the share of its slack that is left    6  how near it is to having none
+    2  its first cycle is overloaded          7  the earliest overload waits for it
+    3  any of its cycles is                   8  that, times the next
+    4  an overloaded ancestor waits for it    9  the slack of the operation in that overload
 """
 
 import numpy as np

@@ -86,4 +86,4 @@ def _from_data(data: dict[str, Any]) -> Case:
     design = Design(Graph(stored["graph"], stored["ids"], stored["labels"], edges), library)
     goal = stored["goal"]
     problem = Timed(design, goal) if isinstance(goal, int) else Limited(design, np.array(goal))
-    return Case(**data | {"problem": problem, "starts": np.array(data["starts"])})
+    return Case(**data)._replace(problem=problem, starts=np.array(data["starts"]))

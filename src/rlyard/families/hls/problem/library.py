@@ -20,8 +20,10 @@ class UnitClass(Settings):
 
     @field_validator("labels", mode="before")
     @classmethod
-    def _one_label_needs_no_brackets(cls, labels: Any) -> Any:
-        return [labels] if isinstance(labels, str) else labels
+    def _labels_need_no_brackets(cls, labels: Any) -> Any:
+        if isinstance(labels, str):
+            return [label for label in labels.split(",") if label.strip()] or None
+        return labels
 
     @property
     def busy(self) -> int:

@@ -1,6 +1,7 @@
 """Meets a deadline with few units, by trying allocations with a scheduler for fixed units."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -13,7 +14,8 @@ from rlyard.families.hls.search.passes import Fit
 
 MOST_TRIES = 200
 MOST_STEPS = 300_000  # operations and edges, over all the allocations that are tried in order
-MOST_EXCHANGES = 12
+FAILURE_STEPS = 30_000  # likewise, over those on which a costlier scheduler fails
+FAILURES = (3, 36)  # but within this range
 
 
 def lower_bound(problem: Problem) -> float:
@@ -52,24 +54,31 @@ def improve(problem: Problem, starts: Ints, fit: Fit) -> Ints:
     design = problem.design
     if isinstance(problem, Limited):
         return min(starts, solve(problem, fit), key=design.latency)
-    attempt, low = _attempter(problem, fit), unit_bounds(problem)
+    fewest, most = FAILURES
+    failures = max(fewest, min(most, FAILURE_STEPS // (len(design) + len(design.graph.edges))))
+    attempt, low = _attempter(problem, fit, failures), unit_bounds(problem)
     for _ in range(_tries(problem)):
-        cheaper = islice(_exchanges(problem, design.units(starts), low), MOST_EXCHANGES)
+        cheaper = _cheaper(problem, design.units(starts), low)
         if (better := next((s for s in map(attempt, cheaper) if s is not None), None)) is None:
             break
         starts = better
     return starts
 
 
-def _attempter(problem: Timed, fit: Fit) -> Callable[[Ints], Ints | None]:
-    design, failed = problem.design, set()
+def _attempter(
+    problem: Timed, fit: Fit, failures: float = math.inf
+) -> Callable[[Ints], Ints | None]:
+    """Gives a schedule that meets the deadline on some units, until it has had its failures."""
+    design, failed = problem.design, set[tuple[int, ...]]()
 
     def attempt(units: Ints) -> Ints | None:
-        if tuple(units) not in failed and latency_bound(design, units) <= problem.horizon:
+        if len(failed) >= failures or tuple(units) in failed:
+            return None
+        if latency_bound(design, units) <= problem.horizon:
             starts = fit(units, problem.horizon)
             if design.latency(starts) <= problem.horizon:
                 return starts
-        failed.add(tuple(units))
+            failed.add(tuple(units))
         return None
 
     return attempt
@@ -107,16 +116,17 @@ def _bisect(attempt: Callable[[Ints], Ints | None], low: Ints, high: Ints, best:
     return best
 
 
-def _exchanges(problem: Timed, units: Ints, low: Ints) -> Iterator[Ints]:
-    """Drops units of one class, and adds as many of another as still leaves a saving."""
+def _cheaper(problem: Timed, units: Ints, low: Ints) -> Iterator[Ints]:
+    """One unit fewer; then some fewer, and as many of another class as still leaves a saving."""
     areas, single = problem.design.areas, np.eye(len(units), dtype=np.int64)
-    for dropped in (1, 2, 3):
-        for k in np.argsort(-areas, kind="stable"):
-            if units[k] - dropped >= low[k]:
-                fewer = units - dropped * single[k]
-                if dropped == 1:
-                    yield fewer
-                added = np.ceil(dropped * areas[k] / areas - 1e-9).clip(max=len(problem.design)) - 1
-                for other in np.flatnonzero(added):
-                    if other != k:
-                        yield fewer + int(added[other]) * single[other]
+    spare = [k for k in np.argsort(-areas, kind="stable") if units[k] > low[k]]
+    yield from (units - single[k] for k in spare)
+    exchanges = (
+        units - dropped * single[k] + min(added, len(problem.design)) * single[other]
+        for dropped in (1, 2, 3)
+        for k in spare
+        if units[k] - dropped >= low[k]
+        for other in range(len(units))
+        if other != k and (added := math.ceil(dropped * areas[k] / areas[other] - 1e-9) - 1) > 0
+    )
+    yield from islice(exchanges, _tries(problem))

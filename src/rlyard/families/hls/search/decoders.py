@@ -64,7 +64,7 @@ def list_schedule(flow: Flow, units: Ints, keys: Floats) -> Ints:
             waiting[waits] = i
             waits += 1
 
-    now, never, root = 0, 1 << 60, bases[0]
+    now, never, root = 0, 1 << 60, bases[0]  # a literal 0 would compile the heap again
     while now < never:
         while waits and due[waiting[0]] <= now:
             waits -= 1
@@ -175,7 +175,7 @@ def serial_schedule(flow: Flow, units: Ints, keys: Floats) -> Ints:
     loads = np.zeros((len(units), horizon), np.int32)
     skips = loads.copy()  # from a start that no longer fits, how far to the next that might
     starts, missing, heap = np.zeros(size, np.int64), inputs.copy(), np.zeros(size, np.int64)
-    root = count = first[0]
+    root = count = first[0]  # a literal 0 would compile the heap again
     for i in range(size):
         if not missing[i]:
             _push(heap, root, count, keys, i)

@@ -26,8 +26,8 @@ class Priorities(NamedTuple):
 
 
 def critical_first(design: Design) -> Priorities:
-    heads = design.earliest + design.delay
-    return Priorities(-1.0 * design.tails, -1.0 * heads, float(design.delay.mean()))
+    tails, heads = design.tails.astype(float), (design.earliest + design.delay).astype(float)
+    return Priorities(-tails, -heads, float(design.delay.mean()))
 
 
 def affordable(design: Design, passes: int) -> int:

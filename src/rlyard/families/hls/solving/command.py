@@ -12,6 +12,7 @@ import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.families.hls.problem.design import Design
+from rlyard.families.hls.problem.library import normal
 from rlyard.families.hls.solving.schedule import Schedule, load_problem, schedule_problem
 from rlyard.files.output import check_picture_name, check_writable, printable, show
 
@@ -43,16 +44,30 @@ def solve_file(
     problem = load_problem(file, library, factor, deadline, counts)
     design, result = problem.design, schedule_problem(problem, method, weights, seconds, seed)
 
-    is_unlabelled = list(design.graph.ids) == list(design.graph.labels)
-    if is_unlabelled and design.classes == [design.library.catch_all]:
-        note = f"no operation has a label, so all are in the class {design.classes[0]}"
-        print(f"rlyard: {file}: {note}", file=sys.stderr)
+    if note := _doubt_about_labels(design):
+        print(f"rlyard: {file}: {printable(note)}", file=sys.stderr)
     show(_as_json(design, result) if as_json else _as_table(design, result))
     if out:
         writer = {".json": _as_json, ".txt": _as_table}.get(out.suffix.lower(), _as_csv)
         out.write_text(writer(design, result).rstrip("\n") + "\n", encoding="utf-8")
     if plot:
         _save_gantt(plot, design, result)
+
+
+def _doubt_about_labels(design: Design) -> str | None:
+    """The class for other labels takes anything, even what was meant for another."""
+    graph, listed, others = design.graph, design.library.by_label(), design.library.catch_all
+    if list(graph.ids) == list(graph.labels) and design.classes == [others]:
+        return f"no operation has a label, so all are in the class {others}"
+    special = {label for label, name in listed.items() if name != others} | {"*", "/"}
+    doubtful = [
+        repr(label)
+        for label in sorted(set(graph.labels))
+        if normal(label) not in listed and special & set(re.findall(r"[a-z]+|[*/]", normal(label)))
+    ]
+    if doubtful:
+        return f"no class lists {', '.join(doubtful[:5])}, so the class {others} runs them"
+    return None
 
 
 def _counts(text: str) -> dict[str, int]:

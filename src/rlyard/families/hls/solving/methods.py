@@ -23,8 +23,8 @@ AGENTS = {"priority": "priority", "priority_sampled": "priority", "move": "move"
 DEADLINE_ONLY = ("move", "force_directed", "entropy_directed", "asap", "alap")
 METHODS = (*SEARCHES, "priority", "cp_sat", "two_way_list", "list", *DEADLINE_ONLY)
 PASSES, PROOF_WORK = 200, 10.0
-PASSES_A_ROUND = 20  # between looks at the clock
-MOST_CUBIC_STEPS = 2e9  # operations times their slack, for `move` and `force_directed`
+FIRST_PASSES = 20  # before the first look at the clock, or before CP-SAT
+MOST_CUBIC_STEPS = 4e9  # that are allowed to `move` and `force_directed`
 
 
 def shipped_weights(agent: str) -> Path:
@@ -57,16 +57,19 @@ def run_method(
     _require_suited(problem, method)
     started, rng = time.monotonic(), np.random.default_rng(seed)
     if method == "cp_sat":
-        known = lists.iterated_list(problem, PASSES_A_ROUND, rng)
+        known = lists.iterated_list(problem, FIRST_PASSES, rng)
         left = None if seconds is None else max(0, started + seconds - time.monotonic())
         return solve_exactly(problem, known, math.inf if seconds else PROOF_WORK, left)
 
     search, bound = _search(problem, method, weights, rng), lower_bound(problem)
     if seconds is None:
         return search(PASSES, None), bound
-    best = search(1, None)
-    while problem.cost(best) > bound and time.monotonic() < started + seconds:
-        best = min(search(PASSES_A_ROUND, best), best, key=problem.cost)
+    best, passes = search(1, None), FIRST_PASSES
+    while problem.cost(best) > bound and (begun := time.monotonic()) < started + seconds:
+        best = min(search(passes, best), best, key=problem.cost)
+        # A longer round searches deeper, so they grow while the next one fits well in the time.
+        if 4 * (time.monotonic() - begun) < started + seconds - time.monotonic():
+            passes *= 2
     return best, bound
 
 
@@ -106,8 +109,13 @@ def _require_suited(problem: Problem, method: str) -> None:
             raise InputError(f"method {method} needs a deadline or a latency factor, and not units")
     elif method in ("move", "force_directed"):
         slack = int((problem.latest - design.earliest).sum())
-        if len(design) * slack > MOST_CUBIC_STEPS:
+        table = len(design.classes) * problem.horizon
+        by_moves, by_forces = (
+            slack * (len(design) + table),
+            len(design) * (slack + table * int(design.busy.max())),
+        )
+        if (steps := by_moves if method == "move" else by_forces) > MOST_CUBIC_STEPS:
             raise InputError(
-                f"{design.graph.name}: is too large for {method}: {len(design):,} operations times"
-                f" {slack:,} cycles of slack is above {MOST_CUBIC_STEPS:.0e}"
+                f"{design.graph.name}: {method} could take {steps:.0e} steps on so many operations"
+                f" and cycles; the limit is {MOST_CUBIC_STEPS:.0e}"
             )

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import operator
 import os
 import time
 from collections.abc import Hashable, Iterable, Mapping
@@ -159,7 +160,7 @@ def _whole(value: Any, name: str) -> int:
         or value % 1 != 0
     ):
         raise InputError(f"{name} should be a whole number, 0 or more; got {value!r}")
-    return math.floor(value)
+    return operator.index(math.floor(value))
 
 
 def _plain(value: float) -> float:
