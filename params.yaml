@@ -185,7 +185,7 @@ bbo:
       episodes: 32               # on each of them; these are each other's baseline
       hold: 25                   # generations for which one decision holds
       exploration: shared        # shared noise; or the individuals' draws, as population or individual
-      parameter_noise: 0.7       # of the shared noise on means and spreads
+      parameter_noise: 0.3       # of the shared noise on means and spreads
       reward: log_drop           # docs/bbo.md lists the others
       validations: 4             # points on the validation curve
       keep: last                 # last, or the best on validation
@@ -349,10 +349,10 @@ hls:
     priority:
       kind: priority        # the agent's file
       init_from: null       # a weights file to start from
-      warm_steps: 60        # of imitating exact schedules
+      warm_steps: 20        # of imitating exact schedules
       steps: 400            # of REINFORCE, after those
       batch_size: 8         # graphs a step
-      rollouts: 64          # on each graph
+      rollouts: 48          # on each graph
       baseline: sampled     # sampled, greedy or none
       decoder: list         # list, whose units may wait; or serial
       noise: 0.7            # on the keys in training, in mean delays

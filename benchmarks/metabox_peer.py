@@ -7,6 +7,7 @@ import copy
 import json
 import sys
 import time
+from unittest.mock import Mock
 
 import torch
 from metaevobox import Config, construct_problem_set
@@ -36,6 +37,7 @@ def main() -> None:
         outcome = agent.rollout_episode(environment, seed)
         assert outcome["fes"] == 20_000, outcome["fes"]
     seconds["rollout"] = (time.process_time() - started) / len(numbers)
+    agent.log_to_tb_train = Mock()  # it cannot train without a log, and we keep none either
     started = time.process_time()
     agent.train_episode(environments(), seeds, para_mode="dummy")
     seconds["training"] = (time.process_time() - started) / len(numbers)

@@ -33,7 +33,7 @@ from rlyard.families.hls.search import decoders
 from rlyard.families.hls.search.allocation import improve, solve
 from rlyard.families.hls.search.passes import Decode, Priorities, sampled
 
-SPREAD_NOISE, PRICE_NOISE = 0.15, 0.8
+SPREAD_NOISE, PRICE_NOISE = 0.15, 0.5
 SAMPLING_NOISE = 0.7  # on the keys of priority/sampled, in mean delays
 SOFTNESS = 0.25  # of the maximum that stands for the latency in training, in cycles
 EASY_WEIGHT = 0.35  # of a case in which plain list scheduling is as quick as the reference
@@ -43,7 +43,7 @@ class Settings(Agent):
     OUTPUTS = OUTPUTS
 
     decoder: Literal["list", "serial"] = "list"
-    noise: float = Field(0.7, gt=0)
+    noise: float = Field(0.3, gt=0)
 
     def takes(self, problem: Problem) -> bool:
         return True
