@@ -185,7 +185,7 @@ bbo:
       episodes: 32               # on each of them; these are each other's baseline
       hold: 25                   # generations for which one decision holds
       exploration: shared        # shared noise; or the individuals' draws, as population or individual
-      parameter_noise: 0.3       # of the shared noise on means and spreads
+      parameter_noise: 0.4       # of the shared noise on means and spreads
       reward: log_drop           # docs/bbo.md lists the others
       validations: 4             # points on the validation curve
       keep: last                 # last, or the best on validation
@@ -356,6 +356,7 @@ hls:
       baseline: sampled     # sampled, greedy or none
       decoder: list         # list, whose units may wait; or serial
       noise: 0.7            # on the keys in training, in mean delays
+      restraint: 0.1        # a pull towards the plain rule, which keeps training stable
       optimiser: muon       # muon, or adam
       learning_rate: 0.006  # at its peak, in each of the two phases
       schedule: decay       # decay, exponential or constant

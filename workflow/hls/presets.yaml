@@ -33,7 +33,7 @@ long:
         - {generator: scarce, count: 24, operations: [200, 1000]}
         - {generator: scarce_varied, count: 12, operations: [200, 1000]}
   agents:
-    priority: {steps: 2000, batch_size: 24, learning_rate: 0.008, validations: 5}
+    priority: {steps: 1800, batch_size: 12, learning_rate: 0.004, validations: 4}
     move: {warm_steps: 400, steps: 700, learning_rate: 0.004, validations: 8}
 
 # The data and budgets of Chen and Shen (2019). Their convolutional network is not built: it has a

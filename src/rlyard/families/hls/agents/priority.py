@@ -43,7 +43,8 @@ class Settings(Agent):
     OUTPUTS = OUTPUTS
 
     decoder: Literal["list", "serial"] = "list"
-    noise: float = Field(0.3, gt=0)
+    noise: float = Field(0.4, gt=0)
+    restraint: float = Field(0.1, ge=0)
 
     def takes(self, problem: Problem) -> bool:
         return True
@@ -128,7 +129,9 @@ class Settings(Agent):
         draws = rng.standard_normal((3, self.rollouts, plan.shape[-1]), dtype=np.float32)
         found = costs(plan + scales[:, None] * draws)
         advantages = self.advantages(found, lambda: costs(plan)[0], worst=flow.delay.sum())
-        return through_plan(view, advantages @ draws / (self.rollouts * scales))
+        # Unrestrained, the plans outgrow the noise, and then nothing is explored or corrected.
+        pull = self.restraint * plan[:, 0] / plan.shape[-1]
+        return through_plan(view, advantages @ draws / (self.rollouts * scales) + pull)
 
 
 def _units_of(case: Case) -> Ints:

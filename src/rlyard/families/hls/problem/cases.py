@@ -14,7 +14,7 @@ from rlyard.families.hls.problem.library import Library, UnitClass
 
 FILE = "cases.jsonl"
 EXAMPLE = "example.json"  # an agent's schedule for the case that the report draws
-EXAMPLE_SIZE = 45
+EXAMPLE_OPERATIONS, EXAMPLE_CYCLES = 45, 16
 
 
 class Case(NamedTuple):
@@ -39,11 +39,12 @@ def objective(problem: Problem, verdict: Verdict) -> float:
 
 
 def example_case(cases: Iterable[Case]) -> Case:
-    """One that has a deadline, is easy to read, and is more wide than long."""
+    """One that has a deadline, and a size that is easy to read."""
 
     def unfitness(case: Case) -> tuple[bool, float]:
         design = case.problem.design
-        misfit = abs(len(design) - EXAMPLE_SIZE) + design.latency(case.starts)
+        misfit = abs(len(design) - EXAMPLE_OPERATIONS)
+        misfit += 3 * abs(design.latency(case.starts) - EXAMPLE_CYCLES)
         return not isinstance(case.problem, Timed), misfit
 
     return min(cases, key=unfitness)
