@@ -21,8 +21,8 @@ from rlyard.study.stage.params import family_params, read_params
 
 # No untrained agent solves these, so both sides play all 199 generations.
 FUNCTIONS = [10, 16]
-# MetaBox's name, and the functions of one batch.
-PEERS = {"gleet_pso": ("GLEET", 4 * FUNCTIONS), "rlde_afl": ("RLDEAFL", FUNCTIONS)}
+# MetaBox's name, and the functions of one batch. GLEET's recipe has 16 episodes at a time.
+PEERS = {"gleet_pso": ("GLEET", 8 * FUNCTIONS), "rlde_afl": ("RLDEAFL", FUNCTIONS)}
 
 
 def settings_of(preset: str, agent: str) -> Any:
