@@ -4,13 +4,17 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 FAMILIES ?= tsp bbo hls
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
-.PHONY: reproduce test lint setup weights benchmarks optima lock
+.PHONY: reproduce test pytest lint setup weights benchmarks optima lock
 
 reproduce: setup
 	.venv/bin/snakemake
 	@echo "The report is results/report.html"
 
-test: lint
+# Side by side, because mypy alone would leave the other cores idle.
+test: setup
+	$(MAKE) --no-print-directory -j2 lint pytest
+
+pytest: setup
 	.venv/bin/pytest -n auto --dist loadgroup
 
 lint: setup

@@ -417,4 +417,4 @@ hls:
       kind: lower_bound       # the baseline's file
 
   evaluation:
-    passes: 50  # of priority/sampled; with its network they take no longer than sampled_list's 100
+    passes: 50  # of priority/sampled; with its network they take about as long as sampled_list's 100

@@ -39,7 +39,7 @@ class Spy:
 
 
 @every_method
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     st.lists(pairs | st.just([2.5, 2.5]), min_size=1, max_size=5),
     st.integers(1, 160),

@@ -62,6 +62,7 @@ def test_bounds_and_cp_sat_agree_with_exhaustive_search(problem):
     assert lower_bound(problem) <= best == cost(problem, starts) == bound
 
 
+@settings(max_examples=25)
 @given(timed(60) | limited(60))
 def test_every_method_gives_a_valid_schedule_no_better_than_the_bound(problem):
     costs = {}

@@ -39,9 +39,9 @@ def agent_colours(agents: Sequence[str]) -> dict[str, Any]:
 def learning_curves(
     curves: pd.DataFrame, labels: Mapping[str, str], colours: Mapping[str, Any]
 ) -> Figure:
-    """A column for each agent, since their steps differ, and a row for each recorded metric."""
+    """A column for each agent, since their steps and tasks differ, and a row for each metric."""
     figure = Figure(figsize=(max(6, 4 * len(colours)), 2.7 * len(labels)))
-    grid = figure.subplots(len(labels), len(colours), sharey="row", sharex="col", squeeze=False)
+    grid = figure.subplots(len(labels), len(colours), sharex="col", squeeze=False)
     for row, (metric, label) in zip(grid, labels.items(), strict=True):
         row[0].set_ylabel(label)
         for axes, (agent, colour) in zip(row, colours.items(), strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from rlyard.families.bbo.records import Record
 from rlyard.families.bbo.targets import TARGETS
@@ -49,6 +49,8 @@ def runtime_distributions(methods: Methods, styles: Styles) -> Figure:
             axes.plot(steps, reached, label=method, **styles[method])
         axes.set(title=task, xscale="log", ylim=(0, None))
         axes.margins(x=0)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.tick_params(which="minor", labelbottom=False)
     return _labelled(figure, "Evaluations", "Share of targets reached")
 
 
