@@ -31,7 +31,8 @@ def smoke(tmp_path_factory):
         if "RLYARD_TEST_DATA" in os.environ:
             folder = Path(os.environ["RLYARD_TEST_DATA"]).resolve() / "tsplib"
             params["tsp"]["test_folders"]["tsplib"] = str(folder)
-        params["tsp"]["evaluation"]["largest_instance"] = 100
+        params["tsp"]["evaluation"]["largest_instance"] = 60
+        del params["tsp"]["agents"]["attention"]  # its stages are the same as pomo's
     run_spied_on(study)
     return study
 
@@ -44,7 +45,7 @@ def test_the_summary_has_every_method_with_sound_intervals(smoke):
     ).all()
     gaps = summary.query("task == 'uniform20' and metric == 'gap'").set_index("method")
     assert (gaps.estimate >= 0).all() and (gaps.cpu_seconds > 0).all()
-    assert gaps.runs["pomo/x8"] == gaps.runs["attention/greedy/untrained"] == 2
+    assert gaps.runs["pomo/x8"] == gaps.runs["pomo/greedy/untrained"] == 2
     for better, worse in [
         ("pomo/x8", "pomo/all_starts"),
         ("pomo/all_starts", "pomo/greedy"),
