@@ -3,6 +3,7 @@
 
 rule all:
     """Every family, and the report on them."""
+    localrule: True
     input:
         "results/report.html",
         "results/summary.csv",

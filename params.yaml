@@ -103,6 +103,14 @@ tsp:
       attention: [greedy, sampling]                 # as in its paper
       pomo: [greedy, all_starts, x8, local_search]  # as in its paper, and with local search
 
+  search:  # a grid over two settings; see docs/pipeline.md
+    agents: []  # those to search; with none, there is no search
+    seeds: [0]  # each cell is trained once with each
+    rows: {setting: learning_rate, values: [0.004, 0.008]}  # down the heat map
+    columns: {setting: batch_size, values: [16, 32]}  # across it
+    curve: validation_gap  # the validation curve that ranks the cells
+    better: lower  # lower or higher
+
 bbo:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -320,6 +328,14 @@ bbo:
   evaluation:
     runs: 1                      # on each instance, for each seed
 
+  search:  # a grid over two settings; see docs/pipeline.md
+    agents: []  # those to search; with none, there is no search
+    seeds: [0]  # each cell is trained once with each
+    rows: {setting: ppo.learning_rate, values: [0.001, 0.003]}  # down the heat map
+    columns: {setting: ppo.epochs, values: [1, 2]}  # across it
+    curve: validation_log_error  # the validation curve that ranks the cells
+    better: lower  # lower or higher
+
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -418,3 +434,11 @@ hls:
 
   evaluation:
     passes: 50  # of priority/sampled; with its network they take about as long as sampled_list's 100
+
+  search:  # a grid over two settings; see docs/pipeline.md
+    agents: []  # those to search; with none, there is no search
+    seeds: [0]  # each cell is trained once with each
+    rows: {setting: learning_rate, values: [0.003, 0.006]}  # down the heat map
+    columns: {setting: rollouts, values: [8, 16]}  # across it
+    curve: validation_excess  # the validation curve that ranks the cells
+    better: lower  # lower or higher

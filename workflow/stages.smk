@@ -1,48 +1,47 @@
 """One rule for each DVC stage, and one target for each family."""
 
-import gc
 import sys
 from pathlib import Path
 
 from rlyard.contract import InputError
-from rlyard.study import housekeeping
-from rlyard.study.plan import plan_study
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.params import read_params
+from rlyard.study.gpus import cluster_has_gpus
+from rlyard.study.runner import Runner, StageError
+from snakemake.exceptions import WorkflowError
 
-# Planning loads many objects that live to the end. Collecting among them is a fifth of an idle run.
-gc.disable()
 try:
-    is_live = workflow.is_main_process and not workflow.output_settings.dryrun
-    if workflow.is_main_process:
-        housekeeping.refresh_links()
-    if is_live:
-        study_lock = housekeeping.lock_study()
-    study_params = read_params()
-    check_params(study_params)
-    if is_live:
-        housekeeping.remove_unnamed_data(study_params)
-    stages = plan_study(study_params, find_stale=workflow.is_main_process)
+    runner = Runner(
+        config, is_main=workflow.is_main_process, is_dry=workflow.output_settings.dryrun
+    )
 except InputError as error:
     print(f"rlyard: {error}", file=sys.stderr)
     sys.exit(2)
-gc.freeze()
-gc.enable()
+workflow.register_resource("gpu_slots", runner.gpus.slots)
 
 
-def force_flag(stage):
-    """Passes -F, -f and -R on to DVC. These settings are unset while the workflow is parsed."""
+# The functions below are called late: what they read is unset while the workflow is parsed.
+def gpu_needs(stage):
+    def on_this_machine(wildcards):
+        return int(stage.gpu and runner.gpus.slots > 0 and not workflow.non_local_exec)
 
-    def flag(wildcards):
+    def on_the_cluster(wildcards):
+        return 1 if stage.gpu and workflow.non_local_exec and cluster_has_gpus() else None
+
+    return {"gpu_slots": on_this_machine, "gpu": on_the_cluster}
+
+
+def is_forced(stage):
+    """By -F, -f or -R. A cluster's job cannot see those flags, so it is left a file."""
+
+    def ask(wildcards):
         settings = workflow.dag_settings
         named = {*settings.forcerun, *(settings.targets if settings.forcetargets else ())}
         asked = {stage.rule, *stage.outputs} & {str(name) for name in named}
-        return "--force" if settings.forceall or asked or stage.misrecorded else ""
+        return runner.note_force(stage, bool(settings.forceall or asked))
 
-    return flag
+    return ask
 
 
-for stage in stages:
+for stage in runner.stages:
 
     rule:
         name:
@@ -55,26 +54,29 @@ for stage in stages:
         log:
             stage.log,
         priority: stage.priority
+        threads: stage.threads
+        resources:
+            mem_mb=stage.megabytes,
+            runtime=stage.minutes,
+            **gpu_needs(stage),
         message:
             stage.title
         params:
-            # A shell string is formatted after this loop has ended, so it cannot name `stage`.
-            python=sys.executable,
+            # The block below runs after this loop has ended, so it cannot name `stage`.
             address=stage.address,
-            force=force_flag(stage),
-        shell:
-            "RLYARD_LOGGED=1 {params.python:q} -m dvc --wait-for-lock repro --quiet"
-            " {params.force} --single-item {params.address:q} 2>&1 | tee {log:q}"
+            force=is_forced(stage),
+        run:
+            try:
+                runner.run(params.address, params.force)
+            except StageError as error:
+                raise WorkflowError(str(error)) from None
 
 
-for family in sorted({stage.family for stage in stages if stage.family}):
+for family in sorted({stage.family for stage in runner.stages if stage.family}):
 
     rule:
         name:
             family
+        localrule: True
         input:
-            [path for stage in stages if stage.family == family for path in stage.outputs],
-
-
-onsuccess:
-    housekeeping.sort_lock_files()
+            [path for stage in runner.stages if stage.family == family for path in stage.outputs],

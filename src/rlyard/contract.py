@@ -12,7 +12,8 @@ A family is a folder with these modules (docs/extending.md has a worked example)
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import difflib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
@@ -42,6 +43,15 @@ Item = TypeVar("Item")
 
 class InputError(ValueError):
     """Bad input. The message names the file, the line or key, and the cause."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The end of an InputError about a misspelt name."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(word, choices, n=1)
+    if nearest:
+        return f"did you mean {nearest[0]}?"
+    return f"choose from {', '.join(choices)}" if choices else "there is nothing to choose from"
 
 
 class Settings(BaseModel):
@@ -94,6 +104,7 @@ class Family:
     data: type[Settings]  # <family>.data.train and <family>.data.test
     evaluation: type[Settings] = Settings  # <family>.evaluation
     curves: Mapping[str, str] = field(default_factory=dict)  # recorded in training -> axis label
+    cpu_only: Collection[str] = ()  # kinds of agent that would leave a GPU idle
 
 
 class Job(Protocol):
@@ -133,6 +144,16 @@ class Training(Run, Protocol):
     @property
     def initial_weights(self) -> Weights | None:
         """The contents of `init_from`."""
+
+    def resumable(self, count: int, state: Any, label: str = "") -> Iterator[int]:
+        """Yields 0 to count - 1 with progress. Between steps it checkpoints `state`, and after a
+        kill it fills `state` in place and goes on from the saved step.
+
+        `state` is all that the steps change: arrays, tensors, torch modules, NumPy and torch
+        generators, and lists, dicts and SimpleNamespaces of these and of plain values. An object of
+        your own lists such attributes in `CHECKPOINTED`, and may rebuild others in `resumed()`.
+        Loops may follow one another but not nest; the code between them runs again.
+        """
 
     def record(self, step: int, **values: float) -> None:
         """Appends a point to the run's learning curves."""

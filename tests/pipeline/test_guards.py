@@ -79,5 +79,5 @@ def test_init_from_is_used_and_replacing_that_file_makes_the_agent_stale(study):
 def test_a_second_live_run_is_refused_but_a_dry_run_is_not(study):
     with (study / ".work/running").open("w") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
-        assert "another snakemake is running" in study.run("snakemake", fails=True)
+        assert "another snakemake or dvc is running" in study.run("snakemake", fails=True)
         assert study.scheduled() == set()

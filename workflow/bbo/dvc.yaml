@@ -59,7 +59,7 @@ stages:
     params:
       - bbo.agents.${item.agent}
       - bbo.train_folders
-    deps:
+    deps: &trainer
       - data/bbo/train
       - results/bbo/agents/${item.agent}/receipt.json
       - &weights src/rlyard/learn/weights.py
@@ -81,7 +81,39 @@ stages:
       - results/bbo/agents/${item.agent}/${item.seed}/curve.csv
       - results/bbo/agents/${item.agent}/${item.seed}/timings.json
       - results/bbo/agents/${item.agent}/${item.seed}/receipt.json
-    meta: {priority: 1}
+    # Long jobs start first, so that short ones fill the cores at the end.
+    meta: &needs {priority: 1, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  # The search over settings. It has no stages while bbo.search.agents is empty.
+  cell:
+    matrix:
+      agent: ${bbo.search.agents}
+      row: ${bbo.search.rows.values}
+      column: ${bbo.search.columns.values}
+      seed: ${bbo.search.seeds}
+    wdir: ../..
+    cmd: sh workflow/stage cell bbo ${item.agent} ${item.row} ${item.column} ${item.seed}
+    params:
+      - bbo.agents.${item.agent}
+      - bbo.train_folders
+      - bbo.search.rows.setting
+      - bbo.search.columns.setting
+    deps: *trainer
+    outs:
+      - results/bbo/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}
+    meta: *needs
+
+  rank:
+    foreach: ${bbo.search.agents}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage rank bbo ${item}
+      params: [bbo.search]
+      deps: ["results/bbo/agents/${item}/cells", src/rlyard/report, *launcher, *contract, *runner]
+      outs:
+        - results/bbo/agents/${item}/search/ranking.csv
+        - results/bbo/agents/${item}/search/heat_map.png
+        - results/bbo/agents/${item}/search/receipt.json
 
   evaluate:
     matrix:
@@ -119,6 +151,7 @@ stages:
       - results/bbo/scores/${item.agent}/${item.seed}/runs
       - results/bbo/scores/${item.agent}/${item.seed}/choices.safetensors
       - results/bbo/scores/${item.agent}/${item.seed}/receipt.json
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
   baseline:
     foreach: ${bbo.baselines}

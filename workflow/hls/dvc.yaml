@@ -90,7 +90,7 @@ stages:
     params:
       - hls.agents.${item.agent}
       - hls.train_folders
-    deps:
+    deps: &trainer
       - data/hls/train
       - results/hls/agents/${item.agent}/receipt.json
       - &weights src/rlyard/learn/weights.py
@@ -108,7 +108,39 @@ stages:
       - results/hls/agents/${item.agent}/${item.seed}/curve.csv
       - results/hls/agents/${item.agent}/${item.seed}/timings.json
       - results/hls/agents/${item.agent}/${item.seed}/receipt.json
-    meta: {priority: 1}  # long jobs first, so that short ones fill the cores at the end
+    # Long jobs start first, so that short ones fill the cores at the end.
+    meta: &needs {priority: 1, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  # The search over settings. It has no stages while hls.search.agents is empty.
+  cell:
+    matrix:
+      agent: ${hls.search.agents}
+      row: ${hls.search.rows.values}
+      column: ${hls.search.columns.values}
+      seed: ${hls.search.seeds}
+    wdir: ../..
+    cmd: sh workflow/stage cell hls ${item.agent} ${item.row} ${item.column} ${item.seed}
+    params:
+      - hls.agents.${item.agent}
+      - hls.train_folders
+      - hls.search.rows.setting
+      - hls.search.columns.setting
+    deps: *trainer
+    outs:
+      - results/hls/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}
+    meta: *needs
+
+  rank:
+    foreach: ${hls.search.agents}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage rank hls ${item}
+      params: [hls.search]
+      deps: ["results/hls/agents/${item}/cells", src/rlyard/report, *launcher, *contract, *runner]
+      outs:
+        - results/hls/agents/${item}/search/ranking.csv
+        - results/hls/agents/${item}/search/heat_map.png
+        - results/hls/agents/${item}/search/receipt.json
 
   evaluate:
     matrix:
@@ -140,6 +172,7 @@ stages:
       - results/hls/scores/${item.agent}/${item.seed}/timings.csv
       - results/hls/scores/${item.agent}/${item.seed}/example.json
       - results/hls/scores/${item.agent}/${item.seed}/receipt.json
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
   baseline:
     foreach: ${hls.baselines}

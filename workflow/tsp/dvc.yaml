@@ -96,7 +96,7 @@ stages:
     params:
       - tsp.agents.${item.agent}
       - tsp.train_folders
-    deps:
+    deps: &trainer
       - data/tsp/train
       - results/tsp/agents/${item.agent}/receipt.json
       - &weights src/rlyard/learn/weights.py
@@ -116,7 +116,39 @@ stages:
       - results/tsp/agents/${item.agent}/${item.seed}/curve.csv
       - results/tsp/agents/${item.agent}/${item.seed}/timings.json
       - results/tsp/agents/${item.agent}/${item.seed}/receipt.json
-    meta: {priority: 1}  # long jobs first, so that short ones fill the cores at the end
+    # Long jobs start first, so that short ones fill the cores at the end.
+    meta: &needs {priority: 1, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  # The search over settings. It has no stages while tsp.search.agents is empty.
+  cell:
+    matrix:
+      agent: ${tsp.search.agents}
+      row: ${tsp.search.rows.values}
+      column: ${tsp.search.columns.values}
+      seed: ${tsp.search.seeds}
+    wdir: ../..
+    cmd: sh workflow/stage cell tsp ${item.agent} ${item.row} ${item.column} ${item.seed}
+    params:
+      - tsp.agents.${item.agent}
+      - tsp.train_folders
+      - tsp.search.rows.setting
+      - tsp.search.columns.setting
+    deps: *trainer
+    outs:
+      - results/tsp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}
+    meta: *needs
+
+  rank:
+    foreach: ${tsp.search.agents}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage rank tsp ${item}
+      params: [tsp.search]
+      deps: ["results/tsp/agents/${item}/cells", src/rlyard/report, *launcher, *contract, *runner]
+      outs:
+        - results/tsp/agents/${item}/search/ranking.csv
+        - results/tsp/agents/${item}/search/heat_map.png
+        - results/tsp/agents/${item}/search/receipt.json
 
   evaluate:
     matrix:
@@ -150,6 +182,7 @@ stages:
       - results/tsp/scores/${item.agent}/${item.seed}/timings.csv
       - results/tsp/scores/${item.agent}/${item.seed}/tours.json
       - results/tsp/scores/${item.agent}/${item.seed}/receipt.json
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
   baseline:
     foreach: ${tsp.baselines}

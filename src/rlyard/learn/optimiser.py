@@ -26,6 +26,8 @@ class OptimiserSettings(Settings):
 
 
 class Optimiser:
+    CHECKPOINTED = ("taken", "momenta", "means", "squares", "counts")
+
     def __init__(
         self,
         network: nn.Module,
@@ -52,7 +54,10 @@ class Optimiser:
         for group in self.clipped_together:
             norm = nn.utils.clip_grad_norm_(group, self.settings.gradient_clip, foreach=True)
             if not norm.isfinite():
-                raise FloatingPointError(f"the gradient is {norm.item()} at step {self.taken + 1}")
+                raise FloatingPointError(
+                    f"the loss is {loss.item():g} and its gradient {norm.item():g} at update"
+                    f" {self.taken + 1}; a lower learning_rate may help"
+                )
         rate = self.settings.learning_rate * self._pace()
         self._adam_step(rate)
         self._muon_step(rate)

@@ -56,6 +56,8 @@ class Rollout:
 
 
 class Ppo:
+    CHECKPOINTED = ("optimiser", "generator")
+
     def __init__(
         self, network: nn.Module, settings: PpoSettings, updates: int, generator: torch.Generator
     ) -> None:

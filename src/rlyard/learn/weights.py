@@ -18,7 +18,14 @@ def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> N
     # One key only: safetensors writes several in an order that varies from run to run.
     text = json.dumps({**description, "format": FORMAT_VERSION}, sort_keys=True)
     arrays = {name: np.asarray(array, order="C") for name, array in weights.items()}
-    path.write_bytes(save(arrays, metadata={"rlyard": text}))
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise FloatingPointError(f"the weights {name} are NaN or infinite")
+    try:
+        path.write_bytes(save(arrays, metadata={"rlyard": text}))
+    except OSError as error:
+        path.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def load_weights(path: Path, family: str) -> tuple[Weights, dict[str, Any]]:

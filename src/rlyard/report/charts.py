@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, NullLocator, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, FixedLocator, NullLocator, StrMethodFormatter
 
 from rlyard.contract import Metric
 from rlyard.report.scoreboard import POOLED, UNTRAINED, Scoreboard
@@ -45,30 +45,41 @@ def learning_curves(
     for row, (metric, label) in zip(grid, labels.items(), strict=True):
         row[0].set_ylabel(label)
         for axes, (agent, colour) in zip(row, colours.items(), strict=True):
-            points = curves[(curves.agent == agent) & (curves.metric == metric)]
-            seeds = points.pivot_table(index="step", columns="seed", values="value")
-            if len(seeds):
-                low, high = seeds.min(axis=1), seeds.max(axis=1)
-                axes.fill_between(seeds.index, low, high, color=colour, alpha=0.2, linewidth=0)
-                axes.plot(seeds.mean(axis=1), color=colour)
+            _draw_curve(axes, curves[(curves.agent == agent) & (curves.metric == metric)], colour)
     for top, bottom, agent in zip(grid[0], grid[-1], colours, strict=True):
         top.set_title(agent)
         bottom.set_xlabel("Training step")
     return figure
 
 
+def curves_by_name(curves: pd.DataFrame, colours: Mapping[str, Any]) -> Figure:
+    """A panel for each curve, with all the agents that recorded it."""
+    names = list(curves.metric.unique())
+    figure, panels = _panels(len(names), width=3.6, height=2.6)
+    for axes, name in zip(panels, names, strict=False):
+        for agent, points in curves[curves.metric == name].groupby("agent", sort=False):
+            _draw_curve(axes, points, colours[agent], agent)
+        axes.set(title=name, xlabel="Training step")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.legend(fontsize=8)
+    return figure
+
+
 def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
     """A panel for each task and a line for each method, with its untrained self beside it."""
     tasks = [task for task in board.tasks() if task != POOLED]
-    scored = {method for task in tasks for method in board.methods_on(task)}
-    methods = [method for method in [*board.trained, *board.baselines] if method in scored]
-    metric = board.metrics[board.main_metric]
-    columns = max(1, min(3, len(tasks)))
-    rows = max(1, math.ceil(len(tasks) / columns))
-    figure = Figure(figsize=(2 + 2.9 * columns, rows * (1 + 0.22 * len(methods))))
-    shared = metric.pooled
-    grid = figure.subplots(rows, columns, sharey=True, sharex=shared, squeeze=False).ravel()
-    for axes, task in zip(grid, tasks, strict=False):
+    metric, ordered = board.metrics[board.main_metric], [*board.trained, *board.baselines]
+    lines = {task: [m for m in ordered if m in board.methods_on(task)] for task in tasks}
+    if metric.pooled:  # the panels share both axes
+        entered = [m for m in ordered if any(m in methods for methods in lines.values())]
+        lines = dict.fromkeys(tasks, entered)
+    figure, panels = _panels(
+        len(tasks),
+        width=3.6,
+        height=1 + 0.22 * max(map(len, lines.values()), default=1),
+        shared=metric.pooled,
+    )
+    for axes, (task, methods) in zip(panels, lines.items(), strict=False):
         for method in board.methods_on(task):
             trained = method.removesuffix(UNTRAINED)
             if trained in methods:
@@ -77,10 +88,8 @@ def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
         axes.set_yticks(range(len(methods)), methods)
         axes.set_ylim(len(methods) - 0.4, -0.6)
         axes.tick_params(labelbottom=True)
-    for axes in grid[: len(tasks)]:
+    for axes in panels:
         _scale(axes, "x", metric)
-    for axes in grid[len(tasks) :]:
-        axes.set_visible(False)
     figure.supxlabel(f"{metric.label}; {metric.better} is better", fontsize=9)
     return figure
 
@@ -105,6 +114,27 @@ def quality_against_cost(board: Scoreboard, task: str, colours: Mapping[str, Any
     _scale(axes, "y", metric)
     figure.legend(loc="outside right center")
     return figure
+
+
+def _panels(
+    count: int, width: float, height: float, shared: bool = False
+) -> tuple[Figure, list[Axes]]:
+    columns = 2 if count == 4 else max(1, min(3, count))
+    rows = max(1, math.ceil(count / columns))
+    figure = Figure(figsize=(max(5, width * columns), rows * height))
+    grid = list(figure.subplots(rows, columns, sharex=shared, sharey=shared, squeeze=False).flat)
+    for axes in grid[count:]:
+        axes.set_visible(False)
+    return figure, grid[:count]
+
+
+def _draw_curve(axes: Axes, points: pd.DataFrame, colour: Any, label: str = "") -> None:
+    # A seed that stopped early stays at its last value.
+    seeds = points.pivot_table(index="step", columns="seed", values="value").ffill()
+    if len(seeds):
+        low, high = seeds.min(axis=1), seeds.max(axis=1)
+        axes.fill_between(seeds.index, low, high, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(seeds.mean(axis=1), color=colour, label=label)
 
 
 def _draw_interval(

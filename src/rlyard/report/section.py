@@ -1,6 +1,7 @@
 """Builds one family's part of the report, as plain data that the page is drawn from."""
 
 import base64
+import csv
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from rlyard.contract import Family
 from rlyard.report import charts, verdicts
 from rlyard.report.page import SECTION, write_page
 from rlyard.report.scoreboard import Scoreboard
+from rlyard.report.search import HEAT_MAP, RANKING
 from rlyard.report.tables import write_csv, write_summary
 
 
@@ -38,9 +40,7 @@ class Section:
         path = self.out / "figures" / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, metadata={"Software": None})
-        self.figures.append(
-            {"png": base64.b64encode(path.read_bytes()).decode(), "caption": caption}
-        )
+        self._show(path, caption)
 
     def add_note(self, text: str) -> None:
         self.notes.append(text)
@@ -57,7 +57,7 @@ class Section:
         folders = [folder for folders in self.outputs.values() for folder in folders]
         self.board = Scoreboard(folders, self.family.metrics, list(self.trainings))
         colours, curves = charts.agent_colours(list(self.trainings)), self._curves()
-        labels = self.family.curves or {name: name for name in curves.metric.unique()} or {"": ""}
+        labels = self.family.curves
         self.add_figure(
             "scores",
             charts.scores(self.board, colours),
@@ -71,13 +71,25 @@ class Section:
         )
         self.add_figure(
             "learning",
-            charts.learning_curves(curves, labels, colours),
+            charts.learning_curves(curves, labels, colours)
+            if labels
+            else charts.curves_by_name(curves, colours),
             "Learning curves: the mean over seeds, in a band from the lowest seed to the highest.",
         )
-        main = curves[curves.metric == next(iter(labels))]
+        firsts = next(iter(labels), curves.groupby("agent").metric.transform("first").to_numpy())
+        main = curves[curves.metric.to_numpy() == firsts]
         write_csv(
             self.out / "curves.csv", main.groupby(["agent", "step"]).value.mean().reset_index()
         )
+
+    def add_search(self, agent: str, folder: Path) -> None:
+        self._show(
+            folder / HEAT_MAP,
+            f"The search over {agent}'s settings, as means over its seeds. The star marks the best"
+            " final value; among equals, the best mean.",
+        )
+        with (folder / RANKING).open(encoding="utf-8", newline="") as file:
+            self.add_table(f"The search over {agent}'s settings, best first", [*csv.reader(file)])
 
     def save(self, folder: Path, params: Mapping[str, Any]) -> None:
         board = self.board
@@ -108,6 +120,10 @@ class Section:
         (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
         write_summary(self.out / "summary.csv", summary)
         write_page(self.out / "report.html", [section])
+
+    def _show(self, path: Path, caption: str) -> None:
+        png = base64.b64encode(path.read_bytes()).decode()
+        self.figures.append({"png": png, "caption": caption})
 
     def _agent(self, name: str) -> dict[str, Any]:
         runs = [json.loads((f / "timings.json").read_text()) for f in self.trainings[name].values()]

@@ -1,14 +1,12 @@
-"""Small duties around a run: links to the installed code, the run's lock, and tidying."""
+"""Small duties around a run: links to the installed code, and tidying."""
 
-import fcntl
 import shutil
+import subprocess
 import sys
 from pathlib import Path
-from typing import IO
 
 import rlyard
-from rlyard.contract import InputError
-from rlyard.study.stage.layout import GENERATED, WORK, Layout
+from rlyard.study.stage.layout import AGENTS, GENERATED, WORK, Layout
 from rlyard.study.stage.params import Block, family_params
 from rlyard.study.stage.receipts import RECEIPT
 
@@ -19,24 +17,40 @@ def refresh_links(study: Path = Path()) -> None:
     Stages depend on files under src/rlyard, so upgrading the package makes them stale.
     """
     (study / WORK).mkdir(exist_ok=True)
-    (study / WORK / "python").write_text(sys.executable)
+    python = study / WORK / "python"
+    if not python.exists() or python.read_text() != sys.executable:  # a live run may be reading it
+        python.write_text(sys.executable)
     link, package = study / "src" / "rlyard", Path(rlyard.__file__).resolve().parent
     if link.is_symlink() and link.resolve() != package:
         link.unlink()
     if not link.exists():
         link.parent.mkdir(exist_ok=True)
         link.symlink_to(package, target_is_directory=True)
+    _link_agents(study, link.resolve())
 
 
-def lock_study() -> IO[str]:
-    """Held until the returned file is closed or the process dies, however it dies."""
-    file = (WORK / "running").open("w")
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        raise InputError(f"{Path.cwd()}: another snakemake is running in this study") from None
-    return file
+def _link_agents(study: Path, package: Path) -> None:
+    """DVC looks for an agent's file in one place, so the package's are linked beside the user's."""
+    for folder in (study / AGENTS).glob("*/"):
+        for link in folder.glob("*.py"):
+            if link.is_symlink() and not link.exists():
+                link.unlink()
+        for file in (package / "families" / folder.name / "agents").glob("[!_]*.py"):
+            if not (folder / file.name).exists():
+                (folder / file.name).symlink_to("../../src/rlyard" / file.relative_to(package))
+
+
+def allow_missing_git(study: Path = Path()) -> None:
+    """DVC refuses a folder outside git, such as an unpacked archive, unless it is told."""
+    from dvc.config import Config
+
+    command = ["git", "rev-parse", "--git-dir"]
+    if (
+        not shutil.which("git")
+        or subprocess.run(command, cwd=study, capture_output=True).returncode
+    ):
+        with Config(str(study / ".dvc")).edit("local") as config:
+            config["core"]["no_scm"] = True
 
 
 def remove_unnamed_data(params: Block) -> None:
@@ -48,16 +62,3 @@ def remove_unnamed_data(params: Block) -> None:
             for receipt in list(Layout(family).data(split).parent.glob(f"*/{RECEIPT}")):
                 if receipt.parent.name not in named:
                     shutil.rmtree(receipt.parent)
-
-
-def sort_lock_files() -> None:
-    """Parallel jobs add their entries in any order, which would clutter the diff."""
-    from dvc.utils.serialize import dump_yaml, load_yaml
-
-    for path in Path("workflow").glob("*/dvc.lock"):
-        lock = load_yaml(path)
-        if list(lock["stages"]) != sorted(lock["stages"]):
-            lock["stages"] = dict(sorted(lock["stages"].items()))
-            draft = WORK / "sorted.lock"
-            dump_yaml(draft, lock)
-            draft.replace(path)

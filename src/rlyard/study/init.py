@@ -10,9 +10,9 @@ from typing import Any
 from ruamel.yaml import YAML
 
 import rlyard
-from rlyard.contract import InputError
-from rlyard.study.housekeeping import refresh_links
-from rlyard.study.stage.params import suggestion
+from rlyard.contract import InputError, suggestion
+from rlyard.study.housekeeping import allow_missing_git, refresh_links
+from rlyard.study.stage.layout import AGENTS
 
 PRESETS = ("smoke", "default", "long", "paper")
 _SHARED_FILES = (
@@ -50,6 +50,7 @@ def init_study(study: Path, preset: str = "default", families: Sequence[str] = (
             continue
         stages = template / "workflow" / family
         _copy_folder(stages, study / "workflow" / family)
+        _open_to_own_agents(study, family)
         if preset != "default":
             _override(params[family], YAML(typ="safe").load(stages / "presets.yaml")[preset])
     yaml.dump(params, study / "params.yaml")
@@ -59,7 +60,10 @@ def init_study(study: Path, preset: str = "default", families: Sequence[str] = (
             "\n# A link to the installed package, which the stages depend on.\n/src/rlyard\n"
         )
     refresh_links(study)
-    _start_repository(study)
+    if shutil.which("git"):
+        subprocess.run(["git", "init", "--quiet"], cwd=study, check=True)
+    else:
+        allow_missing_git(study)
 
 
 def _template() -> Path:
@@ -69,7 +73,7 @@ def _template() -> Path:
 
 
 def _copy_folder(source: Path, target: Path) -> None:
-    skipped = shutil.ignore_patterns("dvc.lock", "presets.yaml")
+    skipped = shutil.ignore_patterns("dvc.lock", "presets.yaml", "__pycache__")
     shutil.copytree(source, target, ignore=skipped, copy_function=shutil.copyfile)
 
 
@@ -85,8 +89,9 @@ def _override(block: Any, changes: dict[str, Any]) -> None:
             block[key] = json.loads(json.dumps(value))
 
 
-def _start_repository(study: Path) -> None:
-    if shutil.which("git"):
-        subprocess.run(["git", "init", "--quiet"], cwd=study, check=True)
-    else:
-        (study / ".dvc" / "config.local").write_text("[core]\n    no_scm = true\n")
+def _open_to_own_agents(study: Path, family: str) -> None:
+    """The stages look for an agent's file in the study's own folder, not in the package."""
+    (study / AGENTS / family).mkdir(parents=True)
+    stages = study / "workflow" / family / "dvc.yaml"
+    packaged, own = f"src/rlyard/families/{family}/agents/$", f"{AGENTS}/{family}/$"
+    stages.write_text(stages.read_text().replace(packaged, own))

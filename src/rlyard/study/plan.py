@@ -1,4 +1,4 @@
-"""Reads the stages from DVC and says which are stale, for Snakemake to schedule."""
+"""Says which of DVC's stages are stale and what each needs, for Snakemake to schedule."""
 
 import os
 import shlex
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rlyard.contract import InputError
+from rlyard.study.stage.families import load_family
 from rlyard.study.stage.layout import WORK, log_file
 from rlyard.study.stage.params import Block
-from rlyard.study.stage.receipts import RECEIPT, outdated_file, outdated_key
+from rlyard.study.stage.receipts import RECEIPT, is_whole, outdated_file, outdated_key
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,13 @@ class PlannedStage:
     inputs: list[str]
     outputs: list[str]
     log: str
+    command: list[str]
+    folder: str
     priority: int
+    threads: int
+    megabytes: int
+    minutes: int
+    gpu: bool
     stale: bool
     misrecorded: bool  # DVC's record differs from the receipt, so its caches cannot be trusted
 
@@ -32,36 +38,23 @@ class PlannedStage:
         return str(WORK / "stale" / self.rule)
 
 
-def plan_study(params: Block, find_stale: bool) -> list[PlannedStage]:
+def plan_study(graph: Any, params: Block, find_stale: bool) -> list[PlannedStage]:
     """The stages of the study in the working directory, whose params have been checked."""
-    from dvc.exceptions import DvcException
-    from dvc.repo import Repo
-
-    try:
-        with Repo() as repo:
-            graph = repo.index.graph  # edges point from a stage to those that it needs
-            changed = _changed(repo) if find_stale else set()
-            misrecorded = {
-                stage
-                for stage in graph
-                if find_stale and _contradicts_receipt(stage, params, stage in changed)
-            }
-            stale = _with_descendants(graph, changed | misrecorded)
-            stages = [_plan(stage, graph, stage in stale, stage in misrecorded) for stage in graph]
-    except DvcException as error:
-        raise InputError(f"DVC cannot read this study: {error}") from error
-
+    # Repo.status() would wait for the locks of a live run, which `snakemake -n` must not.
+    changed = {stage for stage in graph if find_stale and _has_changed(stage)}
+    misrecorded = {
+        stage
+        for stage in graph
+        if find_stale and _contradicts_receipt(stage, params, stage in changed)
+    }
+    stale = _with_descendants(graph, changed | misrecorded)
+    stages = [_plan(stage, graph, params, stage in stale, stage in misrecorded) for stage in graph]
     for stage in stages:
         if stage.stale:
             Path(stage.marker).parent.mkdir(parents=True, exist_ok=True)
             # New content, because Snakemake ignores a newer input whose checksum is the same.
             Path(stage.marker).write_text(str(time.time_ns()))
     return stages
-
-
-def _changed(repo: Any) -> set[Any]:
-    # Repo.status() would wait for the locks of a live run, which `snakemake -n` must not.
-    return {stage for stage in repo.index.stages if _has_changed(stage)}
 
 
 def _has_changed(stage: Any) -> bool:
@@ -77,7 +70,7 @@ def _contradicts_receipt(stage: Any, params: Block, changed: bool) -> bool:
     return not stage.frozen and any(
         outdated_file(receipt) or (not changed and outdated_key(receipt, params))
         for receipt in receipts
-        if receipt.exists()
+        if is_whole(receipt)
     )
 
 
@@ -90,12 +83,14 @@ def _with_descendants(graph: Any, stages: set[Any]) -> set[Any]:
     return found
 
 
-def _plan(stage: Any, graph: Any, stale: bool, misrecorded: bool) -> PlannedStage:
+def _plan(stage: Any, graph: Any, params: Block, stale: bool, misrecorded: bool) -> PlannedStage:
     folder = Path(stage.relpath).parent
     family = folder.name if folder.parent.name == "workflow" else None
     rule = "_".join(filter(None, [family, stage.name.replace("@", "_")]))
+    commands, needs = [stage.cmd] if isinstance(stage.cmd, str) else stage.cmd, stage.meta or {}
     words = shlex.split(stage.cmd) if isinstance(stage.cmd, str) else []
-    arguments = words[2:] if words[:2] == ["sh", "workflow/stage"] else [rule]
+    is_ours = words[:2] == ["sh", "workflow/stage"]
+    arguments = words[2:] if is_ours else [rule]
     return PlannedStage(
         address=stage.addressing,
         rule=rule,
@@ -104,10 +99,24 @@ def _plan(stage: Any, graph: Any, stale: bool, misrecorded: bool) -> PlannedStag
         inputs=sorted(path for parent in graph.successors(stage) for path in _outputs(parent)),
         outputs=_outputs(stage),
         log=str(log_file(arguments)),
-        priority=(stage.meta or {}).get("priority", 0),
+        command=words if is_ours else ["sh", "-ec", "\n".join(commands)],
+        folder=stage.wdir,
+        priority=needs.get("priority", 0),
+        threads=needs.get("threads", 1),
+        megabytes=needs.get("mem_mb", 4000),
+        minutes=needs.get("minutes", 120),
+        gpu=bool(needs.get("gpu")) and not _runs_a_cpu_agent(arguments, params),
         stale=stale,
         misrecorded=misrecorded,
     )
+
+
+def _runs_a_cpu_agent(arguments: list[str], params: Block) -> bool:
+    """The stages of a matrix share one `meta`, whatever their agents."""
+    if len(arguments) < 3 or arguments[1] not in params:
+        return False
+    kind = params[arguments[1]]["agents"].get(arguments[2], {}).get("kind")
+    return kind in load_family(arguments[1]).description.cpu_only
 
 
 def _outputs(stage: Any) -> list[str]:

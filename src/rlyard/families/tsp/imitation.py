@@ -1,7 +1,5 @@
 """A supervised warm start: the policy learns to predict the tours that local search finds."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -17,13 +15,20 @@ LESSON_BATCHES = 32  # solved together, and then gone through in several orienta
 ORIENTATIONS = (0, 7, 1, 6)
 
 
-def imitation_losses(trainer: Trainer) -> Iterator[Tensor]:
-    """An endless stream, one loss for each step."""
-    while True:
-        lesson = [_solved_batch(trainer) for _ in range(LESSON_BATCHES)]
-        for orientation in ORIENTATIONS:
-            for points in lesson:
-                yield _cross_entropy(trainer, symmetries(points)[:, orientation])
+class Imitation:
+    CHECKPOINTED = ("lesson", "taught")
+
+    def __init__(self, trainer: Trainer) -> None:
+        self.trainer, self.taught = trainer, 0
+        self.lesson: list[Tensor] = []
+
+    def loss(self) -> Tensor:
+        """On the next batch."""
+        turn, place = divmod(self.taught % (LESSON_BATCHES * len(ORIENTATIONS)), LESSON_BATCHES)
+        if turn == place == 0:
+            self.lesson = [_solved_batch(self.trainer) for _ in range(LESSON_BATCHES)]
+        self.taught += 1
+        return _cross_entropy(self.trainer, symmetries(self.lesson[place])[:, ORIENTATIONS[turn]])
 
 
 def _solved_batch(trainer: Trainer) -> Tensor:

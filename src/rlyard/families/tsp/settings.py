@@ -1,5 +1,6 @@
 """The blocks tsp.data.* and tsp.evaluation of params.yaml."""
 
+from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import AfterValidator, Field, field_validator
@@ -51,6 +52,7 @@ class EvaluationSettings(Settings):
     def _keys_are_kinds(cls, decodings: dict[str, list[Variant]]) -> dict[str, list[Variant]]:
         from rlyard.families.tsp import FAMILY  # which is built from this module
 
-        for kind in decodings.keys() - FAMILY.agents.keys():
-            raise ValueError(f"{kind} is no kind of agent; choose from {', '.join(FAMILY.agents)}")
+        kinds = {*FAMILY.agents, *(file.stem for file in Path("agents/tsp").glob("*.py"))}
+        for kind in decodings.keys() - kinds:
+            raise ValueError(f"{kind} is no kind of agent; choose from {', '.join(sorted(kinds))}")
         return decodings

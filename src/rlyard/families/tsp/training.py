@@ -74,15 +74,16 @@ class Trainer:
                 f" {settings.min_cities} cities, which is {job.name}'s min_cities"
             )
 
-    def steps(self) -> Iterator[int]:
-        """Counts from 1, and records the validation gap on the way."""
+    def steps(self, *own_state: object) -> Iterator[int]:
+        """Counts from 1, and records the validation gap and keeps checkpoints on the way."""
         total, count = self.settings.steps, self.settings.validations
         validated = {total * (k + 1) // count for k in range(count)}
         self._validate(0)
-        for step in self.job.progress(range(1, total + 1)):
-            yield step
-            if step in validated:
-                self._validate(step)
+        state = [self.policy, self.optimiser, self.move_generator, self.generator, *own_state]
+        for done in self.job.resumable(total, state):
+            yield done + 1
+            if done + 1 in validated:
+                self._validate(done + 1)
 
     def draw_size(self) -> int:
         low, high = self.settings.min_cities, self.settings.max_cities

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from statistics import mode
 
-from rlyard.contract import InputError
+from rlyard.contract import InputError, suggestion
 from rlyard.study.stage.layout import RESULTS, WORK
 from rlyard.study.stage.params import (
     Block,
@@ -97,3 +97,10 @@ def _check_settings(params: FamilyParams) -> None:
                 load_weights(Path(settings.init_from), family.name)
             except InputError as error:
                 raise param_error(f"{family.name}.agents.{name}.init_from", str(error)) from None
+    if search := params.outline.search:
+        for name in search.agents:
+            if name not in params.outline.agents:
+                hint = suggestion(name, params.outline.agents)
+                raise param_error(f"{family.name}.search.agents", f"no agent is {name}; {hint}")
+            for row, column in search.cells():
+                params.cell(name, row, column)

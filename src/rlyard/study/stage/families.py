@@ -9,12 +9,25 @@ from types import ModuleType
 
 import rlyard.families
 from rlyard.contract import Family
+from rlyard.study.stage.layout import AGENTS
 
 
 @dataclass(frozen=True)
 class LoadedFamily:
     name: str
     description: Family
+
+    def agents(self) -> dict[str, str]:
+        """The module of each kind: those that the family lists, then the study's own."""
+        folder = AGENTS / self.name
+        own = {
+            file.stem: f"agents.{file.stem}"
+            for file in sorted(folder.glob("*.py"))
+            if file.stem not in self.description.agents
+        }
+        if own and str(folder.absolute()) not in self.module("agents").__path__:
+            self.module("agents").__path__.append(str(folder.absolute()))
+        return {**self.description.agents, **own}
 
     def module(self, relative_name: str) -> ModuleType:
         return importlib.import_module(f"rlyard.families.{self.name}.{relative_name}")

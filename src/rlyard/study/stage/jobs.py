@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from rlyard.contract import Weights
+from rlyard.study.stage.checkpoints import Checkpoints
 from rlyard.study.stage.devices import prepare_torch
 from rlyard.study.stage.layout import LOGS
 
@@ -65,13 +66,43 @@ class RunJob(StageJob):
 @dataclass(kw_only=True)
 class TrainingJob(RunJob):
     initial_weights: Weights | None = None
+    checkpoints: Checkpoints | None = None
+    _loops: int = 0
+    _rows: list[Sequence[Any]] = field(default_factory=list)
+    _cpu_origin: float = field(default_factory=time.process_time)
+    _wall_origin: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         self.out.mkdir(parents=True, exist_ok=True)
         write_table(self.out / "curve.csv", [CURVE_COLUMNS])
 
+    def seconds(self) -> tuple[float, float]:
+        """CPU and wall time, with what the checkpoints' own runs had spent."""
+        return time.process_time() - self._cpu_origin, time.monotonic() - self._wall_origin
+
+    def resumable(self, count: int, state: Any, label: str = "") -> Iterator[int]:
+        loop, self._loops = self._loops, self._loops + 1
+        checkpoints, start = self.checkpoints, 0
+        if checkpoints and (facts := checkpoints.load(loop, state, self.device_used)):
+            start, self._rows = facts["step"], facts["curve"]
+            write_table(self.out / "curve.csv", [CURVE_COLUMNS, *self._rows])
+            self._cpu_origin = time.process_time() - facts["seconds"][0]
+            self._wall_origin = time.monotonic() - facts["seconds"][1]
+            log.info(f"{label} resumes from its checkpoint at step {start} of {count}".strip())
+        has_saved = start > 0
+        for step in self.progress(range(start, count), label):
+            yield step
+            if checkpoints and (checkpoints.is_due() or (has_saved and step + 1 == count)):
+                facts = {"step": step + 1, "curve": self._rows, "seconds": self.seconds()}
+                checkpoints.save(loop, state, facts | {"device": self.device_used})
+                has_saved = True
+
     def record(self, step: int, **values: float) -> None:
-        rows = [(step, name, f"{value:.6g}") for name, value in values.items()]
+        for name, value in values.items():
+            if math.isnan(value):
+                raise FloatingPointError(f"{name} is NaN at step {step}")
+        rows = [(int(step), name, f"{value:.6g}") for name, value in values.items()]
+        self._rows += rows
         write_table(self.out / "curve.csv", rows, mode="a")
         self.status = ", ".join(f"{name} {value:.3g}" for name, value in values.items())
         if self._tensorboard:

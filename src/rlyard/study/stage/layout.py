@@ -7,6 +7,8 @@ PARAMS = Path("params.yaml")
 RESULTS = Path("results")
 LOGS = Path("logs")
 WORK = Path(".work")
+AGENTS = Path("agents")
+DVC_CLAIMS = Path(".dvc/tmp/rwlock")  # the files that each live DVC process reads and writes
 GENERATED = "generated"
 WEIGHTS = "weights.safetensors"
 
@@ -33,6 +35,13 @@ class Layout:
 
     def training(self, agent: str, seed: int) -> Path:
         return self.pin(agent) / str(seed)
+
+    def cell(self, agent: str, row: str, column: str, seed: int) -> Path:
+        """One training run of a search over settings."""
+        return self.pin(agent) / "cells" / f"{row},{column}" / str(seed)
+
+    def ranking(self, agent: str) -> Path:
+        return self.pin(agent) / "search"
 
     def scores(self, method: str, seed: int | None = None) -> Path:
         """An agent has a folder for each seed. A baseline runs all its seeds into one."""

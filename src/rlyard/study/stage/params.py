@@ -1,17 +1,26 @@
 """Reads params.yaml and turns its blocks into typed settings."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from rlyard.contract import InputError, Settings
+from rlyard.contract import InputError, Settings, suggestion
 from rlyard.study.stage.families import LoadedFamily, family_names, load_family
 from rlyard.study.stage.layout import GENERATED, PARAMS
 
@@ -29,6 +38,48 @@ class Splits(Settings):
     test: Block
 
 
+class Axis(Settings):
+    setting: str = Field(min_length=1)
+    values: list[StrictInt | StrictFloat | StrictBool | Name] = Field(min_length=1)
+
+    def by_label(self) -> dict[str, Any]:
+        """Labels are spelt as DVC spells them in a command or a path."""
+        return {
+            str(value).lower() if isinstance(value, bool) else str(value): value
+            for value in self.values
+        }
+
+    @model_validator(mode="after")
+    def _values_differ(self) -> Self:
+        if len(self.by_label()) < len(self.values):
+            raise ValueError("a value is listed twice")
+        return self
+
+
+class Search(Settings):
+    """A grid over two settings of each agent that is named."""
+
+    agents: list[Name]
+    seeds: list[Seed] = Field(min_length=1)
+    rows: Axis
+    columns: Axis
+    curve: str
+    better: Literal["lower", "higher"]
+
+    @model_validator(mode="after")
+    def _spans_a_grid(self) -> Self:
+        if self.rows.setting == self.columns.setting:
+            raise ValueError("rows and columns name the same setting")
+        if {"kind", "init_from"} & {self.rows.setting, self.columns.setting}:
+            raise ValueError("kind and init_from cannot be searched")
+        if len({*self.agents}) < len(self.agents) or len({*self.seeds}) < len(self.seeds):
+            raise ValueError("an agent or a seed is listed twice")
+        return self
+
+    def cells(self) -> list[tuple[str, str]]:
+        return [(row, column) for row in self.rows.by_label() for column in self.columns.by_label()]
+
+
 class Outline(Settings):
     """The part of a family's block that is the same for every family."""
 
@@ -39,6 +90,7 @@ class Outline(Settings):
     agents: dict[Name, Block] = Field(min_length=1)
     baselines: dict[Name, Block] = Field(min_length=1)
     evaluation: Block
+    search: Search | None = None
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
@@ -76,7 +128,7 @@ class FamilyParams:
 
     def module_name(self, group: str, name: str) -> str:
         """The module of an entry under `agents` or `baselines`."""
-        kinds = getattr(self.family.description, group)
+        kinds = self.family.agents() if group == "agents" else self.family.description.baselines
         kind = getattr(self.outline, group)[name].get("kind")
         key = f"{self.family.name}.{group}.{name}.kind"
         if kind is None:
@@ -90,6 +142,22 @@ class FamilyParams:
         module = self.family.module(self.module_name(group, name))
         block = getattr(self.outline, group)[name]
         return module, typed(module.Settings, block, f"{self.family.name}.{group}.{name}")
+
+    def cell(self, agent: str, row: str, column: str) -> tuple[ModuleType, Any]:
+        """An agent with the settings of one cell of the search."""
+        search, block = self.outline.search, deepcopy(self.outline.agents[agent])
+        key = f"{self.family.name}.search"
+        if not search or (row, column) not in search.cells():
+            raise param_error(key, "changed during the run; run the pipeline again")
+        for axis, label in [(search.rows, row), (search.columns, column)]:
+            inner, (*parents, last) = block, axis.setting.split(".")
+            for parent in parents:
+                inner = inner.setdefault(parent, {})
+                if not isinstance(inner, dict):
+                    raise param_error(key, f"{parent} of {agent} is not a block of settings")
+            inner[last] = axis.by_label()[label]
+        module = self.family.module(self.module_name("agents", agent))
+        return module, typed(module.Settings, block, f"{key}, in the cell {row},{column}: {agent}")
 
 
 def read_params(path: Path = PARAMS) -> Block:
@@ -127,14 +195,6 @@ def typed(model: type[Model], block: Any, key: str) -> Model:
 
 def param_error(key: str, cause: str) -> InputError:
     return InputError(f"{PARAMS}: {key}: {cause}")
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    choices = list(choices)
-    nearest = difflib.get_close_matches(word, choices, n=1)
-    if nearest:
-        return f"did you mean {nearest[0]}?"
-    return f"choose from {', '.join(choices)}" if choices else "this block has no settings"
 
 
 def _cause(model: type[BaseModel], fault: Mapping[str, Any]) -> str:

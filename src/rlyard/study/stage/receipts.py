@@ -9,16 +9,22 @@ receipt of what it used, which later stages and the scheduler compare with param
 import hashlib
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError
-from rlyard.study.stage.layout import PARAMS
+from rlyard.study.stage.layout import AGENTS, PARAMS
 from rlyard.study.stage.params import Block, read_params
 
 RECEIPT = "receipt.json"
+
+
+def is_whole(receipt: Path) -> bool:
+    """A kill can leave a stage, or DVC's copying, in the middle of the file."""
+    return receipt.is_file() and receipt.read_bytes().endswith(b"\n}\n")
 
 
 def outdated_key(receipt: Path, params: Block) -> str | None:
@@ -41,11 +47,11 @@ def guarded(
     upstream: Iterable[Path] = (),
     files: Iterable[Path] = (),
     folders: Iterable[Path] = (),
-) -> Iterator[None]:
+) -> Iterator[str]:
     """Wraps a stage's work, and then leaves its receipt in `out`.
 
     The stage uses the params `keys`, the outputs of the stages in `upstream`, and the users'
-    `folders`. The receipt also vouches for `files`.
+    `folders`. The receipt also vouches for `files`. Yields a hash of all these.
     """
     upstream, files = list(upstream), list(files)
     for folder in upstream:
@@ -55,13 +61,13 @@ def guarded(
     if out:
         out.mkdir(parents=True, exist_ok=True)
 
-    yield
-
     used = {key: _value(params, key) for key in keys}
+    yield hashlib.sha256(repr((used, list(before.values()))).encode()).hexdigest()
+
     now = read_params()
     changed = [f"{PARAMS}: {key}" for key, value in used.items() if _value(now, key) != value]
     changed += [str(path) for path, known in before.items() if digest(path) != known]
-    changed += [str(path) for path in _edited_modules()]
+    changed += [name for name, known in imported_source().items() if digest(Path(name)) != known]
     if changed:
         raise InputError(f"{changed[0]} changed while this stage ran; run it again")
     if out:
@@ -70,7 +76,7 @@ def guarded(
 
 
 def _require_current(folder: Path, params: Block) -> None:
-    if not (folder / RECEIPT).exists():
+    if not is_whole(folder / RECEIPT):
         raise InputError(f"{folder} has not been made for these params; run the pipeline again")
     if entry := outdated_key(folder / RECEIPT, params) or outdated_file(folder / RECEIPT):
         raise InputError(
@@ -97,15 +103,21 @@ def digest(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _edited_modules() -> list[Path]:
+def imported_source() -> dict[str, str | None]:
+    """The hashes that the study's imported files had when the stage began."""
     imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
-    return [
-        path
-        for path, known in _SOURCE_AT_START.items()
-        if str(path.absolute()) in imported and digest(path) != known
-    ]
+    return {
+        str(path): known
+        for path, known in source_at_start().items()
+        if str(path.absolute()) in imported
+    }
 
 
-_SOURCE_AT_START = {
-    path: digest(path) for root in ("src/rlyard", "families") for path in Path(root).rglob("*.py")
-}
+def source_is(hashes: Mapping[str, str | None]) -> bool:
+    return all(source_at_start().get(Path(name)) == known for name, known in hashes.items())
+
+
+@cache
+def source_at_start() -> dict[Path, str | None]:
+    roots = (Path("src/rlyard"), Path("families"), AGENTS)
+    return {path: digest(path) for root in roots for path in root.rglob("*.py")}

@@ -1,16 +1,14 @@
 """The steps that a stage can run. Each takes the parsed params and its command's arguments."""
 
-import json
-import logging
-import time
+import re
 from pathlib import Path
 
-from rlyard.study.stage.jobs import ScoringJob, StageJob, TrainingJob, save_scores
+from rlyard.study.stage.checkpoints import discard_checkpoints
+from rlyard.study.stage.jobs import ScoringJob, StageJob, save_scores
 from rlyard.study.stage.layout import GENERATED, RESULTS, WEIGHTS, Layout
 from rlyard.study.stage.params import Block, FamilyParams, family_params, param_error
 from rlyard.study.stage.receipts import guarded
-
-log = logging.getLogger("rlyard")
+from rlyard.study.stage.training import run_training
 
 
 def generate(params: Block, family: str, split: str) -> None:
@@ -31,7 +29,8 @@ def read(params: Block, family: str, split: str, name: str) -> None:
 
 
 def pin(params: Block, family: str, agent: str) -> None:
-    """Leaves only a receipt, with the hashes of the agent's source file and starting weights.
+    """Leaves only a receipt, with the hashes of the agent's source file and of the files
+    that it names: its starting weights, and the study's module in a `module:Class` setting.
 
     A DVC matrix knows an agent's name but not its `kind`, so training depends on this receipt in
     place of that file.
@@ -41,31 +40,47 @@ def pin(params: Block, family: str, agent: str) -> None:
     files = [source.relative_to(Path.cwd()) if source.is_relative_to(Path.cwd()) else source]
     if init_from := block.outline.agents[agent].get("init_from"):
         files.append(Path(init_from))
+    for value in block.outline.agents[agent].values():
+        if named := re.fullmatch(r"([\w.]+):\w+", str(value)):
+            files += filter(Path.is_file, [Path(named[1].replace(".", "/") + ".py")])
     with guarded(params, Layout(family).pin(agent), keys=[f"{family}.agents.{agent}"], files=files):
         pass
 
 
 def train(params: Block, family: str, agent: str, seed: str) -> None:
-    from rlyard.learn.weights import load_weights, save_weights
-
     block, layout = _block_with(params, family, "agents", agent), Layout(family)
     out, data = layout.training(agent, int(seed)), _data(block, "train")
     keys = [f"{family}.agents.{agent}", f"{family}.train_folders"]
-    with guarded(params, out, keys=keys, upstream=[layout.pin(agent), *data.values()]):
-        module, settings = block.method("agents", agent)
-        initial = load_weights(Path(settings.init_from), family)[0] if settings.init_from else None
-        job = TrainingJob(name=agent, out=out, seed=int(seed), data=data, initial_weights=initial)
-        cpu_started, wall_started = time.process_time(), time.monotonic()
-        weights = module.train(settings, job)
-        timings = {
-            "cpu_seconds": round(time.process_time() - cpu_started, 3),
-            "wall_seconds": round(time.monotonic() - wall_started, 3),
-            "device": job.device_used,
-        }
-        description = {"family": family, "seed": job.seed, "settings": settings.model_dump()}
-        save_weights(out / WEIGHTS, weights, description)
-        (out / "timings.json").write_text(json.dumps(timings, indent=1) + "\n")
-        log.info(job.status or "recorded no curve")
+    with guarded(params, out, keys=keys, upstream=[layout.pin(agent), *data.values()]) as inputs:
+        run_training(family, agent, *block.method("agents", agent), int(seed), data, out, inputs)
+
+
+def cell(params: Block, family: str, agent: str, row: str, column: str, seed: str) -> None:
+    """Trains with the two searched settings at these values."""
+    block, layout = _block_with(params, family, "agents", agent), Layout(family)
+    out, data = layout.cell(agent, row, column, int(seed)), _data(block, "train")
+    parts = (f"agents.{agent}", "train_folders", "search.rows.setting", "search.columns.setting")
+    keys = [f"{family}.{part}" for part in parts]
+    with guarded(params, out, keys=keys, upstream=[layout.pin(agent), *data.values()]) as inputs:
+        run_training(family, agent, *block.cell(agent, row, column), int(seed), data, out, inputs)
+
+
+def rank(params: Block, family: str, agent: str) -> None:
+    from rlyard.report.search import write_ranking
+
+    search, layout = _block_with(params, family, "agents", agent).outline.search, Layout(family)
+    if search is None:
+        raise param_error(f"{family}.search", "is missing")
+    cells = {
+        values: [layout.cell(agent, *values, seed) for seed in search.seeds]
+        for values in search.cells()
+    }
+    out, runs = layout.ranking(agent), [folder for seeds in cells.values() for folder in seeds]
+    with guarded(params, out, keys=[f"{family}.search"], upstream=runs):
+        settings = (search.rows.setting, search.columns.setting)
+        write_ranking(cells, settings, search.curve, search.better, out)
+    for folder in runs:
+        discard_checkpoints(folder)
 
 
 def evaluate(params: Block, family: str, agent: str, seed: str) -> None:
@@ -83,6 +98,7 @@ def evaluate(params: Block, family: str, agent: str, seed: str) -> None:
         )
         block.family.module("evaluate").evaluate(settings, weights, job)
         save_scores([job], out)
+    discard_checkpoints(trained)  # not sooner: only now is it sure that DVC has the weights
 
 
 def baseline(params: Block, family: str, name: str) -> None:
@@ -118,7 +134,9 @@ def figures(params: Block, family: str) -> None:
         outputs={name: [layout.scores(name, seed) for seed in seeds] for name in agents}
         | {name: [layout.scores(name)] for name in block.outline.baselines},
     )
+    searched = block.outline.search.agents if block.outline.search else []
     upstream = [
+        *(layout.ranking(name) for name in searched),
         *section.data.values(),
         *(layout.pin(name) for name in agents),
         *(folder for runs in section.trainings.values() for folder in runs.values()),
@@ -128,6 +146,8 @@ def figures(params: Block, family: str) -> None:
         section.add_standard_figures()
         if block.family.has_module("figures"):
             block.family.module("figures").draw(section)
+        for name in searched:
+            section.add_search(name, layout.ranking(name))
         section.save(layout.section, params[family])
 
 
@@ -157,5 +177,5 @@ def _data(block: FamilyParams, split: str) -> dict[str, Path]:
 
 STEPS = {
     step.__name__: step
-    for step in (generate, read, pin, train, evaluate, baseline, figures, report)
+    for step in (generate, read, pin, train, cell, rank, evaluate, baseline, figures, report)
 }

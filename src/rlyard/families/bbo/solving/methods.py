@@ -1,12 +1,11 @@
 """The methods that minimize offers. Torch is imported only once one of them needs it."""
 
-import difflib
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from rlyard.contract import InputError
+from rlyard.contract import InputError, suggestion
 from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
 
@@ -32,8 +31,7 @@ def start_method(
 ) -> tuple[str, Proposer]:
     """With no method named, a weights file says which agent it is for."""
     if method is not None and method not in METHODS:
-        nearest = difflib.get_close_matches(str(method).lower(), METHODS, n=1)
-        hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(METHODS)}"
+        hint = suggestion(str(method).lower(), METHODS)
         raise InputError(f"method {method!r} is unknown; {hint}")
     if weights and method not in (None, *AGENTS):
         raise InputError(f"method {method} takes no weights; {', '.join(AGENTS)} do")

@@ -10,6 +10,8 @@ from rlyard.families.bbo.problems.catalogue import Function
 
 
 class Curriculum:
+    CHECKPOINTED = ("rng", "_waiting", "_bests")
+
     def __init__(self, agent: Agent, name: str, functions: list[Function], seed: int) -> None:
         tasks = list(dict.fromkeys(function.task for function in functions))
         if unknown := [task for task in agent.trains_on if task not in tasks]:
@@ -20,6 +22,12 @@ class Curriculum:
         self.agent, self.rng = agent, np.random.default_rng(seed)
         self.functions = [function for function in functions if function.task in agent.trains_on]
         self._waiting: list[int] = []
+        self._bests: list[float | None] = [None] * len(self.functions)
+
+    def resumed(self) -> None:
+        for place, cost in enumerate(self._bests):
+            if cost is not None:
+                self.note_best(place, cost)
 
     def draw(self) -> tuple[list[Problem], NDArray[np.int64]]:
         """A batch of one dimension and budget, and each problem's place in `functions`.
@@ -45,6 +53,7 @@ class Curriculum:
         """Where no optimum is known, errors are measured from the best value seen so far."""
         function = self.functions[place]
         if function.own and not function.knows_optimum and cost < function.own.reference:
+            self._bests[place] = cost
             own = function.own.model_copy(update={"reference": cost})
             self.functions[place] = function.model_copy(update={"own": own})
 

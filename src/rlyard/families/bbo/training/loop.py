@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from statistics import fmean
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -31,9 +32,10 @@ def train_with_ppo(agent: Agent, job: Training) -> Weights:
     validated = {
         math.ceil(agent.batches * (k + 1) / agent.validations) for k in range(agent.validations)
     }
-    kept, best = {}, math.inf
+    kept = SimpleNamespace(weights={}, error=math.inf)
 
-    for step in job.progress(range(1, agent.batches + 1), "training"):
+    for done in job.resumable(agent.batches, [network, ppo, curriculum, kept], "training"):
+        step = done + 1
         problems, places = curriculum.draw()
         slots = torch.as_tensor(places, device=device)
         episodes = Episodes(agent, network, Batch(problems, device), slots, generator)
@@ -49,16 +51,16 @@ def train_with_ppo(agent: Agent, job: Training) -> Weights:
             error = curves["validation_log_error"] = mean_log_error(
                 agent, network, validation, device
             )
-            if agent.keep == "last" or error < best:
-                best = error
-                kept = {
+            if agent.keep == "last" or error < kept.error:
+                kept.error = error
+                kept.weights = {
                     name: value.cpu().numpy().copy() for name, value in network.state_dict().items()
                 }
         job.record(step, **curves)
 
     seen = {function.number for function in curriculum.functions if function.suite == "bbob"}
     seen.update((start or {}).get(TRAINED_ON, ()))
-    return kept | {TRAINED_ON: np.array(sorted(seen), dtype=np.int64)}
+    return kept.weights | {TRAINED_ON: np.array(sorted(seen), dtype=np.int64)}
 
 
 def mean_log_error(agent: Agent, network: Network, problems: list[Problem], device: str) -> float:

@@ -1,6 +1,5 @@
 """Reads a library of unit classes from YAML."""
 
-import difflib
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +9,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from rlyard.contract import InputError
+from rlyard.contract import InputError, suggestion
 from rlyard.families.hls.problem.library import MOST_CLASSES, Library, UnitClass, normal
 from rlyard.files.text import read_text
 
@@ -59,13 +58,7 @@ def _unit_class(block: Any, place: str) -> UnitClass:
         fault = error.errors()[0]
         key, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Input ")
         if fault["type"] == "extra_forbidden":
-            keys = list(UnitClass.model_fields)
-            nearest = difflib.get_close_matches(key, keys, n=1)
-            cause = (
-                f"unknown key; did you mean {nearest[0]}?"
-                if nearest
-                else f"unknown key; choose from {', '.join(keys)}"
-            )
+            cause = f"unknown key; {suggestion(key, UnitClass.model_fields)}"
         raise InputError(f"{place}.{key}: {cause}") from None
 
 

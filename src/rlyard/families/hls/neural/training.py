@@ -30,7 +30,7 @@ def train_agent(agent: Agent, job: Training) -> Weights:
     network = (agent.restored(start, "init_from") if start else agent.untrained(job.seed)).to(
         device
     )
-    total, done, warm = agent.warm_steps + agent.steps, 0, {}
+    total, warm = agent.warm_steps + agent.steps, {}
     validated = {
         agent.warm_steps,
         *(total * (k + 1) // agent.validations for k in range(agent.validations)),
@@ -43,7 +43,8 @@ def train_agent(agent: Agent, job: Training) -> Weights:
     job.record(0, validation_excess=mean_excess(agent, network, validation))
     for imitating, steps, odds in [(True, agent.warm_steps, exact), (False, agent.steps, weights)]:
         warm, optimiser = network.exported(), Optimiser(network, agent, steps)
-        for _ in job.progress(range(steps), "warm start" if imitating else "REINFORCE"):
+        label, before = ("warm start", 0) if imitating else ("REINFORCE", agent.warm_steps)
+        for step in job.resumable(steps, [network, optimiser, rng, warm], label):
             choices = map(lessons, rng.choice(len(odds), agent.batch_size, p=odds / odds.sum()))
             batch = [options[rng.integers(len(options))] for options in choices]
             outputs = network([lesson.view for lesson in batch])
@@ -57,7 +58,7 @@ def train_agent(agent: Agent, job: Training) -> Weights:
                 np.concatenate(gradients), dtype=outputs.dtype, device=device
             )
             optimiser.descend((outputs * gradient).sum() / agent.batch_size)
-            if (done := done + 1) in validated:
+            if (done := before + step + 1) in validated:
                 job.record(done, validation_excess=mean_excess(agent, network, validation))
     return network.exported() | {WARM_START + name: array for name, array in warm.items()}
 

@@ -1,6 +1,5 @@
 """The methods that `schedule` offers. Torch and CP-SAT are imported only when one needs them."""
 
-import difflib
 import math
 import time
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rlyard.contract import InputError
+from rlyard.contract import InputError, suggestion
 from rlyard.families.hls.problem.design import Problem, Timed
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.search import lists
@@ -38,8 +37,7 @@ def chosen_method(method: str | None, weights: Path | None, seconds: float | Non
         method = load_agent(weights)[0].kind
     method = DEFAULT if method is None else method
     if method not in METHODS:
-        nearest = difflib.get_close_matches(str(method).lower(), METHODS, n=1)
-        hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(METHODS)}"
+        hint = suggestion(str(method).lower(), METHODS)
         raise InputError(f"method {method!r} is unknown; {hint}")
     if weights and method not in AGENTS:
         raise InputError(f"method {method} takes no weights; {', '.join(AGENTS)} do")

@@ -2,6 +2,7 @@
 of a frozen copy, which the policy replaces once it is significantly better."""
 
 import copy
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -29,9 +30,9 @@ def train(settings: Settings, job: Training) -> Weights:
     trainer = Trainer(settings, job)
     policy, champion = trainer.policy, copy.deepcopy(trainer.policy)
     held_out = trainer.draw_instances(settings.challenge_instances, settings.max_cities)
-    average: Tensor | None = None
+    warm_up = SimpleNamespace(average=None)
 
-    for step in trainer.steps():
+    for step in trainer.steps(champion, held_out, warm_up):
         size = trainer.draw_size()
         points = trainer.draw_instances(settings.batch_size, size)
         tables = policy(points)
@@ -39,8 +40,8 @@ def train(settings: Settings, job: Training) -> Weights:
         if step <= settings.epoch_steps:
             # Lengths grow with the root of the size, so one average serves all sizes.
             mean = sampled.lengths.mean() / size**0.5
-            average = mean if average is None else mean.lerp(average, WARM_UP_MEMORY)
-            baseline = average * size**0.5
+            warm_up.average = mean if step == 1 else mean.lerp(warm_up.average, WARM_UP_MEMORY)
+            baseline = warm_up.average * size**0.5
         else:
             baseline = greedy_lengths(champion, points)
         excess, share = sampled.lengths - baseline, settings.gradient_share
@@ -52,7 +53,7 @@ def train(settings: Settings, job: Training) -> Weights:
             replaced = improvement_p_value(change.double().cpu().numpy()) < settings.significance
             if replaced:
                 champion.load_state_dict(policy.state_dict())
-                held_out = trainer.draw_instances(len(held_out), settings.max_cities)
+                held_out.copy_(trainer.draw_instances(len(held_out), settings.max_cities))
             job.record(step, baseline_replaced=float(replaced))
     return policy.export_weights()
 

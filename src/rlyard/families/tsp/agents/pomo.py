@@ -6,7 +6,7 @@ from pydantic import Field
 from torch import Tensor
 
 from rlyard.contract import Training, Weights
-from rlyard.families.tsp.imitation import imitation_losses
+from rlyard.families.tsp.imitation import Imitation
 from rlyard.families.tsp.neural.rollout import reinforce_loss, roll_out
 from rlyard.families.tsp.training import Trainer, TrainerSettings
 
@@ -20,10 +20,10 @@ class Settings(TrainerSettings):
 
 def train(settings: Settings, job: Training) -> Weights:
     trainer = Trainer(settings, job)
-    warm_start = imitation_losses(trainer)
-    for step in trainer.steps():
+    warm_start = Imitation(trainer)
+    for step in trainer.steps(warm_start):
         is_warming = step <= settings.imitation_share * settings.steps
-        trainer.optimiser.descend(next(warm_start) if is_warming else pomo_loss(trainer, settings))
+        trainer.optimiser.descend(warm_start.loss() if is_warming else pomo_loss(trainer, settings))
     return trainer.policy.export_weights()
 
 

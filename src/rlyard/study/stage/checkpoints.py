@@ -1,0 +1,96 @@
+"""The saved state of one training run, with a file for each of its loops."""
+
+import json
+import logging
+import os
+import shutil
+import time
+import zlib
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from rlyard.contract import InputError, Weights
+from rlyard.study.stage.layout import WORK
+from rlyard.study.stage.receipts import imported_source, source_is
+from rlyard.study.stage.state import capture, restore
+
+INTERVAL = "RLYARD_CHECKPOINT_SECONDS"
+DEFAULT_SECONDS = 10.0
+LARGEST_SHARE = 0.05  # of the time goes to saving, unless the interval was set
+
+log = logging.getLogger("rlyard")
+
+
+def discard_checkpoints(training: Path) -> None:
+    shutil.rmtree(WORK / "checkpoints" / training, ignore_errors=True)
+
+
+class Checkpoints:
+    def __init__(self, training: Path, key: str) -> None:
+        """`key` stands for the params and inputs. Each file also lists the source that ran."""
+        self.folder, self.key = WORK / "checkpoints" / training, key
+        try:
+            self._seconds = float(os.environ.get(INTERVAL) or DEFAULT_SECONDS)
+        except ValueError:
+            raise InputError(f"{INTERVAL}: {os.environ[INTERVAL]!r} is not a number") from None
+        self._due = time.monotonic() + self._seconds
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def save(self, loop: int, state: Any, facts: dict[str, Any]) -> None:
+        started, arrays = time.monotonic(), dict[str, Any]()
+        contents = {"key": self.key, "source": imported_source(), "facts": facts}
+        text = json.dumps(contents | {"state": capture(state, arrays)})
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self.folder / "draft"
+        try:
+            save_file(arrays, draft, {"contents": text, "checksum": _checksum(text, arrays)})
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+            draft.replace(self._file(loop))
+        except SafetensorError as error:
+            raise OSError(f"{self._file(loop)}: {error}") from error
+        finally:
+            draft.unlink(missing_ok=True)
+        now = time.monotonic()
+        rest = 0 if os.environ.get(INTERVAL) else (now - started) / LARGEST_SHARE
+        self._due = now + max(self._seconds, rest)
+
+    def load(self, loop: int, state: Any, device: str) -> dict[str, Any] | None:
+        """Fills `state` and returns the facts that were saved with it, if there is a checkpoint."""
+        path = self._file(loop)
+        if not path.exists():
+            return None
+        try:
+            with safe_open(path, framework="numpy") as file:
+                text, checksum = file.metadata()["contents"], file.metadata()["checksum"]
+                arrays = file.get_tensors()
+            if checksum != _checksum(text, arrays):
+                raise ValueError("its checksum differs")
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            path.replace(path.with_suffix(".corrupt"))
+            raise InputError(
+                f"{path}: this checkpoint is corrupt ({error}). It has been set aside, and the"
+                " next run trains without it"
+            ) from None
+        contents = json.loads(text)
+        is_ours = contents["key"] == self.key and contents["facts"]["device"] == device
+        if not (is_ours and source_is(contents["source"])):
+            log.info("the checkpoint is from other params, inputs, code or device: not using it")
+            return None
+        restore(state, contents["state"], arrays)
+        return contents["facts"]
+
+    def _file(self, loop: int) -> Path:
+        return self.folder / f"{loop}.safetensors"
+
+
+def _checksum(text: str, arrays: Weights) -> str:
+    checksum = zlib.crc32(text.encode())
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].reshape(-1).view("uint8"), checksum)
+    return str(checksum)
