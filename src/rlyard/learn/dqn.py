@@ -1,0 +1,88 @@
+"""Deep Q-learning (Mnih et al., 2015), with double Q (van Hasselt et al., 2016) and n steps."""
+
+from copy import deepcopy
+from typing import Literal
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import nn
+
+from rlyard.learn.optimiser import Optimiser, OptimiserSettings
+from rlyard.learn.replay import Array, Replay
+
+
+class DqnSettings(OptimiserSettings):
+    steps: int = Field(ge=0)
+    lanes: int = Field(16, ge=1, le=4096)
+    replay: int = Field(100_000, ge=100)
+    warm_up: int = Field(1000, ge=0)
+    update_every: int = Field(16, ge=1)
+    batch_size: int = Field(128, ge=1)
+    discount: float = Field(0.99, ge=0, le=1)
+    n_steps: int = Field(3, ge=1, le=100)
+    double: bool = True
+    huber: float = Field(1.0, gt=0)
+    target_every: int = Field(20, ge=1)
+    target_rate: float = Field(1.0, gt=0, le=1)
+    epsilon: float = Field(1.0, ge=0, le=1)
+    final_epsilon: float = Field(0.02, ge=0, le=1)
+    anneal_steps: int = Field(10_000, ge=1)
+    optimiser: Literal["muon", "adam"] = "adam"
+    learning_rate: float = Field(2e-3, gt=0)
+    gradient_clip: float = Field(10.0, gt=0)
+
+
+class Dqn:
+    """The network gives a value for each action, and minus infinity for one that is illegal."""
+
+    CHECKPOINTED = ("network", "target", "optimiser", "replay", "rng")
+
+    def __init__(
+        self, network: nn.Module, replay: Replay, settings: DqnSettings, rng: np.random.Generator
+    ) -> None:
+        self.network, self.replay, self.settings, self.rng = network, replay, settings, rng
+        self.target = deepcopy(network).requires_grad_(False)
+        self.device = next(network.parameters()).device
+        last_round = settings.steps + settings.lanes
+        self.optimiser = Optimiser(network, settings, max(1, self._updates_due(last_round)))
+
+    def explore(self, observations: Array, steps_taken: int) -> Array:
+        """Epsilon-greedy actions; random ones during the warm-up."""
+        settings, values = self.settings, outputs(self.network, observations)
+        annealed = min(1, (steps_taken - settings.warm_up) / settings.anneal_steps)
+        epsilon = settings.epsilon + annealed * (settings.final_epsilon - settings.epsilon)
+        strays = self.rng.random(len(values)) < (epsilon if annealed >= 0 else 1)
+        random = (self.rng.random(values.shape) + np.isfinite(values)).argmax(1)
+        return np.where(strays, random, values.argmax(1))
+
+    def catch_up(self, steps_taken: int) -> None:
+        while self.optimiser.taken < self._updates_due(steps_taken):
+            self._update()
+
+    def _updates_due(self, steps_taken: int) -> int:
+        return (steps_taken - self.settings.warm_up) // self.settings.update_every
+
+    def _update(self) -> None:
+        settings = self.settings
+        batch = self.replay.sample(
+            settings.batch_size, settings.n_steps, settings.discount, self.rng
+        )
+        observations, actions, returns, following, discounts = (
+            torch.from_numpy(part).to(self.device) for part in batch
+        )
+        with torch.no_grad():
+            later = self.target(following)
+            choices = (self.network(following) if settings.double else later).argmax(1, True)
+            targets = returns + (discounts * later.gather(1, choices)[:, 0]).where(discounts > 0, 0)
+        values = self.network(observations).gather(1, actions[:, None])[:, 0]
+        self.optimiser.descend(nn.functional.huber_loss(values, targets, delta=settings.huber))
+        if self.optimiser.taken % settings.target_every == 0:
+            for old, new in zip(self.target.parameters(), self.network.parameters(), strict=True):
+                old.lerp_(new.detach(), settings.target_rate)
+
+
+@torch.inference_mode()
+def outputs(network: nn.Module, observations: Array) -> Array:
+    device = next(network.parameters()).device
+    return network(torch.from_numpy(observations).to(device)).cpu().numpy()

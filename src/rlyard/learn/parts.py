@@ -1,0 +1,69 @@
+"""One weights file can hold a part for each task, under names such as `snake/values`."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from rlyard.contract import AgentSettings, InputError, Weights, suggestion
+
+
+class PartedSettings(AgentSettings):
+    """An agent that learns each of several tasks apart."""
+
+    tasks: list[str] | None = Field(None, min_length=1)
+    overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    def for_task(self, task: str) -> Self:
+        return self.model_validate(
+            self.model_dump() | self.overrides.get(task, {}) | {"overrides": {}}
+        )
+
+    def chosen(self, suitability: Mapping[str, bool]) -> list[str]:
+        """The tasks that are named, or else all that suit the agent."""
+        for name in [*(self.tasks or ()), *self.overrides]:
+            if name not in suitability:
+                hint = suggestion(name, suitability)
+                raise InputError(f"params.yaml: {self.kind} names {name}, which is no task; {hint}")
+        names = self.tasks or [name for name, suits in suitability.items() if suits]
+        if not names:
+            raise InputError(f"params.yaml: no task suits {self.kind}; remove it, or add one")
+        return list(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _overrides_are_settings(self) -> Self:
+        for task, changes in self.overrides.items():
+            allowed = [key for key in type(self).model_fields if key not in _WHOLE_AGENT]
+            if unknown := [key for key in changes if key not in allowed]:
+                hint = suggestion(unknown[0], allowed)
+                raise ValueError(f"overrides.{task}.{unknown[0]}: unknown key; {hint}")
+            try:
+                self.for_task(task)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                key = ".".join(["overrides", task, *map(str, fault["loc"])])
+                raise ValueError(f"{key}: {fault['msg']}") from None
+        return self
+
+
+_WHOLE_AGENT = tuple(PartedSettings.model_fields)
+
+
+def join_part(task: str, part: Weights, rules: Mapping[str, Any]) -> Weights:
+    """`rules` describe the task, so that the file can be played without its study."""
+    text = np.frombuffer(json.dumps(rules, sort_keys=True).encode(), np.uint8)
+    return {f"{task}/{name}": array for name, array in (part | {"rules": text}).items()}
+
+
+def split_parts(weights: Weights | None) -> dict[str, Weights]:
+    parts: dict[str, Weights] = {}
+    for key, array in (weights or {}).items():
+        task, _, name = key.rpartition("/")
+        parts.setdefault(task, {})[name] = array
+    return parts
+
+
+def rules_of(part: Weights) -> Any:
+    return json.loads(part["rules"].tobytes())
