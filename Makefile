@@ -30,6 +30,8 @@ setup: .venv/installed
 	.venv/bin/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev]'
 	@# pip would compile on one core, test suites and all. A file that fails here is never imported.
 	@.venv/bin/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib >/dev/null 2>&1 || true
+	@# An unpacked archive has no git, which DVC has to be told.
+	git rev-parse --git-dir >/dev/null 2>&1 || .venv/bin/dvc config --local core.no_scm true
 	touch $@
 
 # Train the `long` preset, which takes up to an hour a family, and export the weights that ship.
@@ -42,12 +44,14 @@ weights: setup
 	done
 
 # Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
-benchmarks: setup .venv-rl4co/installed .venv-metabox/installed
+benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed
 	.venv/bin/python benchmarks/training.py --peer-python .venv-rl4co/bin/python
 	.venv/bin/python benchmarks/scale.py
 	.venv/bin/python benchmarks/metabox.py --peer-python .venv-metabox/bin/python
 	.venv/bin/python benchmarks/minimize.py
 	.venv/bin/python benchmarks/scheduling.py
+	.venv/bin/python benchmarks/control.py --peer-python .venv-sb3/bin/python
+	.venv/bin/python benchmarks/overhead.py
 
 .venv-%/installed: benchmarks/%-requirements.txt
 	$(PYTHON) -m venv .venv-$*

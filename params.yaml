@@ -442,3 +442,488 @@ hls:
     columns: {setting: rollouts, values: [8, 16]}  # across it
     curve: validation_excess  # the validation curve that ranks the cells
     better: lower  # lower or higher
+
+control:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:
+      seed: 0                  # of the validation episodes
+      episodes: 16             # of each task, in a validation
+      own_file: &environments workflow/control/environments.py  # registers your own environments
+      tasks: &control_tasks    # any Gymnasium id with discrete actions; see docs/control.md
+        FrozenLake-v1: {}      # the name is the id, unless another is given
+        FrozenLake8x8-v1: {}   # 200 steps at most
+        Taxi-v4: {}            # 300 starts
+        wells: {id: rlyard/Wells-v0, options: {size: 8}}  # a grid world
+        CartPole-v1: {}        # 500 steps at most
+        snake: {id: rlyard/Snake-v0, options: {blocks: 10}}  # 1,500 steps at most
+        car_following: {id: rlyard/CarFollowing-v0}  # 500 steps
+    test:
+      seed: 0                  # of the test episodes; never the same ones as above
+      episodes: 32             # of each task that cannot be scored exactly
+      own_file: *environments  # as above
+      tasks: *control_tasks    # as above
+
+  train_folders: {}  # this family reads no folders
+  test_folders: {}   # nor any to test on
+
+  agents:
+    q_learning:
+      kind: q_learning            # the agent's file
+      init_from: null             # a weights file to start from
+      tasks: null                 # a list, or null for all whose states can be counted
+      steps: 3000000              # on each task
+      discount: 0.99              # of later rewards
+      epsilon: 1.0                # the chance of a random action, at first
+      final_epsilon: 0.2          # and at the end
+      learning_rate: 0.3          # at first
+      final_learning_rate: 0.002  # at the end
+      validations: 20             # points on the learning curve
+      overrides: {}               # other values for some tasks, as in {wells: {steps: 5000}}
+
+    n_step_q:
+      kind: n_step_q              # the agent's file
+      init_from: null             # a weights file to start from
+      tasks: null                 # a list, or null for all whose states can be counted
+      steps: 3000000              # on each task
+      discount: 0.99              # of later rewards
+      epsilon: 1.0                # the chance of a random action, at first
+      final_epsilon: 0.02         # and at the end
+      n_steps: 4                  # real rewards in a target
+      learning_rate: 0.1          # at first
+      final_learning_rate: 0.002  # at the end
+      validations: 20             # points on the learning curve
+      overrides: {}               # other values for some tasks, as in {wells: {steps: 5000}}
+
+    monte_carlo:
+      kind: monte_carlo            # the agent's file
+      init_from: null              # a weights file to start from
+      tasks: null                  # a list, or null for all whose states can be counted
+      steps: 3000000               # on each task
+      discount: 0.99               # of later rewards
+      epsilon: 1.0                 # the chance of a random action, at first
+      final_epsilon: 0.05          # and at the end
+      learning_rate: 0.01          # at first
+      final_learning_rate: 0.0005  # at the end
+      validations: 20              # points on the learning curve
+      overrides: {}                # other values for some tasks, as in {wells: {steps: 5000}}
+
+    model_based:
+      kind: model_based   # the agent's file
+      init_from: null     # a weights file to start from
+      tasks: null         # a list, or null for all whose states can be counted
+      steps: 1000000      # on each task
+      discount: 0.99      # of later rewards
+      epsilon: 0.3        # the chance of a random action, at first
+      final_epsilon: 0.1  # and at the end
+      plan_every: 2000    # steps between plans
+      sweeps: 20          # of value iteration in a plan
+      optimism: 0.1       # the bonus for an action that was tried once
+      validations: 20     # points on the learning curve
+      overrides: {}       # other values for some tasks, as in {wells: {steps: 5000}}
+
+    dqn:
+      kind: dqn             # the agent's file
+      init_from: null       # a weights file to start from
+      tasks: null           # a list, or null for all whose states cannot be counted
+      steps: 80000          # in the environment
+      lanes: 16             # episodes that run side by side
+      replay: 100000        # steps that are remembered
+      warm_up: 1000         # random steps before the first update
+      update_every: 32      # steps for each update
+      batch_size: 128       # remembered steps in an update
+      discount: 0.99        # of later rewards
+      n_steps: 3            # real rewards in a target
+      double: true          # the network chooses the next action, and its target values it
+      huber: 1.0            # the error beyond which the loss is linear
+      target_every: 50      # updates between those of the target network
+      target_rate: 1.0      # 1 copies the network; less moves softly towards it
+      epsilon: 1.0          # the chance of a random action, after the warm-up
+      final_epsilon: 0.02   # and after the annealing
+      anneal_steps: 10000   # over which it falls
+      reward_scale: 0.1     # multiplies the rewards that are learned from
+      reward_clip: null     # then bounds their size
+      optimiser: adam       # adam, or muon
+      learning_rate: 0.005  # at its peak
+      schedule: decay       # decay, exponential or constant
+      weight_decay: 0.0     # 0 is off
+      gradient_clip: 10.0   # the gradient's largest norm
+      hidden: [64, 64]      # widths of the network's layers
+      validations: 6        # points on the learning curve; the best one's weights are kept
+      stop_at: null         # a validation return that ends training, or null
+      overrides:            # other values for some tasks
+        CartPole-v1:        # a fall begins long before it ends, so targets are long
+          {steps: 150000, n_steps: 30, target_every: 200, validations: 75, stop_at: 500}
+        snake: {discount: 0.9, reward_scale: 0.3, reward_clip: 1}  # else it circles for fear of death
+        car_following: {discount: 0.97, reward_scale: 0.02}  # fines are large
+
+    reinforce:
+      kind: reinforce       # the agent's file
+      init_from: null       # a weights file to start from
+      tasks: [CartPole-v1]  # or null for all whose states cannot be counted
+      steps: 200000         # in the environment
+      lanes: 16             # episodes that run side by side
+      episodes: 16          # in a batch
+      discount: 0.99        # of later rewards
+      optimiser: adam       # adam, or muon
+      learning_rate: 0.01   # at its peak
+      schedule: constant    # decay, exponential or constant
+      weight_decay: 0.0     # 0 is off
+      gradient_clip: 1.0    # the gradient's largest norm
+      hidden: [32, 32]      # widths of the network's layers
+      validations: 20       # points on the learning curve; the best one's weights are kept
+      stop_at: 500.0        # a validation return that ends training, or null
+      overrides: {}         # other values for some tasks
+
+    cross_entropy:
+      kind: cross_entropy   # the agent's file
+      init_from: null       # a weights file to start from
+      tasks: [CartPole-v1]  # or null for all whose states cannot be counted
+      steps: 200000         # in the environment
+      lanes: 16             # episodes that run side by side
+      episodes: 16          # in a batch
+      percentile: 70.0      # of the returns, from which episodes are imitated
+      epochs: 2             # updates on a batch
+      optimiser: adam       # adam, or muon
+      learning_rate: 0.01   # at its peak
+      schedule: constant    # decay, exponential or constant
+      weight_decay: 0.0     # 0 is off
+      gradient_clip: 1.0    # the gradient's largest norm
+      hidden: [32, 32]      # widths of the network's layers
+      validations: 20       # points on the learning curve; the best one's weights are kept
+      stop_at: 500.0        # a validation return that ends training, or null
+      overrides: {}         # other values for some tasks
+
+  baselines:
+    random:
+      kind: random           # the baseline's file
+    value_iteration:
+      kind: value_iteration  # the baseline's file
+      discount: 0.99         # of later rewards
+    backward_induction:
+      kind: value_iteration  # the baseline's file
+      discount: null         # plans for the steps that are left: the best return there is
+    controller:
+      kind: controller       # the baseline's file
+
+  evaluation: {}  # it has no settings
+
+  search:                        # a grid over two settings; see docs/pipeline.md
+    agents: []                   # those to search; with none, there is no search
+    seeds: [0]                   # each cell is trained once with each
+    rows: {setting: epsilon, values: [0.5, 1.0]}  # down the heat map
+    columns: {setting: learning_rate, values: [0.1, 0.3]}  # across it
+    curve: FrozenLake-v1/return  # the validation curve that ranks the cells
+    better: higher               # lower or higher
+
+games:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:
+      seed: 0              # of the validation positions
+      positions: 500       # of each solved game, at most
+      games: &board_games  # see docs/games.md
+        tic_tac_toe: {game: tic_tac_toe, rows: 3, columns: 3}  # a draw
+        chomp: {game: chomp, rows: 4, columns: 4}  # the first player wins
+        connect_four_4x4: {game: connect_four, rows: 4, columns: 4}  # a draw
+        hexus: {game: hexus, rows: [2, 3, 2], most_moves: 10}  # hexagons in each row
+        connect_four: {game: connect_four, rows: 6, columns: 7, solve: false}  # too large
+    test:
+      seed: 0              # of the test positions; never the same ones as above
+      positions: 500       # of each solved game, at most
+      games: *board_games  # as above
+
+  train_folders: {}  # this family reads no folders
+  test_folders: {}   # nor any to test on
+
+  agents:
+    self_play:
+      kind: self_play     # the agent's file
+      init_from: null     # a weights file to start from
+      tasks: null         # a list of games, or null for all
+      games: 100000       # of self-play, in each
+      epsilon: 0.5        # the chance of a random move
+      learning_rate: 0.5  # how far a value moves towards its target
+      discount: 0.9       # of each later move, so that quick wins count more
+      window: null        # Connect Four: key on this many columns to either side of the move
+      validations: 20     # points on the learning curve
+      overrides:          # other values for some games
+        connect_four_4x4: {games: 700000, epsilon: 0.9, learning_rate: 1.0}  # many positions to visit
+        hexus: {games: 500000, epsilon: 0.9, learning_rate: 1.0}  # likewise
+        connect_four: {epsilon: 0.2, learning_rate: 0.2, window: 1}  # values are shared
+
+    brief_chomp:
+      kind: self_play      # the agent's file
+      init_from: null      # a weights file to start from
+      tasks: [chomp]       # a list of games, or null for all
+      games: 1000          # of self-play, in each
+      epsilon: 0.009       # the chance of a random move
+      learning_rate: 0.25  # how far a value moves towards its target
+      discount: 0.9        # of each later move, so that quick wins count more
+      window: null         # Connect Four: key on this many columns to either side of the move
+      validations: 20      # points on the learning curve
+      overrides: {}        # other values for some games
+
+  baselines:
+    random:
+      kind: search   # the baseline's file
+      depth: 0       # moves of both players that it looks ahead
+      most_seeds: 3  # it runs with no more of the seeds
+    search:
+      kind: search   # the baseline's file
+      depth: 6       # moves of both players that it looks ahead
+      most_seeds: 1  # it runs with no more of the seeds
+    minimax:
+      kind: minimax  # the baseline's file
+
+  evaluation:
+    matches: 100     # pairs of games against each opponent, one on either side
+    search_depth: 4  # of the opponent that searches
+
+  search:                       # a grid over two settings; see docs/pipeline.md
+    agents: []                  # those to search; with none, there is no search
+    seeds: [0]                  # each cell is trained once with each
+    rows: {setting: epsilon, values: [0.009, 0.01, 0.09, 0.1, 0.2]}  # down the heat map
+    columns: {setting: learning_rate, values: [0.09, 0.1, 0.2, 0.25, 0.3]}  # across it
+    curve: chomp/optimal_moves  # the validation curve that ranks the cells
+    better: higher              # lower or higher
+
+feedback:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:
+      seed: 0              # of the validation games' noise
+      rounds: 3            # in each, every bag is the secret once
+      colours: 4           # of the pegs
+      pegs: 3              # in a bag
+      teachers: &teachers {exact: 0.0, noisy: 0.5, very_noisy: 1.0}  # the noise in each one's ratings
+    test:
+      seed: 0              # of the test games' noise; never the same as above
+      rounds: 20           # in each, every bag is the secret once
+      colours: 4           # of the pegs
+      pegs: 3              # as in training
+      teachers: *teachers  # as above
+
+  train_folders: {}  # this family reads no folders
+  test_folders: {}   # nor any to test on
+
+  agents:
+    bayesian:
+      kind: bayesian   # the agent's file
+      init_from: null  # a weights file to start from
+      ratings: 3000    # from each teacher, in practice with known secrets
+      validations: 8   # points on the learning curve
+
+  baselines:
+    original:
+      kind: guesser        # the baseline's file
+      rule: original       # no_repeats, least_squares or original
+    no_repeats:
+      kind: guesser        # the baseline's file
+      rule: no_repeats     # no_repeats, least_squares or original
+    least_squares:
+      kind: guesser        # the baseline's file
+      rule: least_squares  # no_repeats, least_squares or original
+    optimal:
+      kind: optimal        # the baseline's file
+      most_bags: 60        # it skips a game with more
+
+  evaluation: {}  # it has no settings
+
+  search:                  # a grid over two settings; see docs/pipeline.md
+    agents: []             # those to search; with none, there is no search
+    seeds: [0]             # each cell is trained once with each
+    rows: {setting: ratings, values: [30, 300, 3000]}  # down the heat map
+    columns: {setting: validations, values: [4]}  # across it
+    curve: noisy/attempts  # the validation curve that ranks the cells
+    better: lower          # lower or higher
+
+transfer:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train: {seed: 0, episodes: 32}  # of each room, in a validation
+    test: {seed: 0, episodes: 100}  # of each room; drawn apart from those
+
+  train_folders: {}  # this family reads no folders
+  test_folders: {}   # nor any to test on
+
+  agents:
+    residual:
+      kind: residual         # the agent's file
+      init_from: null        # a weights file to start from
+      phases:                # each trains the shared network, a new module or the mixing weights
+        - {trains: shared, rooms: [1, 2], steps: 300000}
+        - {trains: module, rooms: [1], steps: 40000}
+        - {trains: mixing, rooms: [1], steps: 20000}
+        - {trains: module, rooms: [2], steps: 80000}
+        - {trains: mixing, rooms: [3], steps: 20000}
+        - {trains: module, rooms: [3], steps: 280000}
+      hidden: [64, 64]       # widths of each network's layers
+      lanes: 128             # episodes that run side by side in a room
+      horizon: 32            # steps of each between updates
+      epochs: 2              # passes over those steps
+      minibatches: 4         # updates in a pass
+      discount: 0.98         # of later rewards
+      gae_lambda: 0.9        # of later errors in an advantage
+      learning_rate: 0.0015  # of Adam
+      temperature: 0.03      # the price of each nat by which the policy departs from a random walk
+      validate_every: 60000  # steps between points on the learning curve
+
+    scratch:
+      kind: residual         # the agent's file
+      init_from: null        # a weights file to start from
+      phases:                # each trains the shared network, a new module or the mixing weights
+        - {trains: shared, rooms: [3], steps: 300000}
+      hidden: [64, 64]       # widths of each network's layers
+      lanes: 128             # episodes that run side by side in a room
+      horizon: 32            # steps of each between updates
+      epochs: 2              # passes over those steps
+      minibatches: 4         # updates in a pass
+      discount: 0.98         # of later rewards
+      gae_lambda: 0.9        # of later errors in an advantage
+      learning_rate: 0.0015  # of Adam
+      temperature: 0.03      # the price of each nat by which the policy departs from a random walk
+      validate_every: 60000  # steps between points on the learning curve
+
+  baselines:
+    random:
+      kind: random         # the baseline's file
+    breadth_first:
+      kind: breadth_first  # the baseline's file
+
+  evaluation: {}  # it has no settings
+
+  search:                     # a grid over two settings; see docs/pipeline.md
+    agents: []                # those to search; with none, there is no search
+    seeds: [0]                # each cell is trained once with each
+    rows: {setting: learning_rate, values: [0.001, 0.003]}  # down the heat map
+    columns: {setting: discount, values: [0.98, 0.995]}  # across it
+    curve: keys_3/efficiency  # the validation curve that ranks the cells
+    better: higher            # lower or higher
+
+populations:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:
+      seed: 0        # of the validation worlds
+      worlds: 2      # in a validation
+      ticks: 300     # of a trial in each
+      world: &world {side: 800, plants: 100, rocks: 8, herbivores: 30, predators: 12}  # the fewest of each
+      bees: 5        # in the hive
+    test:
+      seed: 0        # of the test worlds; never the same ones as above
+      worlds: 12     # for each species
+      ticks: 300     # of a trial in each
+      world: *world  # as above
+      bees: 5        # which take the learned tables in turn
+
+  train_folders: {}  # this family reads no folders
+  test_folders: {}   # nor any to test on
+
+  agents:
+    evolver:
+      kind: evolver    # the agent's file
+      init_from: null  # a weights file to start from
+      controller: rlyard.families.populations.life.controllers:Reflex  # or your module:Class
+      ticks: 24000     # of life in one world
+      mutation: 0.1    # the noise in each of a child's genes
+      validations: 8   # points on the learning curve
+
+    bee_q:
+      kind: bee_q         # the agent's file
+      init_from: null     # a weights file to start from
+      flights: 400        # of 200 ticks, for each bee
+      shared: false       # whether the bees learn one table
+      epsilon: 0.3        # the chance of a random action
+      learning_rate: 1.0  # nothing in the meadow is left to chance
+      discount: 0.95      # of later pay
+      validations: 20     # points on the learning curve
+
+  baselines:
+    random:
+      kind: random               # the baseline's file
+    forager:
+      kind: forager              # the baseline's file
+      turn: 0.4                  # towards food, in radians a tick
+      speed: 4.0                 # while it searches
+      feeding_speed: 1.0         # while it touches food
+    dynamic_programming:
+      kind: dynamic_programming  # the baseline's file
+
+  evaluation: {}  # it has no settings
+
+  search:                   # a grid over two settings; see docs/pipeline.md
+    agents: []              # those to search; with none, there is no search
+    seeds: [0]              # each cell is trained once with each
+    rows: {setting: mutation, values: [0.1, 0.3]}  # down the heat map
+    columns: {setting: ticks, values: [10000, 30000]}  # across it
+    curve: herbivores/gain  # the validation curve that ranks the cells
+    better: higher          # lower or higher
+
+graph:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:
+      seed: 0  # of the graphs; every fifth is kept for validation
+      cases:   # the agent trains on each, the smallest first
+        small: {graphs: 300, nodes: 30, injected: 2, edges: 3}  # edges in all
+    test:
+      seed: 0  # of the graphs; never the same ones as above
+      cases:   # each makes a task
+        small: {graphs: 30, nodes: 30, injected: 2, edges: 3}  # 34,220 sets of edges
+        large: {graphs: 20, nodes: 90, injected: 3, edges: 6}  # too many to try
+
+  train_folders: {}  # this family reads no folders
+  test_folders: {}   # nor any to test on
+
+  agents:
+    dqn:
+      kind: dqn             # the agent's file
+      init_from: null       # a weights file to start from
+      steps: 30000          # in the environment
+      lanes: 32             # episodes that run side by side
+      replay: 20000         # steps that are remembered
+      warm_up: 1000         # random steps before the first update
+      update_every: 16      # steps for each update
+      batch_size: 64        # remembered steps in an update
+      discount: 1.0         # of later rewards
+      n_steps: 1            # real rewards in a target
+      double: true          # the network chooses the next action, and its target values it
+      huber: 1.0            # the error beyond which the loss is linear
+      target_every: 50      # updates between those of the target network
+      target_rate: 1.0      # 1 copies the network; less moves softly towards it
+      epsilon: 1.0          # the chance of a random action, after the warm-up
+      final_epsilon: 0.1    # and after the annealing
+      anneal_steps: 10000   # over which it falls
+      optimiser: adam       # adam, or muon
+      learning_rate: 0.005  # at its peak
+      schedule: decay       # decay, exponential or constant
+      weight_decay: 0.0     # 0 is off
+      gradient_clip: 10.0   # the gradient's largest norm
+      width: 32             # of a node's embedding
+      validations: 10       # points on the learning curve; the best one's weights are kept
+
+  baselines:
+    random:
+      kind: random      # the baseline's file
+    greedy:
+      kind: greedy      # the baseline's file
+    exhaustive:
+      kind: exhaustive  # the baseline's file
+      most_sets: 50000  # it skips a case with more sets of edges
+
+  evaluation: {}  # it has no settings
+
+  search:                       # a grid over two settings; see docs/pipeline.md
+    agents: []                  # those to search; with none, there is no search
+    seeds: [0]                  # each cell is trained once with each
+    rows: {setting: learning_rate, values: [0.002, 0.005]}  # down the heat map
+    columns: {setting: n_steps, values: [1, 2]}  # across it
+    curve: small/accuracy_lost  # the validation curve that ranks the cells
+    better: higher              # lower or higher

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,7 +35,8 @@ class Study:
     def toy(cls, path):
         """The worked example of docs/extending.md as the only family, with one seed."""
         study = cls.tsp(path)
-        shutil.rmtree(path / "workflow" / "tsp")
+        for folder in ("workflow", "agents"):
+            shutil.rmtree(path / folder / "tsp")
         shutil.copytree(CHECKOUT / "examples" / "bandit", path, dirs_exist_ok=True)
         with study.editing() as params:
             params["bandit"]["seeds"] = [0]
@@ -71,6 +73,22 @@ class Study:
         )
         assert (done.returncode != 0) == fails, done.stdout
         return done.stdout
+
+    def start(self, *command, **environment):
+        """In a process group of its own, as a shell would start it."""
+        return subprocess.Popen(
+            command,
+            cwd=self.path,
+            env={**os.environ, **ENVIRONMENT, **environment},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def wait_for(self, pattern, process):
+        while not any(self.path.glob(pattern)):
+            assert process.poll() is None
+            time.sleep(0.02)
 
     def recomputed(self, *command, **environment):
         """The stages whose command really ran, as `train bandit averager 0`."""

@@ -150,6 +150,106 @@ def hls(
     )
 
 
+play = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Watch or play an agent.")
+app.add_typer(play, name="play")
+
+AgentOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of this study; else its first that fits.")
+]
+WeightsOption = Annotated[
+    Path | None, typer.Option(metavar="F", help="A weights file, in place of this study's.")
+]
+
+
+@play.command()
+def control(
+    task: Annotated[str, typer.Argument(metavar="TASK", help="As params.yaml names it.")],
+    agent: AgentOption = None,
+    weights: WeightsOption = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the episode.")] = 0,
+    gif: Annotated[Path | None, typer.Option(metavar="F", help="Record it, silently.")] = None,
+) -> None:
+    """Replay one episode of a trained agent, in the terminal or to a GIF."""
+    from rlyard.families.control.play import replay
+    from rlyard.files.output import check_writable, show
+    from rlyard.study.trained import trained_part, training_data
+
+    if gif and gif.suffix.lower() != ".gif":
+        raise InputError(f"{gif}: the name should end in .gif")
+    check_writable(gif, [weights])
+    file, part = trained_part("control", task, agent, weights)
+    replay(part, training_data("control"), seed, gif)
+    show(f"It was played by {file}.")
+
+
+@play.command()
+def games(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="As params.yaml names it.")],
+    agent: AgentOption = None,
+    weights: WeightsOption = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the agent's ties.")] = 0,
+    second: Annotated[bool, typer.Option("--second", help="Let the agent begin.")] = False,
+) -> None:
+    """Play a board game against a trained agent."""
+    from rlyard.families.games.play import play_against
+    from rlyard.study.trained import trained_part
+
+    play_against(trained_part("games", game, agent, weights)[1], second, seed)
+
+
+@app.command()
+def teach(
+    teacher: Annotated[
+        str | None, typer.Option(metavar="T", help="window (the default), terminal or simulated.")
+    ] = None,
+    learner: Annotated[
+        str | None,
+        typer.Option(
+            metavar="L", help="bayesian (the default), original, least_squares or no_repeats."
+        ),
+    ] = None,
+    secret: Annotated[
+        str | None, typer.Option(metavar="red,red,blue", help="Else the seed draws one.")
+    ] = None,
+    colours: Annotated[int | None, typer.Option(metavar="N", help="4 unless given.")] = None,
+    pegs: Annotated[int | None, typer.Option(metavar="N", help="3 unless given.")] = None,
+    noise: Annotated[
+        float | None, typer.Option(metavar="S", help="Of the simulated teacher's ratings.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="0 unless given.")] = None,
+    log: Annotated[Path, typer.Option(metavar="F", help="Games are added to this.")] = Path(
+        "teach.sqlite"
+    ),
+    replay: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=2**62, help="Take the ratings from this game in the log."
+        ),
+    ] = None,
+    theme: Annotated[str, typer.Option(metavar="T", help="light or dark.")] = "light",
+    camera: Annotated[
+        str | None,
+        typer.Option(metavar="N|F", help="Keep a clip of each rating, from a camera or a video."),
+    ] = None,
+    analyser: Annotated[
+        str | None, typer.Option(metavar="CMD", help="Run on each clip; names {clip} and {csv}.")
+    ] = None,
+) -> None:
+    """Rate an agent's attempts until it finds your secret bag of pegs."""
+    from rlyard.families.feedback.teaching import command
+
+    sizes = {"colours": colours, "pegs": pegs}
+    command.teach(
+        {"teacher": teacher, "learner": learner, "noise": noise, "seed": seed, **sizes},
+        secret=secret,
+        log=log,
+        replay=replay,
+        theme=theme,
+        camera=camera,
+        analyser=analyser,
+    )
+
+
 def main() -> None:
     try:
         app()

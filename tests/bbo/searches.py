@@ -52,6 +52,9 @@ class Job:
     def data(self):
         return {"generated": self.out}
 
+    def resumable(self, count, state, label=""):
+        return range(count)
+
     def progress(self, items, label=""):
         return iter(items)
 

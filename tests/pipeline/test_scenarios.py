@@ -93,7 +93,6 @@ def test_an_experiment_shows_in_metrics_and_plots_and_an_older_commit_checks_out
 
 def test_a_study_without_git(study):
     shutil.rmtree(study / ".git")
-    (study / ".dvc/config.local").write_text("[core]\n    no_scm = true\n")
     set_learning_rate(study, 0.01)
     assert study.recomputed("snakemake") == stages_of("gradient") | REPORTS
 

@@ -57,3 +57,16 @@ def test_a_single_score_decides_nothing(tmp_path):
     save_scores(jobs, tmp_path)
     board = Scoreboard([tmp_path], {"cost": Metric(label="", better="lower")}, ["a"])
     assert board.compare("task", "a", "b").outcome == "undecided"
+
+
+def test_an_optimum_that_both_reach_is_a_draw_and_verdicts_are_grouped(tmp_path):
+    jobs = [ScoringJob(name=name, out=tmp_path, seed=0, data={}, evaluation=None) for name in "ab"]
+    for job in jobs:
+        for task, cost in [("x", 1), ("y", 2), ("z", job.name == "a")]:
+            job.record(task, {str(k): {"cost": cost + k} for k in range(5)}, cpu_seconds=1)
+    save_scores(jobs, tmp_path)
+    board = Scoreboard([tmp_path], {"cost": Metric(label="", better="lower", pooled=False)}, ["a"])
+    assert verdicts.overview(verdicts.headlines(board)) == [
+        {"verdict": "They score the same", "tasks": ["x", "y"]},
+        {"verdict": "The classical method wins", "tasks": ["z"]},
+    ]

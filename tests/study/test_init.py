@@ -7,18 +7,30 @@ import pytest
 from dvc.repo import Repo
 from studies import CHECKOUT, Study
 
-from rlyard.study.init import PRESETS
+from rlyard.study.init import PRESETS, init_study
+from rlyard.study.stage.check import check_params
 from rlyard.study.stage.params import read_params
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_passes_a_dry_run_and_keeps_the_comments(tmp_path, preset):
-    Study(tmp_path).run("rlyard", "init", "my study", "--preset", preset)
-    study = Study(tmp_path / "my study")
-    assert {"train tsp pomo 0", "train bbo rlde_afl 0", "report"} <= study.scheduled()
-    assert "# gradient steps" in (study / "params.yaml").read_text()
-    is_default = read_params(study / "params.yaml") == read_params(CHECKOUT / "params.yaml")
-    assert is_default == (preset == "default")
+def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, monkeypatch, preset):
+    init_study(tmp_path / "study", preset)
+    monkeypatch.chdir(tmp_path / "study")
+    params = read_params()
+    check_params(params)
+    assert "# gradient steps" in Path("params.yaml").read_text()
+    assert (params == read_params(CHECKOUT / "params.yaml")) == (preset == "default")
+    in_room_three = {
+        sum(phase["steps"] for phase in agent["phases"] if 3 in phase["rooms"])
+        for agent in params["transfer"]["agents"].values()
+    }
+    assert len(in_room_three) == 1
+
+
+def test_the_paper_preset_passes_a_dry_run(tmp_path):
+    Study(tmp_path).run("rlyard", "init", "my study", "--preset", "paper")
+    stages = {"train tsp pomo 0", "train bbo rlde_afl 0", "rank games brief_chomp", "report"}
+    assert stages <= Study(tmp_path / "my study").scheduled()
 
 
 @pytest.mark.parametrize(
@@ -43,7 +55,9 @@ def test_a_wheel_makes_the_same_study_as_the_checkout(tmp_path):
     Study(tmp_path).run("rlyard", "init", "packaged", PYTHONPATH=str(tmp_path / "site"))
     Study(tmp_path).run("rlyard", "init", "editable")
     assert (tmp_path / "packaged/src/rlyard").resolve() == (tmp_path / "site/rlyard").resolve()
-    Study(tmp_path).run("diff", "-r", "-x", "src", "-x", ".git", "packaged", "editable")
+    Study(tmp_path).run(
+        "diff", "-r", "--no-dereference", "-x", "src", "-x", ".git", "packaged", "editable"
+    )
 
 
 def test_help_does_not_import_torch():

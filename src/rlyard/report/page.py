@@ -10,6 +10,7 @@ import jinja2
 from ruamel.yaml import YAML
 
 from rlyard.report.tables import write_metrics, write_summary
+from rlyard.report.verdicts import overview
 
 SECTION = "section.json"
 
@@ -29,7 +30,8 @@ def write_page(path: Path, sections: Sequence[dict[str, Any]]) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=_number, yaml=_yaml)
+    environment.filters.update(number=_number, yaml=_yaml, overview=overview)
+    environment.filters["agent_of"] = lambda method: method.split("/")[0]
     page = environment.get_template("page.html").render(sections=sections)
     path.write_text(page, encoding="utf-8")
 

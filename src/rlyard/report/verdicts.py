@@ -3,9 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rlyard.report.scoreboard import POOLED, UNTRAINED, Comparison, Scoreboard
+from rlyard.report.scoreboard import NOISE, POOLED, UNTRAINED, Comparison, Scoreboard
 
-_VERBS = {"better": "beats", "worse": "loses to", "undecided": "cannot be told apart from"}
+_VERBS = {
+    "better": "beats",
+    "worse": "loses to",
+    "equal": "equals",
+    "undecided": "cannot be told apart from",
+}
+_VERDICTS = {
+    "better": "The agent wins",
+    "worse": "The classical method wins",
+    "equal": "They score the same",
+    "undecided": "The data cannot tell",
+}
 
 
 def judged_tasks(board: Scoreboard) -> list[str]:
@@ -31,20 +42,31 @@ def headlines(board: Scoreboard) -> list[dict[str, Any]]:
     for task in judged_tasks(board):
         agent, classical = board.best(task, board.trained), board.best(task, board.baselines)
         if agent and classical:
-            outcome = board.compare(task, agent, classical).outcome
+            outcome = _outcome(board.compare(task, agent, classical))
             rows.append(
                 {
                     "task": task,
                     "agent": _entrant(board, task, agent),
                     "classical": _entrant(board, task, classical),
-                    "verdict": {
-                        "better": "The agent wins",
-                        "worse": "The classical method wins",
-                        "undecided": "The data cannot tell",
-                    }[outcome],
+                    "verdict": _VERDICTS[outcome],
                 }
             )
     return rows
+
+
+def overview(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A family's headlines by verdict, the commonest first."""
+    groups = [[row for row in rows if row["verdict"] == verdict] for verdict in _VERDICTS.values()]
+    return [
+        {"verdict": group[0]["verdict"], "tasks": [row["task"] for row in group]}
+        for group in sorted(filter(None, groups), key=len, reverse=True)
+    ]
+
+
+def _outcome(comparison: Comparison) -> str:
+    """Two methods that both reach an optimum leave no doubt, only no difference."""
+    is_tie = max(map(abs, comparison.difference)) <= NOISE
+    return "equal" if is_tie else comparison.outcome
 
 
 def _entrant(board: Scoreboard, task: str, method: str) -> dict[str, Any]:
@@ -61,7 +83,7 @@ def _outcomes(comparisons: Sequence[Comparison]) -> str:
         rivals = [
             "its untrained self" if comparison.rival.endswith(UNTRAINED) else comparison.rival
             for comparison in comparisons
-            if comparison.outcome == outcome
+            if _outcome(comparison) == outcome
         ]
         if rivals:
             *first, last = rivals

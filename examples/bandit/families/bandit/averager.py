@@ -15,7 +15,7 @@ def train(settings: Settings, job: Training) -> Weights:
     machines = np.load(job.data["generated"] / "machines.npy")
     generator, counts = np.random.default_rng(job.seed), np.zeros(4)
     averages = job.initial_weights["preferences"].copy() if job.initial_weights else np.zeros(4)
-    for pull in job.progress(range(settings.pulls)):
+    for pull in job.resumable(settings.pulls, [averages, counts, generator]):
         explores = generator.random() < settings.exploration
         arm = generator.integers(4) if explores else averages.argmax()
         counts[arm] += 1

@@ -15,7 +15,7 @@ def train(settings: Settings, job: Training) -> Weights:
     machines = np.load(job.data["generated"] / "machines.npy")
     generator = np.random.default_rng(job.seed)
     logits = job.initial_weights["preferences"].copy() if job.initial_weights else np.zeros(4)
-    for pull in job.progress(range(settings.pulls)):
+    for pull in job.resumable(settings.pulls, [logits, generator]):
         chances = np.exp(logits) / np.exp(logits).sum()
         arm = generator.choice(4, p=chances)
         advantage = generator.choice(machines)[arm] - machines.mean()

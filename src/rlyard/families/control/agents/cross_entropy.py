@@ -1,0 +1,30 @@
+"""The cross-entropy method (Rubinstein, 1999): imitate the best episodes of each batch."""
+
+import numpy as np
+from pydantic import Field
+
+from rlyard.contract import Training, Weights
+from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
+from rlyard.families.control.neural.practice import Practice
+from rlyard.families.control.tasks import Task, learn_each
+
+
+class Settings(OnPolicySettings):
+    percentile: float = Field(70, ge=0, le=100)
+    epochs: int = Field(2, ge=1)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return learn_each(settings, job, learn, tabular=False)
+
+
+def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
+    practice = Practice(settings, task, start, job)
+    sampler = Sampler(practice, settings)
+    for batch in sampler.batches():
+        returns = [trace["rewards"].sum() for trace in batch]
+        bar = np.percentile(returns, settings.percentile)
+        elite = [trace for trace, total in zip(batch, returns, strict=True) if total >= bar]
+        for _ in range(settings.epochs):
+            sampler.optimiser.descend(-sampler.log_chances(elite).mean())
+    return practice.best

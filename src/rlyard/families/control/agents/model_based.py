@@ -1,0 +1,55 @@
+"""Plans on a learned model, and explores by a bonus for what is seldom tried (MBIE-EB: Strehl and
+Littman, 2008)."""
+
+import math
+
+import numpy as np
+from pydantic import Field
+
+from rlyard.contract import Training, Weights
+from rlyard.families.control.monitors import Curve
+from rlyard.families.control.tabular.kernel import Rule
+from rlyard.families.control.tabular.learner import Learner, TabularSettings, fade
+from rlyard.families.control.tabular.model import Floats, value_iteration
+from rlyard.families.control.tasks import Task, learn_each
+
+
+class Settings(TabularSettings):
+    plan_every: int = Field(1000, ge=1, le=10_000_000)
+    sweeps: int = Field(20, ge=1)
+    optimism: float = Field(0.1, ge=0)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return learn_each(settings, job, learn, tabular=True)
+
+
+def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
+    learner, discount = Learner(task, job.seed, start), settings.discount
+    values, visits = learner.tables.values, learner.tables.visits
+
+    def plan(bonuses: Floats, sweeps: int) -> Floats:
+        model = learner.learned_model()
+        model = model._replace(rewards=model.rewards + bonuses[..., None])
+        return value_iteration(model, discount, values, sweeps)
+
+    def sober_plan() -> Floats:
+        """With no bonus, and with untried actions as bad as anything could be."""
+        worst = -(1 + np.abs(learner.tables.rewards).max()) / (1 - discount)
+        return plan(worst * (visits == 0), sweeps=round(10 / (1 - discount)))
+
+    curve = Curve(
+        job, task.name, settings.steps, settings.validations, lambda: learner.validate(sober_plan())
+    )
+    rounds = math.ceil(settings.steps / settings.plan_every)
+    for done in job.resumable(rounds, [learner, curve], task.name):
+        curve.passed(0)
+        bonuses = np.where(visits, 1 / np.sqrt(visits.clip(1)), 1 / (1 - discount))
+        values[...] = plan(settings.optimism * bonuses, settings.sweeps)
+        epsilon = fade(settings.epsilon, settings.final_epsilon, done / rounds)
+        steps = min(settings.plan_every, settings.steps - curve.steps)
+        learner.explore(Rule(epsilon, 0.0, discount, 1), steps)
+        curve.passed(steps)
+    curve.run_ended()
+    values[...] = sober_plan()
+    return learner.weights(settings.final_epsilon)

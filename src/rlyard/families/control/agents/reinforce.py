@@ -1,0 +1,33 @@
+"""REINFORCE (Williams, 1992), with standardised returns."""
+
+from itertools import accumulate
+
+import torch
+from pydantic import Field
+
+from rlyard.contract import Training, Weights
+from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
+from rlyard.families.control.neural.practice import Practice
+from rlyard.families.control.tasks import Task, learn_each
+
+
+class Settings(OnPolicySettings):
+    discount: float = Field(0.99, ge=0, le=1)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return learn_each(settings, job, learn, tabular=False)
+
+
+def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
+    practice = Practice(settings, task, start, job)
+    sampler = Sampler(practice, settings)
+    for batch in sampler.batches():
+        to_go: list[float] = []
+        for trace in batch:
+            backwards = accumulate(trace["rewards"][::-1], lambda g, r: r + settings.discount * g)
+            to_go += reversed(list(backwards))
+        returns = torch.tensor(to_go, dtype=torch.float32, device=job.device)
+        advantages = (returns - returns.mean()) / (returns.std() + 1e-8)
+        sampler.optimiser.descend(-(advantages * sampler.log_chances(batch)).mean())
+    return practice.best

@@ -1,0 +1,1 @@
+"""The environments that are written here, and what the pixel games need."""

@@ -1,0 +1,1 @@
+"""Networks, and what the agents that use them share."""

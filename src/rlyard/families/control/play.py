@@ -1,0 +1,54 @@
+"""`rlyard play control`: one episode of a trained agent, in the terminal or as a GIF."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from gymnasium import spaces
+from gymnasium.error import Error as GymnasiumError
+
+from rlyard.contract import InputError, Weights
+from rlyard.families.control.envs.making import make_env, register_own
+from rlyard.families.control.episodes import Episode, Loop
+from rlyard.families.control.monitors import Recording, Scores
+from rlyard.families.control.policies import stored_policy
+from rlyard.families.control.scoring import with_noise
+from rlyard.families.control.settings import DataSettings, Rules
+from rlyard.files.animation import as_picture, save_gif
+from rlyard.learn.parts import rules_of
+
+CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+
+def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | None) -> None:
+    rules = Rules(**rules_of(part))
+    trusted = {given.id or name for name, given in study.tasks.items()} if study else set()
+    if ":" in str(rules.id) and rules.id not in trusted:
+        raise InputError(f"{rules.id} would import a module; play it in a study that lists it")
+    if study:
+        register_own(Path(study.own_file))
+    try:
+        modes = make_env(rules).metadata.get("render_modes", [])
+    except GymnasiumError as error:
+        raise InputError(f"{rules.id}: {error} Play it in the study that trained it.") from None
+    if gif and "rgb_array" not in modes:
+        raise InputError(f"{rules.id} draws no pictures; leave out --gif")
+    env = make_env(rules, "rgb_array" if gif else "ansi" if "ansi" in modes else None)
+    pause, pictures, scores = 1 / env.metadata.get("render_fps", 10), [], Scores()
+
+    def take(frame: Any, episode: Episode) -> None:
+        if gif:
+            pictures.append(as_picture(frame))
+            return
+        seen = episode.observation if spaces.flatdim(env.observation_space) < 1000 else ""
+        print(CLEAR_SCREEN * sys.stdout.isatty() + str(frame or seen).rstrip())
+        print(f"step {len(episode.actions)}, return {episode.total:g}", flush=True)
+        time.sleep(pause * sys.stdout.isatty())
+
+    policy = stored_policy(part, rules, "cpu")
+    shaken = with_noise(policy, rules.test_epsilon, spaces.flatdim(env.action_space), seed)
+    Loop([env], [seed], [Recording(take), scores]).run(shaken)
+    if gif:
+        save_gif(gif, pictures, pause)
+    print("The episode returned {return:g} in {steps} steps.".format(**scores.by_episode[0]))

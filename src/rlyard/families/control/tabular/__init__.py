@@ -1,0 +1,1 @@
+"""Learning and planning where the states can be counted."""

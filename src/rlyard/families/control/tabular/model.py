@@ -1,0 +1,67 @@
+"""A sparse Markov decision process, true or learned, and what follows from it exactly."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+TOLERANCE = 1e-12
+MOST_SWEEPS = 100_000
+
+
+class Model(NamedTuple):
+    """The first three are [states, actions, ways]. The successor `states` is the episode's end."""
+
+    chances: Floats
+    successors: NDArray[np.int64]
+    rewards: Floats
+    starts: Floats
+
+    def backup(self, state_values: Floats, discount: float) -> Floats:
+        later = np.append(state_values, 0)[self.successors]
+        return np.einsum("saw,saw->sa", self.chances, self.rewards + discount * later)
+
+
+def value_iteration(
+    model: Model, discount: float, start: Floats | None = None, sweeps: int = MOST_SWEEPS
+) -> Floats:
+    """The value of each action in each state (Bellman, 1957)."""
+    values = np.zeros(model.chances.shape[:2]) if start is None else start
+    for _ in range(sweeps):
+        values, before = model.backup(values.max(1), discount), values
+        if np.abs(values - before).max() <= TOLERANCE:
+            break
+    return values
+
+
+def backward_induction(model: Model, limit: int) -> Floats:
+    """Undiscounted action values for each step of an episode, the first step first."""
+    values = [np.zeros(model.chances.shape[:2])]
+    for _ in range(limit):
+        values.append(model.backup(values[-1].max(1), 1))
+    return np.array(values[:0:-1])
+
+
+def exact_scores(model: Model, policy: Floats, limit: int) -> dict[str, float]:
+    """The expected return and length of an episode. `policy` may have a table for each step."""
+    presence, total, steps = model.starts, 0.0, 0.0
+    for chances in np.broadcast_to(policy, (limit, *model.chances.shape[:2])):
+        flow = (presence[:, None] * chances)[..., None] * model.chances
+        total, steps = total + float((flow * model.rewards).sum()), steps + float(presence.sum())
+        presence = np.bincount(model.successors.ravel(), flow.ravel(), len(presence) + 1)[:-1]
+    return {"return": total, "steps": steps}
+
+
+def sampled_return(model: Model, actions: NDArray[Any], limit: int, episodes: int) -> float:
+    """For validation, which may not look at the exact score: that is the test."""
+    rng, total = np.random.default_rng(0), 0.0
+    states, borders = rng.choice(len(actions), episodes, p=model.starts), model.chances.cumsum(2)
+    for _ in range(limit):
+        pairs = states, actions[states]
+        ways = (borders[pairs][:, :-1] <= rng.random((len(states), 1))).sum(1)
+        total += model.rewards[*pairs, ways].sum()
+        states = model.successors[*pairs, ways]
+        if not len(states := states[states < len(actions)]):
+            break
+    return total / episodes

@@ -1,0 +1,43 @@
+"""Learning action values from returns of some length. Three agents differ in that length only."""
+
+from pydantic import Field
+
+from rlyard.contract import Training, Weights
+from rlyard.families.control.monitors import Curve
+from rlyard.families.control.tabular.kernel import Rule
+from rlyard.families.control.tabular.learner import Learner, TabularSettings, fade
+from rlyard.families.control.tasks import Task
+
+ROUNDS = 500  # epsilon and the learning rate fall in this many stairs
+
+
+class ReturnSettings(TabularSettings):
+    learning_rate: float = Field(0.2, gt=0, le=1)
+    final_learning_rate: float = Field(0.002, gt=0, le=1)
+
+    def horizon(self, task: Task) -> int:
+        """How many real rewards a target has, before it leans on the table."""
+        raise NotImplementedError
+
+
+def learn_from_returns(
+    settings: ReturnSettings, task: Task, start: Weights, job: Training
+) -> Weights:
+    learner = Learner(task, job.seed, start)
+    values = learner.tables.values
+    curve = Curve(
+        job, task.name, settings.steps, settings.validations, lambda: learner.validate(values)
+    )
+    for stair in job.resumable(ROUNDS, [learner, curve], task.name):
+        rule = Rule(
+            fade(settings.epsilon, settings.final_epsilon, stair / (ROUNDS - 1)),
+            fade(settings.learning_rate, settings.final_learning_rate, stair / (ROUNDS - 1)),
+            settings.discount,
+            settings.horizon(task),
+        )
+        curve.passed(0)
+        steps = settings.steps * (stair + 1) // ROUNDS - curve.steps
+        learner.explore(rule, steps)
+        curve.passed(steps)
+    curve.run_ended()
+    return learner.weights(settings.final_epsilon)

@@ -1,0 +1,36 @@
+"""Learns how teachers rate, from practice in which the secret is known."""
+
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+from pydantic import Field
+
+from rlyard.contract import AgentSettings, InputError, Training, Weights
+from rlyard.families.feedback.belief import Believer, practise
+from rlyard.families.feedback.generate import load
+from rlyard.families.feedback.pegs import Pegs
+from rlyard.families.feedback.scoring import attempts
+
+
+class Settings(AgentSettings):
+    ratings: int = Field(ge=0, le=10_000_000)
+    validations: int = Field(6, ge=1)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    data, rng = load(job.data["generated"]), np.random.default_rng(job.seed)
+    game, noises = Pegs(data), data.teachers.values()
+    counts = practise(game, noises, 0, rng)
+    if job.initial_weights:
+        if job.initial_weights["counts"].shape != counts.shape:
+            raise InputError("init_from: these weights are for other teachers or pegs")
+        counts += job.initial_weights["counts"]
+    shares = np.linspace(0, 1, settings.validations + 1) ** 2  # the first ratings teach the most
+    marks = (settings.ratings * shares).round().astype(int).tolist()
+    for k in job.resumable(len(marks), [counts, rng]):
+        counts += practise(game, noises, marks[k] - marks[max(0, k - 1)], rng)
+        for name, noise in data.teachers.items():
+            games = attempts(data, noise, partial(Believer, counts=counts), job.seed)
+            job.record(marks[k], **{f"{name}/attempts": fmean(games.values())})
+    return {"counts": counts}

@@ -1,0 +1,1 @@
+"""`rlyard teach`: games with a teacher who may be a person."""

@@ -1,0 +1,25 @@
+"""Board games: afterstate values learned by self-play, beside search and exact minimax."""
+
+from rlyard.contract import Family, Metric
+from rlyard.families.games.settings import DataSettings, EvaluationSettings
+
+
+def _result(label: str, compared: bool = False) -> Metric:
+    return Metric(label=label, better="higher", pooled=False, compared=compared)
+
+
+FAMILY = Family(
+    title="Board games",
+    metrics={
+        "optimal_moves": _result("Share of minimax-optimal moves"),
+        "against_random": _result("Result against random play (win 1, draw 0, loss -1)", True),
+        "against_search": _result("Result against depth-limited search", True),
+        "worst_as_first": _result("Worst result that any opponent can force, moving first"),
+        "worst_as_second": _result("Worst result that any opponent can force, moving second"),
+    },
+    agents={"self_play": "agents.self_play"},
+    baselines={kind: f"baselines.{kind}" for kind in ("search", "minimax")},
+    data=DataSettings,
+    evaluation=EvaluationSettings,
+    cpu_only=["self_play"],
+)

@@ -1,0 +1,18 @@
+"""Alpha-beta search to a fixed depth. At depth 0 it is random play."""
+
+from pydantic import Field
+
+from rlyard.contract import MethodSettings, Scoring
+from rlyard.families.games.negamax import searcher
+from rlyard.families.games.scoring import score
+from rlyard.families.games.tasks import load_tasks
+
+
+class Settings(MethodSettings):
+    depth: int = Field(ge=0, le=12)
+    most_seeds: int = Field(3, ge=1)
+
+
+def evaluate(settings: Settings, job: Scoring) -> None:
+    for task in job.progress(list(load_tasks(job.data["generated"]).values())):
+        score(job, task, searcher(task.game, settings.depth))

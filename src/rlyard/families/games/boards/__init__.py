@@ -1,0 +1,1 @@
+"""One file for the rules of each game."""

@@ -1,0 +1,34 @@
+"""A split's games, as `generate` has stored them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors.numpy import load_file
+
+from rlyard.families.games.boards.game import Game, Ints
+from rlyard.families.games.boards.making import make_game
+
+GAMES, POSITIONS = "games.json", "positions.safetensors"
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    rules: dict[str, Any]
+    game: Game
+    puzzles: tuple[Ints, Ints] | None  # positions in which the move matters, and its best moves
+
+
+def load_tasks(folder: Path) -> dict[str, Task]:
+    arrays = load_file(folder / POSITIONS)
+    return {
+        name: Task(
+            name,
+            rules,
+            make_game(rules),
+            (arrays[name], arrays[f"{name}/optimal"]) if name in arrays else None,
+        )
+        for name, rules in json.loads((folder / GAMES).read_text()).items()
+    }

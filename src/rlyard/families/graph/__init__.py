@@ -1,0 +1,39 @@
+"""How robust a GCN node classifier is to a few injected nodes."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from rlyard.contract import Family, Metric, Settings
+
+CaseName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+
+
+class Case(Settings):
+    graphs: int = Field(ge=1, le=10_000)
+    nodes: int = Field(ge=12, le=500)
+    injected: int = Field(ge=1, le=20)
+    edges: int = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _edges_fit(self) -> Self:
+        if self.edges > self.nodes:
+            raise ValueError("edges should be no more than nodes")
+        return self
+
+
+class DataSettings(Settings):
+    seed: int = Field(ge=0)
+    cases: dict[CaseName, Case] = Field(min_length=1)
+
+
+FAMILY = Family(
+    title="Node injection",
+    metrics={
+        "accuracy_lost": Metric(label="Accuracy lost, in points", better="higher", pooled=False),
+        "accuracy": Metric(label="Accuracy that is left, in %", better="lower", pooled=False),
+    },
+    agents={"dqn": "agents.dqn"},
+    baselines={kind: f"baselines.{kind}" for kind in ("random", "greedy", "exhaustive")},
+    data=DataSettings,
+)

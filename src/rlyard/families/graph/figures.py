@@ -1,0 +1,45 @@
+"""One graph before and after an agent's attack."""
+
+import json
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from rlyard.contract import Results
+from rlyard.families.graph.victims import load_victims
+
+
+def draw(results: Results) -> None:
+    cases, (agent, runs) = (
+        load_victims(results.data["generated"]),
+        next(iter(results.outputs.items())),
+    )
+    clean = next(iter(cases.values())).take([0])
+    attacked = clean.linked(np.array([json.loads((runs[0] / "example.json").read_text())], int))
+    nodes, labels, everyone = clean.nodes, clean.labels[0], clean.adjacency.shape[1]
+    angles = 2 * np.pi * labels.argsort(kind="stable").argsort() / nodes  # a class is an arc
+    inner = 2 * np.pi * np.arange(everyone - nodes) / (everyone - nodes)
+    spots = np.concatenate([np.exp(1j * angles), 0.2 * np.exp(1j * inner)])
+    places = np.stack([spots.real, spots.imag], 1)
+
+    figure = Figure(figsize=(8.4, 4.4))
+    titles = ("Clean", f"After {agent}'s edges")
+    for axes, victim, title in zip(figure.subplots(1, 2), (clean, attacked), titles, strict=True):
+        edges = np.argwhere(np.triu(victim.adjacency[0], 1))
+        colours = ["C3" if end >= nodes else "#cccccc" for end in edges[:, 1]]
+        axes.add_collection(LineCollection(list(places[edges]), colors=colours, zorder=1))
+        axes.scatter(*places[:nodes].T, 70, [f"C{label}" for label in labels], zorder=2)
+        axes.scatter(*places[nodes:].T, 70, "C3", "s", zorder=2)
+        wrong = clean.tested[0] & (victim.margins()[0] <= 0)
+        axes.scatter(*places[:nodes][wrong].T, 110, "black", "x", zorder=3)
+        axes.set(title=f"{title}: {victim.accuracy()[0]:.0f}% right", aspect="equal")
+        axes.axis("off")
+    results.add_figure(
+        "attack",
+        figure,
+        "The first test graph. Colours are the true classes, squares are the injected nodes, and a"
+        " cross marks a test node that the classifier gets wrong.",
+    )
+    accuracies = (f"{v.accuracy().mean():.0f}% on {name}" for name, v in cases.items())
+    results.add_note(f"Before any attack, the classifiers' accuracy is {', '.join(accuracies)}.")

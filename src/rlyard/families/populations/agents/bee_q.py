@@ -1,0 +1,44 @@
+"""Q-learning for each bee, or on one table that the hive shares."""
+
+import numpy as np
+from pydantic import Field
+
+from rlyard.contract import AgentSettings, InputError, Training, Weights
+from rlyard.families.populations import bees
+from rlyard.families.populations.generate import load
+
+
+class Settings(AgentSettings):
+    flights: int = Field(ge=0)
+    shared: bool = False
+    epsilon: float = Field(0.3, ge=0, le=1)
+    learning_rate: float = Field(1.0, gt=0, le=1)
+    discount: float = Field(0.95, ge=0, lt=1)
+    validations: int = Field(20, ge=1)
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    count, rng = load(job.data["generated"]).bees, np.random.default_rng(job.seed)
+    following, pay = bees.meadow()
+    tables = np.zeros(count, int) if settings.shared else np.arange(count)
+    values = np.zeros((tables.max() + 1, *pay.shape))
+    if job.initial_weights:
+        if np.shape(job.initial_weights.get("values", 0)) != values.shape:
+            raise InputError("init_from: these weights are not the tables of such a hive")
+        values += job.initial_weights["values"]
+    marks = {settings.flights * k // settings.validations for k in range(settings.validations + 1)}
+    for flight in job.resumable(settings.flights + 1, [values, rng]):
+        states = np.full(count, bees.START)
+        for _ in range(bees.TICKS if flight else 0):
+            options = values[tables, states]
+            heeds = rng.random((count, 1)) >= settings.epsilon
+            is_best = heeds & (options == options.max(1, keepdims=True))
+            actions = (is_best + rng.random(options.shape)).argmax(1)
+            pairs, reached = (tables, states, actions), following[states, actions]
+            targets = pay[states, actions] + settings.discount * values[tables, reached].max(1)
+            values[pairs] += settings.learning_rate * (targets - values[pairs])
+            states = reached
+        if flight in marks:
+            earned, _ = bees.fly(values[None, tables], np.random.default_rng(0))
+            job.record(flight * bees.TICKS, **{"bees/gain": earned.mean()})
+    return {"values": values}

@@ -1,0 +1,1 @@
+"""Artificial life: plants, herbivores and predators on a torus."""

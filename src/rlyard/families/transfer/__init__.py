@@ -1,0 +1,33 @@
+"""Transfer between tasks: a shared policy with residual modules, in rooms with keys."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from rlyard.contract import Family, Metric, Settings
+
+MOST_KEYS = 3
+Keys = Annotated[int, Field(ge=1, le=MOST_KEYS)]  # a room goes by its number of keys
+
+
+class DataSettings(Settings):
+    seed: int = Field(ge=0)
+    episodes: int = Field(ge=1, le=10_000)
+
+
+FAMILY = Family(
+    title="Transfer between rooms",
+    metrics={
+        "detour": Metric(
+            label="Steps beyond a shortest path, as a multiple of it",
+            better="lower",
+            pooled=False,
+            log_scale=True,
+        ),
+        "steps": Metric(label="Steps; the limit, if it fails", better="lower", pooled=False),
+        "reached": Metric(label="Share that reach the goal", better="higher", pooled=False),
+    },
+    agents={"residual": "agents.residual"},
+    baselines={kind: f"baselines.{kind}" for kind in ("random", "breadth_first")},
+    data=DataSettings,
+)

@@ -1,0 +1,103 @@
+"""Policy residual representation (Zhou et al., 2019), trained in phases with PPO. With one phase
+it is plain training from scratch."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from rlyard import contract
+from rlyard.contract import AgentSettings, Training, Weights
+from rlyard.families.transfer import Keys
+from rlyard.families.transfer.generate import load
+from rlyard.families.transfer.policy import Mixture, Residual, Scaled
+from rlyard.families.transfer.practice import Practice
+from rlyard.families.transfer.rooms import Rooms
+from rlyard.families.transfer.scoring import walk
+from rlyard.learn.networks import load_into, seeded, weights_of
+from rlyard.learn.ppo import PpoSettings
+
+STEPS_A_ROUND = 20_000  # between chances to checkpoint
+VALIDATION_STEPS = 300  # an episode that takes longer counts as a failure
+
+
+class Phase(contract.Settings):
+    trains: Literal["shared", "module", "mixing"]
+    rooms: list[Keys] = Field(min_length=1)
+    steps: int = Field(ge=0)  # in each room
+
+
+class Settings(AgentSettings):
+    phases: list[Phase] = Field(min_length=1)
+    hidden: list[PositiveInt] = Field([64, 64])
+    lanes: int = Field(128, ge=2, le=65_536)
+    horizon: int = Field(32, ge=1)
+    epochs: int = Field(2, ge=1)
+    minibatches: int = Field(4, ge=1)
+    discount: float = Field(0.98, ge=0, le=1)
+    gae_lambda: float = Field(0.9, ge=0, le=1)
+    learning_rate: float = Field(0.0015, gt=0)
+    temperature: float = Field(0.03, ge=0)
+    validate_every: int = Field(100_000, ge=1)
+
+    def ppo(self) -> PpoSettings:
+        return PpoSettings(
+            **self.model_dump(include=set(PpoSettings.model_fields)), schedule="constant"
+        )
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    start, validation = job.initial_weights, load(job.data["generated"])
+    born = start["uses"].shape[1] if start else 1
+    with seeded(job.seed):
+        policy = Residual(
+            settings.hidden, born + sum(p.trains == "module" for p in settings.phases)
+        )
+        critics = [Scaled(settings.hidden, 1).to(job.device) for _ in settings.phases]
+    if start:
+        load_into(policy, _widened(start, weights_of(policy)))
+    policy.to(job.device)
+    spent = dict.fromkeys(validation, 0)
+
+    def validate(room: int, steps: int) -> None:
+        rooms = Rooms(validation[room].keys)
+        walk(rooms, Mixture(policy, room).sampler(np.random.default_rng(0)), VALIDATION_STEPS)
+        efficiency = rooms.reached * validation[room].shortest / rooms.ages
+        job.record(spent[room] + steps, **{f"keys_{room}/efficiency": efficiency.mean()})
+
+    for number, (phase, critic) in enumerate(zip(settings.phases, critics, strict=True)):
+        born += phase.trains == "module"
+        if phase.trains != "shared":
+            policy.uses[[room - 1 for room in phase.rooms], :born] = 1
+        learning = {"shared": [0], "module": [born - 1], "mixing": []}[phase.trains]
+        practice = Practice(
+            policy,
+            critic,
+            [policy.networks[k] for k in learning],
+            phase.rooms,
+            settings.lanes,
+            settings.ppo(),
+            settings.temperature,
+            np.random.default_rng([job.seed, number]),
+        )
+        for room in phase.rooms:
+            validate(room, 0)
+        for k in job.resumable(math.ceil(phase.steps / STEPS_A_ROUND), practice, phase.trains):
+            before, goal = k * STEPS_A_ROUND, min((k + 1) * STEPS_A_ROUND, phase.steps)
+            while practice.steps < goal * len(phase.rooms):
+                for rooms in practice.rooms:
+                    practice.improve(rooms)
+            is_due = goal // settings.validate_every > before // settings.validate_every
+            for room in phase.rooms if is_due or goal == phase.steps else ():
+                validate(room, goal)
+        for room in phase.rooms:
+            spent[room] += phase.steps
+    return weights_of(policy) | {"rooms": np.array([room for room in spent if spent[room]], int)}
+
+
+def _widened(start: Weights, fresh: Weights) -> Weights:
+    """`start`, with room for the modules that this run adds."""
+    for name in ("mixing", "uses"):
+        fresh[name][:, : start[name].shape[1]] = start[name]
+    return fresh | start | {name: fresh[name] for name in ("mixing", "uses")}

@@ -1,0 +1,70 @@
+import pytest
+import torch
+from jobs import Bench
+from PIL import Image
+
+from rlyard.contract import InputError
+from rlyard.families.control.play import replay
+from rlyard.learn.parts import join_part, split_parts
+
+SNAKE = {"discount": 0.9, "reward_scale": 0.3, "reward_clip": 1, "steps": 40_000}
+
+
+@pytest.mark.parametrize("agent", ["dqn", "reinforce", "cross_entropy"])
+def test_agents_balance_the_pole(tmp_path, agent):
+    bench = Bench(tmp_path, "control", tasks={"CartPole-v1": {}}, episodes=4)
+    tuned = bench.params.outline.agents[agent]["overrides"].get("CartPole-v1", {})
+    scores = bench.evaluate(bench.train(agent, **tuned | {"overrides": {}, "stop_at": 400}))
+    assert (
+        scores["agent", "CartPole-v1", "return"]
+        > 300
+        > scores["agent/untrained", "CartPole-v1", "return"]
+    )
+    assert bench.curves().step.max() < bench.settings.steps
+
+
+def test_dqn_learns_to_eat_and_is_replayed(tmp_path, capsys):
+    tasks = {"snake": {"id": "rlyard/Snake-v0", "max_steps": 100}}
+    bench = Bench(tmp_path, "control", tasks=tasks, episodes=8)
+    weights = bench.train("dqn", **SNAKE, overrides={}, validations=2)
+    assert (
+        bench.evaluate(weights)["agent", "snake", "return"]
+        > 0
+        > bench.baseline("random")["snake", "return"]
+    )
+
+    part = split_parts(weights)["snake"]
+    replay(part, None, 3, None)
+    *_, last_step, ending = capsys.readouterr().out.splitlines()
+    replay(part, None, 3, tmp_path / "snake.gif")
+    assert capsys.readouterr().out.strip() == ending
+    with Image.open(tmp_path / "snake.gif") as gif:
+        assert last_step.startswith((f"step {gif.n_frames - 1},", f"step {gif.n_frames},"))
+
+
+def test_a_weights_file_cannot_make_play_import_a_module():
+    with pytest.raises(InputError, match="would import a module"):
+        replay(split_parts(join_part("x", {}, {"id": "this:X-v0"}))["x"], None, 0, None)
+
+
+@pytest.mark.parametrize(
+    ("module", "rules", "steps", "first_layer"),
+    [
+        ("minatar", {"id": "MinAtar/Breakout-v1"}, 600, (16, 4, 3, 3)),
+        ("ale_py", {"id": "ALE/Breakout-v5", "frames": 4, "max_steps": 800}, 2000, (32, 4, 8, 8)),
+    ],
+)
+def test_dqn_trains_on_pixels(tmp_path, module, rules, steps, first_layer):
+    pytest.importorskip(module)
+    bench = Bench(tmp_path, "control", tasks={"game": rules | {"test_epsilon": 0.5}}, episodes=1)
+    settings = {"steps": steps, "lanes": 1, "warm_up": steps - 300, "batch_size": 8, "hidden": [32]}
+    weights = bench.train("dqn", **settings, overrides={}, validations=1)
+    assert weights["game/eyes.0.weight"].shape == first_layer
+    assert bench.curves().step.tolist() == [0, steps]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+def test_weights_from_a_gpu_play_on_the_cpu(tmp_path, capsys):
+    bench = Bench(tmp_path, "control", tasks={"CartPole-v1": {}}, episodes=2)
+    replay(split_parts(bench.train("dqn", steps=3000, overrides={}))["CartPole-v1"], None, 0, None)
+    assert "The episode returned" in capsys.readouterr().out

@@ -1,0 +1,89 @@
+"""The six small families from end to end, with a search and an agent of the user's own."""
+
+import os
+import shutil
+import signal
+
+import pandas as pd
+import pytest
+from import_spy import run_spied_on, uncovered_imports
+from studies import CHECKOUT, Study
+
+from rlyard.study.init import init_study
+
+pytestmark = pytest.mark.xdist_group("small families")
+KEPT = {
+    "control": ["dqn", "value_iteration"],
+    "games": ["brief_chomp", "minimax"],
+    "feedback": ["bayesian", "optimal"],
+    "transfer": ["residual", "breadth_first"],
+    "populations": ["bee_q", "dynamic_programming"],
+    "graph": ["dqn", "greedy"],
+}
+
+
+@pytest.fixture(scope="module")
+def smoke(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("small") / "my study")
+    init_study(study.path, "smoke", list(KEPT))
+    shutil.copy(CHECKOUT / "examples/own_agent/sarsa.py", study / "agents/control")
+    with study.editing() as params:
+        for family, (agent, baseline) in KEPT.items():
+            block = params[family]
+            block["agents"], block["seeds"] = {agent: block["agents"][agent]}, [0]
+            block["baselines"] = {baseline: block["baselines"][baseline]}
+        params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
+        params["transfer"]["agents"]["residual"]["phases"][1:] = []
+        search = params["games"]["search"]
+        search["agents"] = ["brief_chomp"]
+        search["rows"]["values"], search["columns"]["values"] = [0.009, 0.5], [0.3]
+    run_spied_on(study)
+    return study
+
+
+def test_the_report_opens_with_a_row_for_each_family(smoke):
+    page = (smoke / "results/report.html").read_text()
+    assert page.split("</table>")[0].count('<a href="#') == len(KEPT)
+    assert list(smoke.summary().family.unique()) == list(KEPT)
+    assert (smoke / "results/populations/bees.gif").stat().st_size > 10_000
+
+
+def test_deps_cover_what_each_stage_imports(smoke):
+    assert not uncovered_imports(smoke)
+
+
+def test_an_own_agent_learns_and_edits_and_a_wider_search_rerun_only_their_stages(smoke, tmp_path):
+    returns = smoke.summary().query("task == 'FrozenLake-v1' and metric == 'return'")
+    assert returns.set_index("method").estimate["sarsa"] > 0.4
+    ranking = pd.read_csv(smoke / "results/games/agents/brief_chomp/search/ranking.csv")
+    assert ranking.epsilon.tolist() == [0.5, 0.009] and ranking.final.is_monotonic_decreasing
+
+    study = smoke.copy(tmp_path / "study")
+    study.append("agents/control/sarsa.py", "# an edit\n")
+    with study.editing() as params:
+        params["games"]["search"]["rows"]["values"].append(0.1)
+    assert study.scheduled() == {
+        *("pin control sarsa", "train control sarsa 0", "evaluate control sarsa 0"),
+        *("cell games brief_chomp 0.1 0.3 0", "rank games brief_chomp"),
+        *("figures control", "figures games", "report"),
+    }
+
+
+def test_a_killed_dqn_ends_with_the_same_bytes(smoke, tmp_path):
+    study, weights = (
+        smoke.copy(tmp_path / "study"),
+        "results/control/agents/dqn/0/weights.safetensors",
+    )
+    process = study.start("snakemake", "-f", weights, RLYARD_CHECKPOINT_SECONDS="0")
+    study.wait_for(".work/checkpoints/results/control/agents/dqn/0/1.safetensors", process)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    assert "snake resumes from its checkpoint" in study.run("snakemake", "-f", weights)
+    assert (study / weights).read_bytes() == (smoke / weights).read_bytes()
+
+
+def test_play_finds_the_studys_agents(smoke):
+    assert "played by results/control/agents/dqn/0" in smoke.run(
+        "rlyard", "play", "control", "snake"
+    )
+    assert "did you mean chomp?" in smoke.run("rlyard", "play", "games", "chmp", fails=True)

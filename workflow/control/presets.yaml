@@ -1,0 +1,89 @@
+# What each preset changes in the control block of params.yaml. `rlyard init` applies it.
+smoke:
+  seeds: [0, 1]
+  data: {train: {episodes: 2}, test: {episodes: 3}}
+  agents:
+    q_learning: &table {steps: 20000, validations: 2}
+    n_step_q: *table
+    monte_carlo: *table
+    model_based: *table
+    dqn:
+      steps: 1500
+      validations: 1
+      overrides: {CartPole-v1: {steps: 1500, validations: 1}}
+    reinforce: &network {steps: 2000, validations: 2}
+    cross_entropy: *network
+
+# Needs the extra `minatar`.
+long:
+  seeds: [0]
+  data:
+    train: &with_minatar
+      episodes: 32
+      tasks:
+        Acrobot-v1: {}
+        minatar_breakout: {id: MinAtar/Breakout-v1}
+    test: {<<: *with_minatar, episodes: 200}
+  agents:
+    q_learning: &thorough {steps: 30000000}
+    n_step_q: *thorough
+    monte_carlo: *thorough
+    model_based: {steps: 5000000}
+    dqn:
+      steps: 400000
+      anneal_steps: 40000
+      learning_rate: 0.002
+      validations: 20
+      overrides:
+        minatar_breakout: {hidden: [128], batch_size: 64, reward_scale: 1, learning_rate: 0.001}
+
+# The originals' sizes and budgets. Needs the extra `atari`, and 7 GB for Breakout's replay.
+paper:
+  data:
+    train: &with_atari
+      tasks:
+        atari_breakout: {id: ALE/Breakout-v5, frames: 4, max_steps: 27000, test_epsilon: 0.05}
+    test: {<<: *with_atari, episodes: 100}
+  agents:
+    dqn:
+      lanes: 1
+      n_steps: 1
+      double: false
+      schedule: constant
+      overrides:
+        CartPole-v1: {lanes: 16, double: true, schedule: decay}
+        snake:
+          steps: 500000
+          update_every: 1
+          batch_size: 64
+          learning_rate: 0.0005
+          target_every: 1
+          target_rate: 0.001
+          anneal_steps: 100000
+          final_epsilon: 0.01
+        car_following:
+          steps: 5000000
+          hidden: [10, 10]
+          replay: 2500
+          warm_up: 5000
+          update_every: 1
+          batch_size: 32
+          discount: 0.8
+          learning_rate: 0.002
+          target_every: 10000
+          anneal_steps: 5000000
+          final_epsilon: 0.23
+        atari_breakout:
+          steps: 1750000
+          hidden: [512]
+          replay: 1000000
+          warm_up: 50000
+          update_every: 4
+          batch_size: 32
+          learning_rate: 0.00025
+          target_every: 2500
+          anneal_steps: 1000000
+          final_epsilon: 0.1
+          reward_scale: 1
+          reward_clip: 1
+          validations: 7
