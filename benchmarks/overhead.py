@@ -44,7 +44,9 @@ def report_cost(study: Path) -> tuple[float, float]:
 
 
 def scale(folder: Path) -> None:
-    print("| Seeds | Stages | Tools, CPU s a stage | With nothing to do, s | Report, s | Report, MB |")
+    print(
+        "| Seeds | Stages | Tools, CPU s a stage | With nothing to do, s | Report, s | Report, MB |"
+    )
     print("|---|---|---|---|---|---|")
     for seeds in (3, 30):
         study, params = folder / str(seeds), YAML().load(TOY / "params.yaml")
@@ -55,7 +57,9 @@ def scale(folder: Path) -> None:
         YAML().dump(params, study / "params.yaml")
         tools, idle = run_study(study)[0], run_study(study)[0]
         stages, (seconds, megabytes) = len([*study.glob("logs/**/*.log")]), report_cost(study)
-        print(f"| {seeds} | {stages} | {tools / stages:.2f} | {idle:.1f} | {seconds:.1f} | {megabytes:.0f} |")
+        print(
+            f"| {seeds} | {stages} | {tools / stages:.2f} | {idle:.1f} | {seconds:.1f} | {megabytes:.0f} |"
+        )
 
 
 if __name__ == "__main__":

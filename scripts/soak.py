@@ -65,7 +65,11 @@ def soak(folder: Path, kills: int, rng: random.Random, families: list[str]) -> N
     longest = 2 * (time.monotonic() - started) + 2 * whole_run / kills  # start-up, and some work
 
     for number in range(1, kills + 1):
-        tool, (way, kill, sign), delay = rng.choice(TOOLS), rng.choice(WAYS), rng.uniform(0, longest)
+        tool, (way, kill, sign), delay = (
+            rng.choice(TOOLS),
+            rng.choice(WAYS),
+            rng.uniform(0, longest),
+        )
         process = start(tool, shaken, log)
         with suppress(subprocess.TimeoutExpired):
             if process.wait(delay):

@@ -28,7 +28,7 @@ def train(settings, job):
     return honest_train(settings, job)
 """
 STALL = "pathlib.Path('stalled').touch(); time.sleep(100)"
-FULL_DISK = "signal.signal(signal.SIGXFSZ, signal.SIG_IGN); resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
+FULL_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
 
 
 def add_fault(study, code):

@@ -25,7 +25,7 @@ def generate(settings: DataSettings, job: Job) -> None:
         register_own(Path(shutil.copyfile(settings.own_file, job.out / OWN_FILE)))
     except Exception as error:  # the user's code may raise anything
         raise InputError(f"{key}.own_file: {settings.own_file}: {error!r}") from error
-    tasks, models = {}, {}
+    tasks, models = {}, dict[str, Any]()
     for name, given in settings.tasks.items():
         rules = given.model_copy(update={"id": given.id or name})
         try:

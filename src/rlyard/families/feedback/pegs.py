@@ -28,11 +28,8 @@ class Pegs:
 
     def rating(self, shared: Any, noise: float, rng: np.random.Generator) -> Any:
         wobble = noise * rng.standard_normal(np.shape(shared))
-        return (
-            (LOWEST + (HIGHEST - LOWEST) * shared / self.pegs + wobble)
-            .clip(LOWEST, HIGHEST)
-            .round(1)
-        )
+        exact = LOWEST + (HIGHEST - LOWEST) * shared / self.pegs
+        return (exact + wobble).clip(LOWEST, HIGHEST).round(1) + 0.0  # never -0
 
     def name(self, bag: int) -> str:
         return " ".join(COLOURS[colour] for colour in self.bags[bag])

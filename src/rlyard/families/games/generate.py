@@ -5,7 +5,7 @@ import json
 import numpy as np
 from safetensors.numpy import save_file
 
-from rlyard.contract import InputError, Job
+from rlyard.contract import InputError, Job, Weights
 from rlyard.families.games.boards.game import OVER
 from rlyard.families.games.boards.making import make_game
 from rlyard.families.games.settings import DataSettings
@@ -16,7 +16,7 @@ VALIDATION_STRIDE = 4  # every fourth position belongs to the train split, and t
 
 
 def generate(settings: DataSettings, job: Job) -> None:
-    arrays = {}
+    arrays: Weights = {}
     for name, rules in settings.games.items():
         if not rules.solve:
             continue

@@ -23,7 +23,7 @@ WEIGHT_DECAY = 0.01
 
 
 def generate(settings: DataSettings, job: Job) -> None:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for name, case in settings.cases.items():
         rng = np.random.default_rng([settings.seed, zlib.crc32(f"{job.name} {name}".encode())])
         arrays |= {f"{name}/{part}": a for part, a in draw_victims(case, rng)._asdict().items()}

@@ -43,8 +43,8 @@ class CarFollowing(gym.Env[NDArray[np.float32], int]):
         if self.gap < 0:  # a crash does not end the episode, but nobody drives through a car
             self.gap, self.speed = 0.0, self.leader
         self.driven += self.speed * TICK
-        fines = 100 * (self.gap < SAFE_GAP) + 20 * (self.speed > SPEED_LIMIT)
-        fines += 0.5 * (self.speed < 0.1)
+        fines = 0.5 * (self.speed < 0.1) + 20 * (self.speed > SPEED_LIMIT)
+        fines += 100 * (self.gap < SAFE_GAP)
         return self._observe(), self.speed * TICK - fines, False, False, {}
 
     def render(self) -> Any:

@@ -58,7 +58,7 @@ class Snake(gym.Env[NDArray[np.float32], int]):
             while head + (room[index] + 1) * self.heading * turn in self.free:
                 room[index] += 1
         apple = (self.apple - head) / self.heading
-        return np.array([*room, apple.real, apple.imag], np.float32) / self.blocks
+        return np.array([*room, apple.real, apple.imag], np.float32) / np.float32(self.blocks)
 
     def render(self) -> Any:
         marks = dict.fromkeys(self.body, 1) | {self.apple: 3, self.body[0]: 2}

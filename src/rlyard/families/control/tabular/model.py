@@ -49,7 +49,8 @@ def exact_scores(model: Model, policy: Floats, limit: int) -> dict[str, float]:
     for chances in np.broadcast_to(policy, (limit, *model.chances.shape[:2])):
         flow = (presence[:, None] * chances)[..., None] * model.chances
         total, steps = total + float((flow * model.rewards).sum()), steps + float(presence.sum())
-        presence = np.bincount(model.successors.ravel(), flow.ravel(), len(presence) + 1)[:-1]
+        arrivals: Any = np.bincount(model.successors.ravel(), flow.ravel(), len(presence) + 1)
+        presence = arrivals[:-1]
     return {"return": total, "steps": steps}
 
 

@@ -91,7 +91,7 @@ class Window(tk.Tk):
         self.slider.configure(bg=back, fg=text, troughcolor=control, activebackground=faint)
         self._show()
 
-    def report_callback_exception(self, kind: Any, error: BaseException, trace: Any) -> None:  # type: ignore[override]
+    def report_callback_exception(self, kind: Any, error: BaseException, trace: Any) -> None:
         """Such as a log on a full disk."""
         messagebox.showerror("rlyard teach", str(error), parent=self)
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from rlyard.families.games.settings import BOARD_BITS
 
-Ints, Floats = NDArray[np.int64], NDArray[np.float64]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 SECOND_TO_MOVE = 1 << BOARD_BITS
 FIRST_WON, SECOND_WON = 2 * SECOND_TO_MOVE, 4 * SECOND_TO_MOVE
 OVER = FIRST_WON | SECOND_WON  # both at once are a draw
