@@ -58,7 +58,8 @@ def scale(folder: Path) -> None:
         tools, idle = run_study(study)[0], run_study(study)[0]
         stages, (seconds, megabytes) = len([*study.glob("logs/**/*.log")]), report_cost(study)
         print(
-            f"| {seeds} | {stages} | {tools / stages:.2f} | {idle:.1f} | {seconds:.1f} | {megabytes:.0f} |"
+            f"| {seeds} | {stages} | {tools / stages:.2f} | {idle:.1f} | {seconds:.1f}"
+            f" | {megabytes:.0f} |"
         )
 
 

@@ -22,7 +22,7 @@ def train(settings, job):
     def faulty(*arguments):
         for step in steps(*arguments):
             if step == 50 and pathlib.Path("fault").exists():
-                exec(pathlib.Path("fault").read_text())
+                exec(pathlib.Path("fault").read_text(), globals(), {"job": job})
             yield step
     job.resumable = faulty
     return honest_train(settings, job)

@@ -54,7 +54,8 @@ def test_deps_cover_what_each_stage_imports(smoke):
 
 def test_an_own_agent_learns_and_edits_and_a_wider_search_rerun_only_their_stages(smoke, tmp_path):
     returns = smoke.summary().query("task == 'FrozenLake-v1' and metric == 'return'")
-    assert returns.set_index("method").estimate["sarsa"] > 0.4
+    by_method = returns.set_index("method").estimate
+    assert by_method["sarsa"] > by_method["sarsa/untrained"] + 0.25
     ranking = pd.read_csv(smoke / "results/games/agents/brief_chomp/search/ranking.csv")
     assert ranking.epsilon.tolist() == [0.5, 0.009] and ranking.final.is_monotonic_decreasing
 

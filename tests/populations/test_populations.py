@@ -57,10 +57,9 @@ def test_antennae_see_across_the_edge_and_a_flier_touches_nothing():
 
 def test_evolved_herbivores_beat_their_founders_on_unseen_worlds(tmp_path):
     bench = Bench(tmp_path, "populations", worlds=2)
-    gains = bench.evaluate(bench.train("evolver", ticks=10_000, validations=1))[
-        :, "herbivores", "gain"
-    ]
-    assert gains["agent"] > gains["agent/untrained"] + 30
+    weights = bench.train("evolver", ticks=10_000, validations=1)
+    gains = bench.evaluate(weights)[:, "herbivores", "gain"]
+    assert gains["agent"] > 3 * gains["agent/untrained"] > 0
     with Image.open(tmp_path / "example.gif") as gif:
         assert gif.n_frames > 100
 
