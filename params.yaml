@@ -527,7 +527,7 @@ control:
       kind: dqn             # the agent's file
       init_from: null       # a weights file to start from
       tasks: null           # a list, or null for all whose states cannot be counted
-      steps: 80000          # in the environment
+      steps: 64000          # in the environment
       lanes: 16             # episodes that run side by side
       replay: 100000        # steps that are remembered
       warm_up: 1000         # random steps before the first update
@@ -554,7 +554,7 @@ control:
       stop_at: null         # a validation return that ends training, or null
       overrides:            # other values for some tasks
         CartPole-v1:        # a fall begins long before it ends, so targets are long
-          {steps: 150000, n_steps: 30, target_every: 200, validations: 75, stop_at: 500}
+          {steps: 150000, n_steps: 30, target_every: 200, validations: 30, stop_at: 500}
         snake: {discount: 0.9, reward_scale: 0.3, reward_clip: 1}  # else it circles for fear of death
         car_following: {discount: 0.97, reward_scale: 0.02}  # fines are large
 
@@ -832,7 +832,7 @@ populations:
       controller: rlyard.families.populations.life.controllers:Reflex  # or your module:Class
       ticks: 24000     # of life in one world
       mutation: 0.1    # the noise in each of a child's genes
-      validations: 8   # points on the learning curve
+      validations: 4   # points on the learning curve
 
     bee_q:
       kind: bee_q         # the agent's file
@@ -886,7 +886,7 @@ graph:
     dqn:
       kind: dqn             # the agent's file
       init_from: null       # a weights file to start from
-      steps: 30000          # in the environment
+      steps: 20000          # in the environment
       lanes: 32             # episodes that run side by side
       replay: 20000         # steps that are remembered
       warm_up: 1000         # random steps before the first update

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from rlyard.files.animation import as_picture, paint
 
@@ -16,7 +16,7 @@ HEADINGS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 LEFT, RIGHT, FORWARD = ACTIONS = range(3)
 SHAPE = (SIDE, SIDE, len(HEADINGS), 2)  # a state is x, y, the heading and the load
 START = int(np.ravel_multi_index((*HIVE, 0, 0), SHAPE))
-_COLOURS = ((236, 240, 228), (138, 90, 54), (242, 200, 15), (40, 40, 40), (240, 138, 29))
+_CELL, _COLOURS = 40, ((236, 240, 228), (168, 124, 88), (242, 200, 15))
 
 
 @cache
@@ -47,8 +47,13 @@ def fly(values: NDArray[Any], rng: np.random.Generator) -> tuple[Ints, Ints]:
 
 
 def draw_meadow(states: Ints) -> Image.Image:
-    """A loaded bee is orange."""
-    cells, (x, y, _, load) = np.zeros((SIDE, SIDE), int), np.unravel_index(states, SHAPE)
+    """A loaded bee is orange. Each has its own spot in a cell, as they often share one."""
+    cells = np.zeros((SIDE, SIDE), int)
     cells[HIVE[::-1]], cells[HONEY[::-1]] = 1, 2
-    cells[y, x] = 3 + load
-    return as_picture(paint(cells, _COLOURS, side=40))
+    picture = Image.fromarray(paint(cells, _COLOURS, side=_CELL))
+    pen = ImageDraw.Draw(picture)
+    for bee, (x, y, heading, load) in enumerate(np.transpose(np.unravel_index(states, SHAPE))):
+        centre = _CELL * (complex(x + 0.5, y + 0.5) + 0.27 * np.exp(2j * np.pi * bee / len(states)))
+        corners = centre + complex(*HEADINGS[heading]) * np.array([8, -5 + 5j, -5 - 5j])
+        pen.polygon([(c.real, c.imag) for c in corners], "#f0701d" if load else "#282828", "white")
+    return as_picture(np.asarray(picture))

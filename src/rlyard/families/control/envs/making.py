@@ -37,7 +37,8 @@ def register_own(file: Path) -> None:
 def make_env(rules: Rules, render_mode: str | None = None) -> Env:
     name, options = str(rules.id), dict(rules.options)
     if render_mode:
-        os.environ.setdefault("SDL_AUDIODRIVER", "dummy")  # pygame would look for a sound card
+        for driver in ("SDL_AUDIODRIVER", "SDL_VIDEODRIVER"):  # pygame would look for devices
+            os.environ.setdefault(driver, "dummy")
         options["render_mode"] = render_mode
     if name.startswith("ALE/"):
         env = pixels.atari(name, options)
