@@ -85,6 +85,7 @@ class Window(tk.Tk):
                 fieldbackground=[],
                 foreground=[("disabled", faint)],
             )
+        style.map("TCombobox", foreground=[("disabled", text)])  # the teacher rates against it
         style.map("TCheckbutton", background=[])
         style.configure("Treeview", background=back, fieldbackground=back, foreground=text)
         self.board.configure(background=back)
@@ -132,7 +133,7 @@ class Window(tk.Tk):
         self.preview = ttk.Label(below)
         self.preview.pack(side="right", padx=(10 * bool(self.camera), 0))
         self.history = ttk.Treeview(below, columns=(0, 1, 2), show="headings", height=8)
-        for column, (title, width) in enumerate([("Attempt", 70), ("Bag", 200), ("Rating", 70)]):
+        for column, (title, width) in enumerate([("Attempt", 90), ("Bag", 200), ("Rating", 70)]):
             self.history.heading(column, text=title)
             self.history.column(column, width=width, anchor="center")
         self.history.pack(fill="both", expand=True)
