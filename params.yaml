@@ -474,6 +474,7 @@ control:
       init_from: null             # a weights file to start from
       tasks: null                 # a list, or null for all whose states can be counted
       steps: 3000000              # on each task
+      slow_steps: 200000          # at most, on a task with no model, which is stepped in Python
       discount: 0.99              # of later rewards
       epsilon: 1.0                # the chance of a random action, at first
       final_epsilon: 0.2          # and at the end
@@ -487,6 +488,7 @@ control:
       init_from: null             # a weights file to start from
       tasks: null                 # a list, or null for all whose states can be counted
       steps: 3000000              # on each task
+      slow_steps: 200000          # at most, on a task with no model, which is stepped in Python
       discount: 0.99              # of later rewards
       epsilon: 1.0                # the chance of a random action, at first
       final_epsilon: 0.02         # and at the end
@@ -501,6 +503,7 @@ control:
       init_from: null              # a weights file to start from
       tasks: null                  # a list, or null for all whose states can be counted
       steps: 3000000               # on each task
+      slow_steps: 200000           # at most, on a task with no model, which is stepped in Python
       discount: 0.99               # of later rewards
       epsilon: 1.0                 # the chance of a random action, at first
       final_epsilon: 0.05          # and at the end
@@ -514,6 +517,7 @@ control:
       init_from: null     # a weights file to start from
       tasks: null         # a list, or null for all whose states can be counted
       steps: 1000000      # on each task
+      slow_steps: 200000  # at most, on a task with no model, which is stepped in Python
       discount: 0.99      # of later rewards
       epsilon: 0.3        # the chance of a random action, at first
       final_epsilon: 0.1  # and at the end
@@ -573,8 +577,8 @@ control:
       gradient_clip: 1.0    # the gradient's largest norm
       hidden: [32, 32]      # widths of the network's layers
       validations: 20       # points on the learning curve; the best one's weights are kept
-      stop_at: 500.0        # a validation return that ends training, or null
-      overrides: {}         # other values for some tasks
+      stop_at: null         # a validation return that ends training, or null
+      overrides: {CartPole-v1: {stop_at: 500}}  # other values for some tasks
 
     cross_entropy:
       kind: cross_entropy   # the agent's file
@@ -592,8 +596,8 @@ control:
       gradient_clip: 1.0    # the gradient's largest norm
       hidden: [32, 32]      # widths of the network's layers
       validations: 20       # points on the learning curve; the best one's weights are kept
-      stop_at: 500.0        # a validation return that ends training, or null
-      overrides: {}         # other values for some tasks
+      stop_at: null         # a validation return that ends training, or null
+      overrides: {CartPole-v1: {stop_at: 500}}  # other values for some tasks
 
   baselines:
     random:
@@ -779,7 +783,7 @@ transfer:
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [3], steps: 300000}
       hidden: [64, 64]       # widths of each network's layers
-      lanes: 128             # episodes that run side by side in a room
+      lanes: 32              # few, or no episode would be long enough to find the goal by chance
       horizon: 32            # steps of each between updates
       epochs: 2              # passes over those steps
       minibatches: 4         # updates in a pass

@@ -11,3 +11,10 @@ bandit:
   baselines:
     first_arm: {kind: first_arm}
   evaluation: {}
+  search:
+    agents: []
+    seeds: [0]
+    rows: {setting: learning_rate, values: [0.02, 0.2]}
+    columns: {setting: pulls, values: [100, 400]}
+    curve: payout
+    better: higher

@@ -152,7 +152,8 @@ class Training(Run, Protocol):
         `state` is all that the steps change: arrays, tensors, torch modules, NumPy and torch
         generators, and lists, dicts and SimpleNamespaces of these and of plain values. An object of
         your own lists such attributes in `CHECKPOINTED`, and may rebuild others in `resumed()`.
-        Loops may follow one another but not nest; the code between them runs again.
+        Two entries that begin as one array have to stay so. Loops may follow one another but not
+        nest; the code between them runs again.
         """
 
     def record(self, step: int, **values: float) -> None:

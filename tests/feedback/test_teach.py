@@ -47,6 +47,22 @@ def test_a_logged_game_replays_move_for_move(learner):
     assert rows("SELECT secret, won FROM games") == [(bag, 1)] * 2 and len(json.loads(values)) == 35
 
 
+@pytest.mark.parametrize("learner", ["no_repeats", "original", "least_squares"])
+def test_another_learner_can_finish_a_replayed_game(learner):
+    teach("--teacher simulated")
+    assert "Found at attempt" in teach(f"--replay 1 --learner {learner}")
+
+
+def test_a_rating_that_the_log_refuses_can_be_given_again():
+    log = Log(Path("teach.sqlite"))
+    lesson, log.path = Lesson(LessonSettings(), 0, log), Path("gone/teach.sqlite")
+    with pytest.raises(InputError, match="unable to open"):
+        lesson.rate(0.3)
+    log.path = Path("teach.sqlite")
+    lesson.rate(0.3)
+    assert rows("SELECT number FROM attempts WHERE rating < 3") == [(1,)]
+
+
 def test_the_terminal_asks_again_and_keeps_what_was_rated():
     output = teach(
         "--teacher terminal --learner no_repeats --secret 'Blue, red,red'", "x\n7\nnan\n1,5\n"

@@ -41,14 +41,14 @@ def add_fault(study, code):
     [
         ("snakemake", os.kill, signal.SIGKILL),  # its stage is left behind
         ("snakemake", os.killpg, signal.SIGINT),
-        ("dvc", os.killpg, signal.SIGKILL),
+        ("dvc", os.kill, signal.SIGKILL),  # and so is its shell
     ],
     ids=["kill -9 snakemake", "Ctrl-C", "kill -9 dvc"],
 )
 def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
     unbroken = (study / WEIGHTS).read_bytes()
     add_fault(study, STALL)
-    process = study.start(*TOOLS[tool], RLYARD_CHECKPOINT_SECONDS="0")
+    process = study.start(*TOOLS[tool], RLYARD_CHECKPOINT_SECONDS="0", SHELL="/bin/sh")
     study.wait_for("stalled", process)
     kill(process.pid, sign)
     (study / "fault").unlink()
@@ -58,6 +58,17 @@ def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
     output = study.run(*TOOLS[tool])
     assert "resumes from its checkpoint at step 50" in output and output.count("done in") == 1
     assert (study / WEIGHTS).read_bytes() == unbroken and process.wait() != 0
+
+
+def test_a_stage_whose_scheduler_died_as_it_began_does_nothing(study):
+    (dead := study.start("true")).wait()
+    before, command = (
+        study.repeatable_files(),
+        ("sh", "workflow/stage", "train", "bandit", "gradient", 0),
+    )
+    for environment in ({"RLYARD_SCHEDULED": str(dead.pid)}, {"DVC_STAGE": "train"}):
+        assert "done in" not in study.run(*command, fails=True, **environment)
+    assert study.repeatable_files() == before
 
 
 def test_a_lock_file_that_was_cut_is_mended_and_nothing_is_redone(study):
@@ -99,8 +110,6 @@ def train(settings, job):
 
 
 def test_each_gpu_job_gets_a_device_of_its_own_and_hardware_retrains_nothing(study):
-    stages = study / "workflow/bandit/dvc.yaml"
-    stages.write_text(stages.read_text().replace("  train:\n", "  train:\n    meta: {gpu: 1}\n"))
     study.append("families/bandit/gradient.py", OVERLAP)
     with study.editing() as params:
         params["bandit"]["seeds"] = [0, 1, 2, 3]

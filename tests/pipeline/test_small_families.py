@@ -27,6 +27,8 @@ def smoke(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("small") / "my study")
     init_study(study.path, "smoke", list(KEPT))
     shutil.copy(CHECKOUT / "examples/own_agent/sarsa.py", study / "agents/control")
+    (study / "agents/control/helper.py").write_text("HELP = 1\n")
+    study.append("agents/control/sarsa.py", "from .helper import HELP\n")
     with study.editing() as params:
         for family, (agent, baseline) in KEPT.items():
             block = params[family]
@@ -34,6 +36,7 @@ def smoke(tmp_path_factory):
             block["baselines"] = {baseline: block["baselines"][baseline]}
         params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
         params["transfer"]["agents"]["residual"]["phases"][1:] = []
+        params["games"]["agents"]["brief_chomp"]["overrides"] = {"chomp": {"epsilon": 0.1}}
         search = params["games"]["search"]
         search["agents"] = ["brief_chomp"]
         search["rows"]["values"], search["columns"]["values"] = [0.009, 0.5], [0.3]
@@ -60,7 +63,7 @@ def test_an_own_agent_learns_and_edits_and_a_wider_search_rerun_only_their_stage
     assert ranking.epsilon.tolist() == [0.5, 0.009] and ranking.final.is_monotonic_decreasing
 
     study = smoke.copy(tmp_path / "study")
-    study.append("agents/control/sarsa.py", "# an edit\n")
+    study.append("agents/control/helper.py", "# an edit\n")
     with study.editing() as params:
         params["games"]["search"]["rows"]["values"].append(0.1)
     assert study.scheduled() == {

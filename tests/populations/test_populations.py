@@ -39,6 +39,7 @@ def test_the_ledger_balances_through_births_and_deaths(seed, plants):
     for _ in range(400):
         life.tick()
         assert abs(life.world.imbalance()) < 1e-6
+        assert len(life.living()["herbivores"]) >= 8 and len(life.living()["predators"]) >= 3
     assert (life.world.ledger > 0).all() and (life.genomes != first).any()
 
 

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -70,3 +72,19 @@ def test_an_optimum_that_both_reach_is_a_draw_and_verdicts_are_grouped(tmp_path)
         {"verdict": "They score the same", "tasks": ["x", "y"]},
         {"verdict": "The classical method wins", "tasks": ["z"]},
     ]
+
+
+@pytest.mark.parametrize(
+    ("tasks", "judged"),
+    [(["small", "large"], ["small", "large (wins)"]), (["large"], ["large"])],
+)
+def test_a_task_without_the_first_metric_is_judged_by_the_next(tmp_path, tasks, judged):
+    jobs = [ScoringJob(name=name, out=tmp_path, seed=0, data={}, evaluation=None) for name in "ab"]
+    for (level, job), task in product(enumerate(jobs), tasks):
+        values = {"wins": level} | ({"exact": level} if task == "small" else {})
+        job.record(task, dict.fromkeys("xyz", values), cpu_seconds=1)
+    save_scores(jobs, tmp_path)
+    metric = Metric(label="", better="higher", pooled=False, compared=True)
+    rows = verdicts.headlines(Scoreboard([tmp_path], {"exact": metric, "wins": metric}, ["a"]))
+    assert [row["task"] for row in rows] == judged
+    assert {row["verdict"] for row in rows} == {"The classical method wins"}

@@ -1,5 +1,6 @@
 """Every trainer, stopped after a checkpoint and started afresh, ends with the same bytes."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from jobs import Bench
 
 from rlyard.contract import InputError
 from rlyard.study.stage.checkpoints import Checkpoints
+from rlyard.study.stage.state import capture, restore
 
 ONE_TASK = {"overrides": {}, "validations": 2}
 POLE = {"tasks": {"CartPole-v1": {}}}
@@ -93,3 +95,10 @@ def test_a_foreign_checkpoint_is_ignored_and_a_corrupt_one_is_named(tmp_path):
     with pytest.raises(InputError, match=r"0\.safetensors: this checkpoint is corrupt"):
         bench.train("bee_q", checkpoints=Stopping(-1, "other params"))
     assert as_bytes(bench.train("bee_q", checkpoints=Stopping(-1, "other params"))) == fresh
+
+
+def test_state_comes_back_with_its_types():
+    state = {(1, "a"): np.float32(0.39), 2: [(1, 2), {"x": True}], "array": np.array([0.5, 1.5])}
+    arrays = {}
+    saved = json.loads(json.dumps(capture(state, arrays)))
+    assert repr(restore({"array": np.zeros(2, int), "gone": 1}, saved, arrays)) == repr(state)

@@ -25,10 +25,10 @@ long:
         minatar_breakout: {id: MinAtar/Breakout-v1}
     test: {<<: *with_minatar, episodes: 200}
   agents:
-    q_learning: &thorough {steps: 30000000}
+    q_learning: &thorough {steps: 30000000, slow_steps: 3000000}
     n_step_q: *thorough
     monte_carlo: *thorough
-    model_based: {steps: 5000000}
+    model_based: {steps: 5000000, slow_steps: 1000000}
     dqn:
       steps: 400000
       anneal_steps: 40000

@@ -23,10 +23,11 @@ class PartedSettings(AgentSettings):
 
     def chosen(self, suitability: Mapping[str, bool]) -> list[str]:
         """The tasks that are named, or else all that suit the agent."""
-        for name in [*(self.tasks or ()), *self.overrides]:
-            if name not in suitability:
-                hint = suggestion(name, suitability)
-                raise InputError(f"params.yaml: {self.kind} names {name}, which is no task; {hint}")
+        for key, listed in (("tasks", self.tasks or ()), ("overrides", self.overrides)):
+            for name in listed:
+                if name not in suitability:
+                    cause = f"{name} is not a task; {suggestion(name, suitability)}"
+                    raise InputError(f"params.yaml: `{key}` of {self.kind}: {cause}")
         names = self.tasks or [name for name, suits in suitability.items() if suits]
         if not names:
             raise InputError(f"params.yaml: no task suits {self.kind}; remove it, or add one")

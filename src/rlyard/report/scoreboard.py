@@ -35,7 +35,7 @@ class Scoreboard:
         if unknown := set(scores.metric) - set(metrics):
             raise ValueError(f"the family does not list the metrics {sorted(unknown)}")
         self.metrics = metrics
-        self.main_metric = next(iter(metrics))
+        self.main_metric = next(name for name in metrics if name in set(scores.metric))
         self.methods: list[str] = list(scores.method.unique())
         self.baselines = [name for name in self.methods if name.split("/")[0] not in agents]
         self.trained = [
@@ -57,6 +57,15 @@ class Scoreboard:
         metric = metric or self.main_metric
         tasks = [task for task in self._tasks if self.methods_on(task, metric)]
         return [POOLED, *tasks] if len(self.pooled_tasks[metric]) > 1 else tasks
+
+    def judged_by(self) -> dict[str, str]:
+        """The metric of each task's verdict. Where tasks have no common scale anyway, one that
+        lacks the main metric takes the next that is compared."""
+        found = dict.fromkeys(self.tasks(), self.main_metric)
+        for name, metric in self.metrics.items():
+            if metric.compared and not self.metrics[self.main_metric].pooled:
+                found |= {task: name for task in self.tasks(name) if task not in found}
+        return {POOLED: self.main_metric} if POOLED in self.tasks() else found
 
     def methods_on(self, task: str, metric: str | None = None) -> list[str]:
         if task == POOLED:
@@ -86,12 +95,12 @@ class Scoreboard:
             for part in self._parts(task, self.main_metric)
         )
 
-    def best(self, task: str, methods: Iterable[str]) -> str | None:
-        """The best estimate of the main metric, among those of `methods` that ran the task."""
-        entered = [method for method in methods if method in self.methods_on(task)]
-        sign = self._sign(self.main_metric)
+    def best(self, task: str, methods: Iterable[str], metric: str | None = None) -> str | None:
+        """The best estimate among those of `methods` that ran the task."""
+        entered = [method for method in methods if method in self.methods_on(task, metric)]
+        sign = self._sign(metric or self.main_metric)
         return min(
-            entered, key=lambda name: sign * self.interval(task, name).estimate, default=None
+            entered, key=lambda m: sign * self.interval(task, m, metric).estimate, default=None
         )
 
     def compare(self, task: str, method: str, rival: str, metric: str | None = None) -> Comparison:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rlyard.report.scoreboard import NOISE, POOLED, UNTRAINED, Comparison, Scoreboard
+from rlyard.report.scoreboard import NOISE, UNTRAINED, Comparison, Scoreboard
 
 _VERBS = {
     "better": "beats",
@@ -19,19 +19,14 @@ _VERDICTS = {
 }
 
 
-def judged_tasks(board: Scoreboard) -> list[str]:
-    """The pooled task if there is one, and otherwise each task."""
-    return [POOLED] if POOLED in board.tasks() else board.tasks()
-
-
 def agent_verdicts(board: Scoreboard, agent: str) -> list[str]:
     """One sentence for each way in which the agent was run."""
-    tasks, sentences = judged_tasks(board), []
-    for task in tasks:
+    tasks, sentences = board.judged_by(), []
+    for task, metric in tasks.items():
         for method in board.trained:
-            comparisons = board.comparisons(task, method)
+            comparisons = board.comparisons(task, method, metric)
             if method.split("/")[0] == agent and comparisons:
-                place = f"On {task}, " if len(tasks) > 1 else ""
+                place = f"On {_label(board, task, metric)}, " if len(tasks) > 1 else ""
                 sentences.append(f"{place}{method} {_outcomes(comparisons)}.")
     return sentences
 
@@ -39,15 +34,15 @@ def agent_verdicts(board: Scoreboard, agent: str) -> list[str]:
 def headlines(board: Scoreboard) -> list[dict[str, Any]]:
     """The best agent against the best classical method."""
     rows = []
-    for task in judged_tasks(board):
-        agent, classical = board.best(task, board.trained), board.best(task, board.baselines)
+    for task, metric in board.judged_by().items():
+        agent, classical = (board.best(task, m, metric) for m in (board.trained, board.baselines))
         if agent and classical:
-            outcome = _outcome(board.compare(task, agent, classical))
+            outcome = _outcome(board.compare(task, agent, classical, metric))
             rows.append(
                 {
-                    "task": task,
-                    "agent": _entrant(board, task, agent),
-                    "classical": _entrant(board, task, classical),
+                    "task": _label(board, task, metric),
+                    "agent": _entrant(board, task, agent, metric),
+                    "classical": _entrant(board, task, classical, metric),
                     "verdict": _VERDICTS[outcome],
                 }
             )
@@ -69,11 +64,15 @@ def _outcome(comparison: Comparison) -> str:
     return "equal" if is_tie else comparison.outcome
 
 
-def _entrant(board: Scoreboard, task: str, method: str) -> dict[str, Any]:
+def _label(board: Scoreboard, task: str, metric: str) -> str:
+    return task if metric == board.main_metric else f"{task} ({metric})"
+
+
+def _entrant(board: Scoreboard, task: str, method: str, metric: str) -> dict[str, Any]:
     return {
         "method": method,
-        "interval": board.interval(task, method),
-        "cpu_seconds": board.cpu_seconds(task, method),
+        "interval": board.interval(task, method, metric),
+        "cpu_seconds": board.cpu_seconds(task, method, metric),
     }
 
 

@@ -3,19 +3,19 @@
 `python -m rlyard.study.lockfiles PID` waits for that DVC process to end, and then mends.
 """
 
-import fcntl
 import re
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
 from dvc.schema import COMPILED_LOCKFILE_SCHEMA
 from dvc.utils.serialize import loads_yaml
 from ruamel.yaml.error import YAMLError
 from voluptuous import Invalid
 
+from rlyard.contract import InputError
+from rlyard.study.stage.exclusion import is_alive, lock_study
 from rlyard.study.stage.layout import DVC_CLAIMS, WORK
 
 _HEAD = "schema: '2.0'\nstages:\n"
@@ -68,15 +68,15 @@ def _replace(path: Path, text: str) -> None:
 def _mend_after(pid: int) -> None:
     from dvc.lock import Lock, LockError
 
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(pid)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.05)
+    while is_alive(pid):
+        time.sleep(0.05)
     # If a new run has begun, the files are its own.
-    with suppress(OSError, LockError), (WORK / "running").open("a") as running:
-        fcntl.flock(running, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        with Lock(str(DVC_CLAIMS.with_name("lock"))):
-            mend_cut_files()
+    with (
+        suppress(InputError, OSError, LockError),
+        lock_study(),
+        Lock(str(DVC_CLAIMS.with_name("lock"))),
+    ):
+        mend_cut_files()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ from rlyard.study.stage.layout import WORK, log_file
 from rlyard.study.stage.params import Block
 from rlyard.study.stage.receipts import RECEIPT, is_whole, outdated_file, outdated_key
 
+AGENT_STEPS = ("train", "cell", "evaluate")
+
 
 @dataclass(frozen=True)
 class PlannedStage:
@@ -48,7 +50,11 @@ def plan_study(graph: Any, params: Block, find_stale: bool) -> list[PlannedStage
         if find_stale and _contradicts_receipt(stage, params, stage in changed)
     }
     stale = _with_descendants(graph, changed | misrecorded)
-    stages = [_plan(stage, graph, params, stage in stale, stage in misrecorded) for stage in graph]
+    stages = [
+        _plan(stage, graph, params, stage in stale, stage in misrecorded)
+        for stage in graph
+        if stage.cmd  # a file from `dvc add` has none
+    ]
     for stage in stages:
         if stage.stale:
             Path(stage.marker).parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +95,7 @@ def _plan(stage: Any, graph: Any, params: Block, stale: bool, misrecorded: bool)
     rule = "_".join(filter(None, [family, stage.name.replace("@", "_")]))
     commands, needs = [stage.cmd] if isinstance(stage.cmd, str) else stage.cmd, stage.meta or {}
     words = shlex.split(stage.cmd) if isinstance(stage.cmd, str) else []
-    is_ours = words[:2] == ["sh", "workflow/stage"]
+    is_ours = words[:2] == ["sh", "workflow/stage"] and shlex.join(words) == stage.cmd
     arguments = words[2:] if is_ours else [rule]
     return PlannedStage(
         address=stage.addressing,
@@ -99,13 +105,14 @@ def _plan(stage: Any, graph: Any, params: Block, stale: bool, misrecorded: bool)
         inputs=sorted(path for parent in graph.successors(stage) for path in _outputs(parent)),
         outputs=_outputs(stage),
         log=str(log_file(arguments)),
-        command=words if is_ours else ["sh", "-ec", "\n".join(commands)],
+        command=words if is_ours else [os.environ.get("SHELL") or "sh", "-ec", "\n".join(commands)],
         folder=stage.wdir,
         priority=needs.get("priority", 0),
         threads=needs.get("threads", 1),
         megabytes=needs.get("mem_mb", 4000),
         minutes=needs.get("minutes", 120),
-        gpu=bool(needs.get("gpu")) and not _runs_a_cpu_agent(arguments, params),
+        gpu=bool(needs.get("gpu", arguments[0] in AGENT_STEPS))
+        and not _runs_a_cpu_agent(arguments, params),
         stale=stale,
         misrecorded=misrecorded,
     )

@@ -93,7 +93,7 @@ class Runner:
 
     def _execute(self, stage: PlannedStage) -> None:
         with self.gpus.lend(stage.gpu) as gpu, Path(stage.log).open("wb", buffering=0) as log:
-            environment = {**os.environ, SCHEDULED: "1"}
+            environment = {**os.environ, SCHEDULED: str(os.getpid())}
             if self._assigns_gpus:
                 environment["CUDA_VISIBLE_DEVICES"] = gpu
             with subprocess.Popen(

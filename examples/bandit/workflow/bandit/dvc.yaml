@@ -34,7 +34,7 @@ stages:
     wdir: ../..
     cmd: sh workflow/stage train bandit ${item.agent} ${item.seed}
     params: ["bandit.agents.${item.agent}", bandit.train_folders]
-    deps:
+    deps: &trainer
       - data/bandit/train
       - results/bandit/agents/${item.agent}/receipt.json
       - &weights src/rlyard/learn/weights.py
@@ -47,6 +47,35 @@ stages:
       - results/bandit/agents/${item.agent}/${item.seed}/curve.csv
       - results/bandit/agents/${item.agent}/${item.seed}/timings.json
       - results/bandit/agents/${item.agent}/${item.seed}/receipt.json
+
+  cell:
+    matrix:
+      agent: ${bandit.search.agents}
+      row: ${bandit.search.rows.values}
+      column: ${bandit.search.columns.values}
+      seed: ${bandit.search.seeds}
+    wdir: ../..
+    cmd: sh workflow/stage cell bandit ${item.agent} ${item.row} ${item.column} ${item.seed}
+    params:
+      - bandit.agents.${item.agent}
+      - bandit.train_folders
+      - bandit.search.rows.setting
+      - bandit.search.columns.setting
+    deps: *trainer
+    outs:
+      - results/bandit/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}
+
+  rank:
+    foreach: ${bandit.search.agents}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage rank bandit ${item}
+      params: [bandit.search]
+      deps: ["results/bandit/agents/${item}/cells", src/rlyard/report, *family, *launcher, *contract, *runner]
+      outs:
+        - results/bandit/agents/${item}/search/ranking.csv
+        - results/bandit/agents/${item}/search/heat_map.png
+        - results/bandit/agents/${item}/search/receipt.json
 
   evaluate:
     matrix:

@@ -21,10 +21,8 @@ TRIAL_STEPS = 5000  # on which a published model has to agree with its environme
 
 def generate(settings: DataSettings, job: Job) -> None:
     key = f"params.yaml: control.data.{job.name}"
-    try:
-        register_own(Path(shutil.copyfile(settings.own_file, job.out / OWN_FILE)))
-    except Exception as error:  # the user's code may raise anything
-        raise InputError(f"{key}.own_file: {settings.own_file}: {error!r}") from error
+    register_own(Path(settings.own_file))
+    shutil.copyfile(settings.own_file, job.out / OWN_FILE)
     tasks, models = {}, dict[str, Any]()
     for name, given in settings.tasks.items():
         rules = given.model_copy(update={"id": given.id or name})
@@ -33,6 +31,10 @@ def generate(settings: DataSettings, job: Job) -> None:
             env.reset(seed=0)
         except Exception as error:
             raise InputError(f"{key}.tasks.{name}: {error}") from error
+        if spec := env.unwrapped.spec:  # an id with no version stands for the latest
+            module, colon, _ = str(rules.id).rpartition(":")
+            rules = rules.model_copy(update={"id": module + colon + spec.id})
+            env = make_env(rules)
         rng = np.random.default_rng([settings.seed, zlib.crc32(f"{job.name} {name}".encode())])
         space: Any = env.observation_space
         tasks[name] = {
@@ -43,6 +45,9 @@ def generate(settings: DataSettings, job: Job) -> None:
             "seeds": rng.integers(2**31, size=settings.episodes).tolist(),
         }
         if tasks[name]["states"] and (model := true_model(env)):
+            if env.get_wrapper_attr("P") != make_env(rules).get_wrapper_attr("P"):
+                cause = "is another world each time that it is made; fix its map in `options`"
+                raise InputError(f"{key}.tasks.{name}: {cause}")
             models |= {f"{name}/{part}": array for part, array in model._asdict().items()}
     (job.out / TASKS).write_text(json.dumps(tasks))
     save_file(models, job.out / MODELS)

@@ -12,8 +12,8 @@ FAMILY = Family(
     title="Board games",
     metrics={
         "optimal_moves": _result("Share of minimax-optimal moves"),
-        "against_random": _result("Result against random play (win 1, draw 0, loss -1)", True),
-        "against_search": _result("Result against depth-limited search", True),
+        "against_search": _result("Result against search (win 1, draw 0, loss -1)", True),
+        "against_random": _result("Result against random play", True),
         "worst_as_first": _result("Worst result that any opponent can force, moving first"),
         "worst_as_second": _result("Worst result that any opponent can force, moving second"),
     },

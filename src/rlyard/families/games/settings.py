@@ -54,7 +54,7 @@ class Hexus(_Rules):
     game: Literal["hexus"]
     rows: list[PositiveInt]  # hexagons in each
     most_units: int = Field(3, ge=2, le=3)
-    most_moves: int = Field(12, ge=1, le=63)
+    most_moves: int = Field(10, ge=1, le=63)
 
     @model_validator(mode="after")
     def _is_a_map(self) -> Self:

@@ -10,7 +10,13 @@ from typing import cast
 
 from rlyard.contract import InputError
 from rlyard.study.stage.check import already_checked, check_params
-from rlyard.study.stage.exclusion import SCHEDULED, end_with_parent, guard_lock_files, lock_study
+from rlyard.study.stage.exclusion import (
+    SCHEDULED,
+    end_with,
+    guard_lock_files,
+    lock_study,
+    scheduler_pid,
+)
 from rlyard.study.stage.layout import log_file
 from rlyard.study.stage.params import read_params
 from rlyard.study.stage.receipts import source_at_start
@@ -21,15 +27,15 @@ def main(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in STEPS:
         print(f"usage: workflow/stage {'|'.join(STEPS)} [FAMILY [NAME [SEED]]]", file=sys.stderr)
         return 2
+    is_scheduled, scheduler = SCHEDULED in os.environ, scheduler_pid()
+    if scheduler:
+        end_with(scheduler)
     log, started = _start_log(arguments), time.monotonic()
     source_at_start()
-    is_scheduled, is_under_dvc = SCHEDULED in os.environ, "DVC_STAGE" in os.environ
-    if is_scheduled or is_under_dvc:
-        end_with_parent()
     try:
         with nullcontext() if is_scheduled else lock_study():
-            if is_under_dvc:
-                guard_lock_files()
+            if scheduler and not is_scheduled:
+                guard_lock_files(scheduler)
             params = read_params()
             # A folder's files can change while params stay the same.
             if not already_checked(params) or arguments[0] == "read":

@@ -25,6 +25,9 @@ def check_params(params: Block) -> None:
         if name not in with_stages:
             raise param_error(name, f"has no stages: workflow/{name}/dvc.yaml is missing")
         _check_paths(family)
+        stages, search = Path("workflow", name, "dvc.yaml"), family.outline.search
+        if search and search.agents and "workflow/stage cell " not in stages.read_text("utf-8"):
+            raise param_error(f"{name}.search", f"needs the stages `cell` and `rank` in {stages}")
 
     # Typing the settings imports every agent, which takes seconds, so it is done once per edit.
     if not already_checked(params):

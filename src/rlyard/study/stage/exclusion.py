@@ -11,11 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+import psutil
+
 from rlyard.contract import InputError
 from rlyard.study.stage.layout import DVC_CLAIMS, WORK
 
-SCHEDULED = "RLYARD_SCHEDULED"  # set for Snakemake's jobs: it holds the lock and keeps the logs
+SCHEDULED = "RLYARD_SCHEDULED"  # Snakemake's pid, for its jobs: it holds the lock and the logs
 ALREADY_RUNNING = "another snakemake or dvc is running in this study"
+_ORPHANED = "rlyard: the run that started this stage has ended"
 _PATIENCE = 1.0  # seconds; a killed run's stages take a moment to follow it
 
 
@@ -32,30 +35,49 @@ def lock_study() -> IO[str]:
     raise InputError(f"{Path.cwd()}: {ALREADY_RUNNING}")
 
 
-def end_with_parent() -> None:
+def scheduler_pid() -> int | None:
+    """Of the Snakemake or DVC that started this stage; None if it was started by hand."""
+    if SCHEDULED in os.environ:
+        return int(os.environ[SCHEDULED])
+    if "DVC_STAGE" not in os.environ:
+        return None
+    with suppress(OSError, ValueError, KeyError, psutil.Error):
+        claimed = {claim["pid"] for claim in json.loads(DVC_CLAIMS.read_text())["write"].values()}
+        for ancestor in psutil.Process().parents():  # DVC's shell may stand between
+            if ancestor.pid in claimed:
+                return ancestor.pid
+    sys.exit(_ORPHANED)
+
+
+def is_alive(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def end_with(pid: int) -> None:
     """A stage that outlived its scheduler would write beside the same stage of the next run."""
-    parent = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        while is_alive(pid):
+            time.sleep(0.1)
         os._exit(1)
 
+    if not is_alive(pid):
+        sys.exit(_ORPHANED)
     threading.Thread(target=watch, daemon=True).start()
 
 
-def guard_lock_files() -> None:
+def guard_lock_files(dvc_pid: int) -> None:
     """`dvc repro` cannot start on a lock file that a kill has cut, and runs no code of ours before
     it reads one. So one detached process waits for it to end, and mends the files."""
-    with suppress(OSError, ValueError, KeyError, StopIteration):
-        pid = str(next(iter(json.loads(DVC_CLAIMS.read_text())["write"].values()))["pid"])
-        guarded = WORK / "guarded"
-        if not guarded.exists() or guarded.read_text() != pid:
-            guarded.write_text(pid)
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", "rlyard.study.lockfiles", pid],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+    guarded = WORK / "guarded"
+    if not guarded.exists() or guarded.read_text() != str(dvc_pid):
+        guarded.write_text(str(dvc_pid))
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "rlyard.study.lockfiles", str(dvc_pid)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )

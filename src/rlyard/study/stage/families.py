@@ -1,5 +1,7 @@
 """Finds a family by name: in the study's `families/` folder first, then in the package."""
 
+import ast
+import filecmp
 import importlib
 import importlib.util
 import pkgutil
@@ -8,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 import rlyard.families
-from rlyard.contract import Family
+from rlyard.contract import Family, InputError
 from rlyard.study.stage.layout import AGENTS
 
 
@@ -19,12 +21,12 @@ class LoadedFamily:
 
     def agents(self) -> dict[str, str]:
         """The module of each kind: those that the family lists, then the study's own."""
-        folder = AGENTS / self.name
-        own = {
-            file.stem: f"agents.{file.stem}"
-            for file in sorted(folder.glob("*.py"))
-            if file.stem not in self.description.agents
-        }
+        folder, listed, own = AGENTS / self.name, self.description.agents, {}
+        for file in sorted(folder.glob("*.py")):
+            if file.stem not in listed:
+                own[file.stem] = f"agents.{file.stem}"
+            elif not (file.is_symlink() or filecmp.cmp(file, self.source(listed[file.stem]))):
+                raise InputError(f"{file}: the package has an agent of this name; rename yours")
         if own and str(folder.absolute()) not in self.module("agents").__path__:
             self.module("agents").__path__.append(str(folder.absolute()))
         return {**self.description.agents, **own}
@@ -41,6 +43,18 @@ class LoadedFamily:
         if spec is None or spec.origin is None:
             raise ModuleNotFoundError(f"the family {self.name} has no module {relative_name}")
         return Path(spec.origin)
+
+
+def with_siblings(source: Path) -> list[Path]:
+    """The file, and those beside it that it reaches by `from .name import ...`."""
+    files = [source]
+    for file in files:
+        for node in ast.walk(ast.parse(file.read_bytes(), file)):
+            if isinstance(node, ast.ImportFrom) and node.level == 1:
+                names = [node.module] if node.module else [alias.name for alias in node.names]
+                siblings = [source.with_name(f"{name}.py") for name in names]
+                files += [path for path in siblings if path.is_file() and path not in files]
+    return files
 
 
 def family_names() -> list[str]:

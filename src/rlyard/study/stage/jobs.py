@@ -13,10 +13,11 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from rlyard.contract import Weights
+from rlyard.contract import InputError, Weights
 from rlyard.study.stage.checkpoints import Checkpoints
 from rlyard.study.stage.devices import prepare_torch
 from rlyard.study.stage.layout import LOGS
+from rlyard.study.stage.state import capture
 
 Item = TypeVar("Item")
 SECONDS_BETWEEN_REPORTS = 10
@@ -83,6 +84,7 @@ class TrainingJob(RunJob):
     def resumable(self, count: int, state: Any, label: str = "") -> Iterator[int]:
         loop, self._loops = self._loops, self._loops + 1
         checkpoints, start = self.checkpoints, 0
+        capture(state, {})  # what cannot be saved should fail a smoke run, not only a long one
         if checkpoints and (facts := checkpoints.load(loop, state, self.device_used)):
             start, self._rows = facts["step"], facts["curve"]
             write_table(self.out / "curve.csv", [CURVE_COLUMNS, *self._rows])
@@ -137,6 +139,8 @@ class ScoringJob(RunJob):
         variant: str = "",
         untrained: bool = False,
     ) -> None:
+        if task == "all":
+            raise InputError("a task cannot be named `all`, which stands for the mean over tasks")
         method = "/".join(filter(None, [self.name, variant, "untrained" if untrained else ""]))
         for instance, values in scores.items():
             for metric, value in values.items():

@@ -149,6 +149,9 @@ class FamilyParams:
         key = f"{self.family.name}.search"
         if not search or (row, column) not in search.cells():
             raise param_error(key, "changed during the run; run the pipeline again")
+        for changes in _per_task(block):  # they would undo the cell's values
+            for axis in (search.rows, search.columns):
+                changes.pop(axis.setting, None)
         for axis, label in [(search.rows, row), (search.columns, column)]:
             inner, (*parents, last) = block, axis.setting.split(".")
             for parent in parents:
@@ -158,6 +161,12 @@ class FamilyParams:
             inner[last] = axis.by_label()[label]
         module = self.family.module(self.module_name("agents", agent))
         return module, typed(module.Settings, block, f"{key}, in the cell {row},{column}: {agent}")
+
+
+def _per_task(agent: Block) -> list[Block]:
+    overrides = agent.get("overrides")
+    blocks = overrides.values() if isinstance(overrides, dict) else ()
+    return [block for block in blocks if isinstance(block, dict)]
 
 
 def read_params(path: Path = PARAMS) -> Block:

@@ -11,11 +11,9 @@ from typing import Any
 
 
 def versions() -> dict[str, str]:
-    """Of Python, and of the numeric libraries that the stage has loaded."""
-    loaded = [name for name in ("numpy", "numba", "torch", "gymnasium") if name in sys.modules]
-    return {"python": platform.python_version()} | {
-        name: str(sys.modules[name].__version__) for name in loaded
-    }
+    """Of Python, and of the libraries that decide a run's numbers."""
+    libraries = ("numpy", "numba", "torch", "gymnasium")
+    return {"python": platform.python_version()} | {n: metadata.version(n) for n in libraries}
 
 
 def provenance(device: str) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """The steps that a stage can run. Each takes the parsed params and its command's arguments."""
 
+import logging
 import re
 from pathlib import Path
 
 from rlyard.study.stage.checkpoints import discard_checkpoints
+from rlyard.study.stage.families import with_siblings
 from rlyard.study.stage.jobs import ScoringJob, StageJob, save_scores
 from rlyard.study.stage.layout import GENERATED, RESULTS, WEIGHTS, Layout
 from rlyard.study.stage.params import Block, FamilyParams, family_params, param_error
+from rlyard.study.stage.provenance import provenance
 from rlyard.study.stage.receipts import guarded
 from rlyard.study.stage.training import run_training
 
@@ -30,14 +33,15 @@ def read(params: Block, family: str, split: str, name: str) -> None:
 
 def pin(params: Block, family: str, agent: str) -> None:
     """Leaves only a receipt, with the hashes of the agent's source file and of the files
-    that it names: its starting weights, and the study's module in a `module:Class` setting.
+    that it names: its helpers, its starting weights, and the module in a `module:Class` setting.
 
     A DVC matrix knows an agent's name but not its `kind`, so training depends on this receipt in
     place of that file.
     """
     block = _block_with(params, family, "agents", agent)
     source = block.family.source(block.module_name("agents", agent))
-    files = [source.relative_to(Path.cwd()) if source.is_relative_to(Path.cwd()) else source]
+    source = source.relative_to(Path.cwd()) if source.is_relative_to(Path.cwd()) else source
+    files = with_siblings(source)
     if init_from := block.outline.agents[agent].get("init_from"):
         files.append(Path(init_from))
     for value in block.outline.agents[agent].values():
@@ -98,6 +102,8 @@ def evaluate(params: Block, family: str, agent: str, seed: str) -> None:
         )
         block.family.module("evaluate").evaluate(settings, weights, job)
         save_scores([job], out)
+        if job.device_used != "cpu":
+            logging.getLogger("rlyard").info(provenance(job.device_used))
     discard_checkpoints(trained)  # not sooner: only now is it sure that DVC has the weights
 
 

@@ -39,15 +39,19 @@ def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weig
         return plan(worst * (visits == 0), sweeps=round(10 / (1 - discount)))
 
     curve = Curve(
-        job, task.name, settings.steps, settings.validations, lambda: learner.validate(sober_plan())
+        job,
+        task.name,
+        settings.budget(task),
+        settings.validations,
+        lambda: learner.validate(sober_plan()),
     )
-    rounds = math.ceil(settings.steps / settings.plan_every)
+    rounds = math.ceil(settings.budget(task) / settings.plan_every)
     for done in job.resumable(rounds, [learner, curve], task.name):
         curve.passed(0)
         bonuses = np.where(visits, 1 / np.sqrt(visits.clip(1)), 1 / (1 - discount))
         values[...] = plan(settings.optimism * bonuses, settings.sweeps)
         epsilon = fade(settings.epsilon, settings.final_epsilon, done / rounds)
-        steps = min(settings.plan_every, settings.steps - curve.steps)
+        steps = min(settings.plan_every, settings.budget(task) - curve.steps)
         learner.explore(Rule(epsilon, 0.0, discount, 1), steps)
         curve.passed(steps)
     curve.run_ended()

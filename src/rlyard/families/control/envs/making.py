@@ -31,7 +31,10 @@ gym.register("rlyard/CarFollowing-v0", CarFollowing, max_episode_steps=500)  # t
 @cache
 def register_own(file: Path) -> None:
     """Runs the user's file, which registers their environments."""
-    runpy.run_path(str(file))
+    try:
+        runpy.run_path(str(file))
+    except Exception as error:  # the user's code may raise anything
+        raise InputError(f"{file}: {error!r}") from error
 
 
 def make_env(rules: Rules, render_mode: str | None = None) -> Env:

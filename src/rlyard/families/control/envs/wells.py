@@ -17,8 +17,8 @@ class Wells(gym.Env[int, int]):
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(self, size: int = 8, render_mode: str | None = None) -> None:
-        if not 2 < size <= 10:
-            raise ValueError(f"size should be from 3 to 10, not {size}")
+        if not 2 < size <= 10 or size == 9:
+            raise ValueError(f"size should be 3 to 8, or 10, not {size}; at 9, wells hide the goal")
         self.size, self.render_mode, self.cell, cells = size, render_mode, 0, size * size
         self.endings = {well: -1.0 for well in WELLS if well < cells} | {cells - 1: 1.0}
         self.observation_space = gym.spaces.Discrete(cells)  # type: ignore[assignment]

@@ -25,6 +25,11 @@ class TabularSettings(PartedSettings):
     epsilon: float = Field(1.0, gt=0, le=1)
     final_epsilon: float = Field(0.1, gt=0, le=1)
     validations: int = Field(20, ge=1)
+    slow_steps: int = Field(200_000, ge=0)
+
+    def budget(self, task: Task) -> int:
+        """A task with no model is stepped in Python, a thousand times more slowly."""
+        return self.steps if task.model else min(self.steps, self.slow_steps)
 
 
 def fade(first: float, last: float, done: float) -> float:

@@ -26,7 +26,11 @@ def learn_from_returns(
     learner = Learner(task, job.seed, start)
     values = learner.tables.values
     curve = Curve(
-        job, task.name, settings.steps, settings.validations, lambda: learner.validate(values)
+        job,
+        task.name,
+        settings.budget(task),
+        settings.validations,
+        lambda: learner.validate(values),
     )
     for stair in job.resumable(ROUNDS, [learner, curve], task.name):
         rule = Rule(
@@ -36,7 +40,7 @@ def learn_from_returns(
             settings.horizon(task),
         )
         curve.passed(0)
-        steps = settings.steps * (stair + 1) // ROUNDS - curve.steps
+        steps = settings.budget(task) * (stair + 1) // ROUNDS - curve.steps
         learner.explore(rule, steps)
         curve.passed(steps)
     curve.run_ended()

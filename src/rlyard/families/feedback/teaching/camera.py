@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections import deque
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,9 @@ class Camera:
         """The log holds paths from its own folder, so the two can be moved together."""
         self._closing.wait(SECONDS_AFTER)
         home = self._log.path.absolute().parent
-        clip = home / f"{self._log.path.stem}-clips" / f"attempt-{attempt}.avi"
+        # A log may be renamed and another begun, whose attempts have the same numbers.
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-attempt-{attempt}.avi"
+        clip = home / f"{self._log.path.stem}-clips" / name
         try:
             self._write(clip, self._recent.copy())
             self._log.change("attempts", attempt, clip=str(clip.relative_to(home)))

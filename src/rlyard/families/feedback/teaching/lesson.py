@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Literal
 
 import numpy as np
@@ -52,29 +53,33 @@ class Lesson:
         self._log.change("games", self.key, seconds=self._seconds, won=self.won)
 
     def rate(self, rating: float) -> None:
-        self._learner.learn(self.attempt, rating)
-        self._on_rating(self._note(rating))
+        """Nothing changes unless the log takes the rating, so that it can be given again."""
+        learner = deepcopy(self._learner, {id(self.game): self.game})
+        learner.learn(self.attempt, rating)
+        row, self._learner = self._note(rating, learner), learner
+        self._on_rating(row)
         self._try_again()
 
     def _try_again(self) -> None:
         self.attempt = self._learner.guess()
         if self.attempt == self.secret:
             self.won = True
-            self._note(HIGHEST)
+            self._note(HIGHEST, self._learner)
         self.pause(self.won)
 
-    def _note(self, rating: float) -> int:
-        self.history.append((self.attempt, rating))
-        values = {self.game.name(bag): value for bag, value in enumerate(self._learner.values)}
-        return self._log.add(
+    def _note(self, rating: float, learner: Guesser) -> int:
+        values = {self.game.name(bag): value for bag, value in enumerate(learner.values)}
+        row = self._log.add(
             "attempts",
             game=self.key,
-            number=len(self.history),
+            number=len(self.history) + 1,
             bag=self.game.name(self.attempt),
             rating=rating,
             seconds=self.seconds,
             bag_values=json.dumps(values),
         )
+        self.history.append((self.attempt, rating))
+        return row
 
 
 def _learner(settings: LessonSettings, game: Pegs) -> Guesser:

@@ -6,7 +6,6 @@ from statistics import fmean
 
 import numpy as np
 
-from rlyard.contract import InputError
 from rlyard.families.feedback.pegs import HIGHEST, LOWEST
 from rlyard.families.feedback.teaching.lesson import Lesson
 
@@ -34,20 +33,21 @@ def terminal(lesson: Lesson) -> float | None:
 
 
 def replayed(ratings: Sequence[tuple[str, float]]) -> Teacher:
-    """Gives a bag its logged ratings in order. Beyond those, it gives the mean rating of the
-    logged attempts that were as near to the secret."""
+    """Gives a bag its logged ratings in order. Beyond those, it interpolates the log's mean rating
+    by the pegs that are right, between the ends of the scale."""
     unused = defaultdict(list)
     for name, rating in reversed(ratings):
         unused[name].append(rating)
 
     def rate(lesson: Lesson) -> float:
-        name, shared = lesson.game.name(lesson.attempt), _shared(lesson, lesson.attempt)
-        if unused[name]:
-            return unused[name].pop()
-        alike = [r for bag, r in ratings if _shared(lesson, lesson.game.named(bag)) == shared]
-        if not alike:
-            raise InputError(f"the logged game rates neither {name} nor a bag with {shared} right")
-        return round(fmean(alike), 1)
+        if logged := unused[lesson.game.name(lesson.attempt)]:
+            return logged.pop()
+        by_shared = defaultdict(list)
+        for name, rating in ratings:
+            by_shared[_shared(lesson, lesson.game.named(name))].append(rating)
+        means = {0: LOWEST, lesson.game.pegs: HIGHEST} | {k: fmean(r) for k, r in by_shared.items()}
+        known = np.transpose(sorted(means.items()))
+        return round(float(np.interp(_shared(lesson, lesson.attempt), *known)), 1) + 0.0
 
     return rate
 

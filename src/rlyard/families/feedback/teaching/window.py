@@ -3,9 +3,11 @@
 import time
 import tkinter as tk
 from collections.abc import Callable
+from contextlib import suppress
 from tkinter import messagebox, ttk
 from typing import Any
 
+from rlyard.contract import InputError
 from rlyard.families.feedback.pegs import HIGHEST, LOWEST, NOTCH, Pegs
 from rlyard.families.feedback.settings import COLOURS
 from rlyard.families.feedback.teaching.camera import Camera
@@ -176,7 +178,8 @@ class Window(tk.Tk):
         self.clock.configure(text=f"Attempt {count}    {minutes}:{seconds:02}")
         if lesson and not lesson.paused and time.monotonic() > self._saved_at + 1:
             self._saved_at = time.monotonic()
-            lesson.pause(False)  # logs the time
+            with suppress(InputError):  # the next rating reports a log that is still at fault
+                lesson.pause(False)  # logs the time
         if self.camera:
             self._picture = tk.PhotoImage(master=self, data=self.camera.preview(PREVIEW_WIDTH))
             self.preview.configure(image=self._picture)

@@ -34,8 +34,9 @@ class Evolution:
             for child in world.replenish(kind):
                 energies = world.bodies[rows, ENERGY].clip(1)
                 births.append((int(world.rng.choice(rows, p=energies / energies.sum())), child))
-        for parent, child in births:
-            genomes[child] = world.rng.normal(genomes[parent], self.mutation)
+        if births:  # at once, because a child may have the row of another's dead parent
+            parents, children = np.transpose(births)
+            genomes[children] = world.rng.normal(genomes[parents], self.mutation)
 
     def living(self) -> dict[str, Floats]:
         return {name: self.genomes[self.world.rows_of(kind)] for name, kind in SPECIES.items()}

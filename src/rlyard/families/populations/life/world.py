@@ -61,7 +61,7 @@ class World:
                 raise FloatingPointError("a controller's action is NaN or infinite")
             physics.move(bodies, rows, actions, self.side, self.ledger)
         growing = (bodies[:, KIND] == PLANT) & (bodies[:, ENERGY] < RIPE)
-        self._remove(growing & (bodies[:, ENERGY] < 1))
+        self._remove(np.flatnonzero(growing & (bodies[:, ENERGY] < 1)))
         growing &= bodies[:, KIND] == PLANT
         bodies[:, ENERGY] += GROWTH * growing
         self.ledger[physics.GROWN] += GROWTH * growing.sum()
@@ -69,12 +69,13 @@ class World:
         self.replenish(PLANT)
 
     def divide(self) -> list[tuple[int, int]]:
-        """The rows of each parent and its child. A full world has no more births."""
+        """The rows of each parent and its child. A world full of creatures has no births."""
         bodies, births = self.bodies, []
-        for parent in np.flatnonzero(bodies[:, ENERGY] > DIVIDES).tolist():
+        is_full = (bodies[:, ENERGY] > DIVIDES) & (bodies[:, KIND] >= HERBIVORE)
+        for parent in np.flatnonzero(is_full).tolist():
             self.ledger[physics.WASTED] += bodies[parent, ENERGY] - PARENT
             bodies[parent, ENERGY] = PARENT
-            for child in self.rows_of(NOTHING)[:1].tolist():
+            for child in self._free_rows(1, [PLANT]).tolist():
                 bodies[child] = bodies[parent]
                 bodies[child, [ENERGY, GAIN, HEADING]] = CHILD, 0, self.rng.uniform(0, 2 * np.pi)
                 self.ledger[physics.WASTED] -= CHILD
@@ -85,7 +86,7 @@ class World:
         """Newcomers keep a kind from falling below its first number. Returns their rows."""
         if (lacking := self.fewest[kind] - len(self.rows_of(kind))) <= 0:
             return []
-        rows = self.rows_of(NOTHING)[:lacking]
+        rows = self._free_rows(lacking, [PLANT, HERBIVORE, PREDATOR])
         energy = {ROCK: 0, PLANT: SEEDLING}.get(kind, NEWCOMER)
         self.bodies[rows, KIND], self.bodies[rows, ENERGY] = kind, energy
         highest = (self.side, self.side, 2 * np.pi)
@@ -93,7 +94,16 @@ class World:
         self.ledger[physics.ARRIVED] += energy * len(rows)
         return rows.tolist()
 
-    def _remove(self, gone: np.typing.NDArray[np.bool_]) -> None:
-        if gone.any():
+    def _free_rows(self, count: int, giving_way: list[int]) -> np.typing.NDArray[np.int64]:
+        """If there are too few, the weakest bodies beyond their kind's first number die."""
+        for kind in giving_way:
+            if (lacking := count - len(self.rows_of(NOTHING))) > 0:
+                rows = self.rows_of(kind)
+                weakest = rows[self.bodies[rows, ENERGY].argsort(kind="stable")]
+                self._remove(weakest[: max(0, min(lacking, len(rows) - self.fewest[kind]))])
+        return self.rows_of(NOTHING)[:count]
+
+    def _remove(self, gone: np.typing.NDArray[np.int64]) -> None:
+        if len(gone):
             self.ledger[physics.WASTED] += self.bodies[gone, ENERGY].sum()
             self.bodies[gone] = 0

@@ -93,7 +93,10 @@ def train(settings: Settings, job: Training) -> Weights:
                 validate(room, goal)
         for room in phase.rooms:
             spent[room] += phase.steps
-    return weights_of(policy) | {"rooms": np.array([room for room in spent if spent[room]], int)}
+    known = {room for phase in settings.phases for room in phase.rooms}
+    return weights_of(policy) | {
+        "rooms": np.array(sorted(known.union(start["rooms"] if start else ())))
+    }
 
 
 def _widened(start: Weights, fresh: Weights) -> Weights:
