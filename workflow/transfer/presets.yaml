@@ -27,6 +27,7 @@ long:
         - {trains: mixing, rooms: [3], steps: 100000}
         - {trains: module, rooms: [3], steps: 1900000}
     scratch:
+      lanes: 128
       phases: [{trains: shared, rooms: [3], steps: 2000000}]
 
 # The paper's shared network, discounts and phases, with each episode counted at its limit.
