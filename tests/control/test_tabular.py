@@ -125,7 +125,7 @@ def test_a_task_with_no_model_is_learned_from_its_environment(tmp_path):
     [
         ({"CartPol-v1": {}}, {}, "tasks.CartPol-v1: .*Did you mean: `CartPole`"),
         ({"Pendulum-v1": {}}, {}, "only discrete ones"),
-        ({"w": {"id": "rlyard/Wells-v0", "options": {"size": 99}}}, {}, "size should be from 3"),
+        ({"w": {"id": "rlyard/Wells-v0", "options": {"size": 99}}}, {}, "size should be 3 to"),
         ({"CartPole-v1": {}}, {}, "no task suits q_learning"),
         ({"CartPole-v1": {}}, {"tasks": ["CartPole-v1"]}, "too many states"),
         ({"Taxi-v4": {}}, {"overrides": {"Taxi": {"steps": 1}}}, "did you mean Taxi-v4"),
