@@ -18,6 +18,14 @@ except InputError as error:
 workflow.register_resource("gpu_slots", runner.gpus.slots)
 
 
+onstart:
+    # While Snakemake limits the rate of jobs, each finished one leaves a timer that schedules
+    # again every second, which soon fills a core. A limit other than its default is kept.
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 # The functions below are called late: what they read is unset while the workflow is parsed.
 def gpu_needs(stage):
     def on_this_machine(wildcards):

@@ -81,3 +81,8 @@ def test_a_second_live_run_is_refused_but_a_dry_run_is_not(study):
         fcntl.flock(held, fcntl.LOCK_EX)
         assert "another snakemake or dvc is running" in study.run("snakemake", fails=True)
         assert study.scheduled() == set()
+
+
+def test_the_scheduler_sleeps_while_jobs_wait_for_a_core(study):
+    output = study.run("snakemake", "--forceall", "--cores", "1", "--verbose")
+    assert 0 < output.count("Resources before job selection") <= output.count("Finished jobid") + 1
