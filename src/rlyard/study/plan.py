@@ -13,6 +13,7 @@ from rlyard.study.stage.params import Block
 from rlyard.study.stage.receipts import RECEIPT, is_whole, outdated_file, outdated_key
 
 AGENT_STEPS = ("train", "cell", "evaluate")
+Verdicts = dict[tuple[str, str], bool]  # whether a path differs from a recorded hash
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class PlannedStage:
 def plan_study(graph: Any, params: Block, find_stale: bool) -> list[PlannedStage]:
     """The stages of the study in the working directory, whose params have been checked."""
     # Repo.status() would wait for the locks of a live run, which `snakemake -n` must not.
-    changed = {stage for stage in graph if find_stale and _has_changed(stage)}
+    verdicts: Verdicts = {}
+    changed = {stage for stage in graph if find_stale and _has_changed(stage, verdicts)}
     misrecorded = {
         stage
         for stage in graph
@@ -63,11 +65,25 @@ def plan_study(graph: Any, params: Block, find_stale: bool) -> list[PlannedStage
     return stages
 
 
-def _has_changed(stage: Any) -> bool:
+def _has_changed(stage: Any, verdicts: Verdicts) -> bool:
     if stage.frozen:
         return any(out.workspace_status() for out in stage.outs)
-    entries = [*stage.deps, *stage.outs]
-    return stage.always_changed or stage.changed_stage() or any(e.status() for e in entries)
+    return (
+        stage.always_changed
+        or stage.changed_stage()
+        or any(_dep_has_changed(dep, verdicts) for dep in stage.deps)
+        or any(out.status() for out in stage.outs)
+    )
+
+
+def _dep_has_changed(dep: Any, verdicts: Verdicts) -> bool:
+    """Most stages share their source files, which are hashed once for all."""
+    if not isinstance(dep.hash_info.value, str):  # params, or nothing recorded
+        return bool(dep.status())
+    key = dep.fs_path, str(dep.hash_info)
+    if key not in verdicts:
+        verdicts[key] = bool(dep.status())
+    return verdicts[key]
 
 
 def _contradicts_receipt(stage: Any, params: Block, changed: bool) -> bool:
