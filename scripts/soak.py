@@ -100,5 +100,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--family", action="append", default=[])
     options = parser.parse_args()
+    # A background job ignores Ctrl-C, and the tools would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as temporary:
         soak(Path(temporary), options.kills, random.Random(options.seed), options.family)
