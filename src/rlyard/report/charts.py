@@ -111,6 +111,9 @@ def quality_against_cost(board: Scoreboard, task: str, colours: Mapping[str, Any
     axes.set_title("The mean over tasks" if task == POOLED else task)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.tick_params(which="minor", labelbottom=False)
+    # Only powers of ten are labelled, and close costs may lie between two.
+    least, most = map(math.log10, axes.get_xlim())
+    axes.set_xlim(10.0 ** math.floor(least), 10.0 ** math.ceil(most))
     _scale(axes, "y", metric)
     figure.legend(loc="outside right center")
     return figure
