@@ -1,5 +1,7 @@
 # Snakemake schedules the stages that the dvc.yaml files describe. See docs/pipeline.md.
 
+from rlyard.study import RULES
+
 
 rule all:
     """Every family, and the report on them."""
@@ -9,4 +11,4 @@ rule all:
         "results/summary.csv",
 
 
-include: "workflow/stages.smk"
+include: RULES

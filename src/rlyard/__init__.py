@@ -7,21 +7,23 @@ if TYPE_CHECKING:
     from rlyard.families.bbo.solving.minimize import Minimizer, minimize
     from rlyard.families.hls.solving.schedule import Schedule, schedule
     from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
+    from rlyard.study.stage.version import __version__ as __version__
 
 __all__ = ["Minimizer", "Schedule", "TspSolution", "minimize", "schedule", "solve_tsp"]
 
 # Imported on first use, so that a stage or `rlyard --help` pays for none of it.
-_HOMES = {
+HOMES = {
     **dict.fromkeys(["Minimizer", "minimize"], "rlyard.families.bbo.solving.minimize"),
     **dict.fromkeys(["Schedule", "schedule"], "rlyard.families.hls.solving.schedule"),
     **dict.fromkeys(["TspSolution", "solve_tsp"], "rlyard.families.tsp.solving.solve"),
+    "__version__": "rlyard.study.stage.version",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module 'rlyard' has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    return getattr(importlib.import_module(HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

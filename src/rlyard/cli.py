@@ -17,8 +17,21 @@ app = typer.Typer(
 )
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from rlyard.study.stage.version import __version__
+
+        print(f"rlyard {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def rlyard() -> None:
+def rlyard(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     """A reproducible workbench for reinforcement learning on optimisation problems."""
 
 
@@ -32,12 +45,26 @@ def init(
         list[str] | None,
         typer.Option(metavar="NAME", help="Take only this family. May be repeated."),
     ] = None,
+    empty: Annotated[bool, typer.Option("--empty", help="Take no packaged family.")] = False,
 ) -> None:
     """Make a study that Snakemake and DVC can run."""
     from rlyard.study.init import init_study
 
-    init_study(folder, preset, family or ())
-    print(f"Made a {preset} study. Run it with: cd {shlex.quote(str(folder))} && snakemake")
+    init_study(folder, preset, family or (), empty)
+    go = f"cd {shlex.quote(str(folder))} &&"
+    if empty:
+        print(f"Made an empty study. Give it a family with: {go} rlyard new family NAME")
+    else:
+        print(f"Made a {preset} study. Run it with: {go} snakemake")
+
+
+@app.command()
+def upgrade() -> None:
+    """Modernise this study's files, if an earlier release made it. Yours are kept."""
+    from rlyard.files.output import show
+    from rlyard.study.upgrade import upgrade_study
+
+    show("\n".join(upgrade_study()) or "This study's files are up to date.")
 
 
 solve = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Solve your own instance.")

@@ -6,6 +6,7 @@ A family is a folder with these modules (docs/extending.md has a worked example)
     generate.py   generate(settings, job: Job), and optionally read_folder(folder, job: Job)
     evaluate.py   evaluate(settings, weights, job: Scoring), which scores a trained agent
     figures.py    draw(results: Results); this module is optional
+    stages.py     STAGES = Stages(...), the files that the steps read and write; optional too
     an agent      class Settings(AgentSettings), and train(settings, job: Training) -> Weights
     a baseline    class Settings(MethodSettings), and evaluate(settings, job: Scoring)
 """
@@ -13,7 +14,7 @@ A family is a folder with these modules (docs/extending.md has a worked example)
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
@@ -33,6 +34,7 @@ __all__ = [
     "Results",
     "Scoring",
     "Settings",
+    "Stages",
     "Training",
     "Weights",
 ]
@@ -43,6 +45,10 @@ Item = TypeVar("Item")
 
 class InputError(ValueError):
     """Bad input. The message names the file, the line or key, and the cause."""
+
+
+class MethodError(InputError):
+    """A fault in a user's code. Its cause holds the traceback, which goes to the log."""
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -105,6 +111,26 @@ class Family:
     evaluation: type[Settings] = Settings  # <family>.evaluation
     curves: Mapping[str, str] = field(default_factory=dict)  # recorded in training -> axis label
     cpu_only: Collection[str] = ()  # kinds of agent that would leave a GPU idle
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stages:
+    """The files of a family's steps. Without this, each step's whole folder is its output.
+
+    The standard files need no mention, and a name with no suffix is a folder.
+    """
+
+    generate: Sequence[str]  # what each of these four steps writes to job.out
+    read: Sequence[str] = ()
+    evaluate: Sequence[str] = ()
+    baseline: Sequence[str] = ()
+    figures: Sequence[str] = ()  # the names that `draw` gives to add_figure...
+    results: Sequence[str] = ()  # ...and to path
+    inputs: Sequence[str] = ()  # files of the study that `generate` reads, if they exist
+    # From a data block: the user's Python files that every step on that split runs.
+    scripts: Callable[[Any], Iterable[str]] = lambda data: ()
+    # From data.train: the curves that the listed agents may record. `search.curve` is one of them.
+    curves: Callable[[Any], Iterable[str]] | None = None
 
 
 class Job(Protocol):

@@ -15,14 +15,15 @@ from rlyard.report.verdicts import overview
 SECTION = "section.json"
 
 
-def write_study_report(folders: Sequence[Path], out: Path) -> None:
+def write_study_report(folders: Sequence[Path], out: Path, notices: Sequence[str] = ()) -> None:
+    """`notices` say what a failed run has left out."""
     sections = [json.loads((folder / SECTION).read_text(encoding="utf-8")) for folder in folders]
     write_summary(out / "summary.csv", [row for section in sections for row in section["summary"]])
     write_metrics(out / "metrics.json", sections)
-    write_page(out / "report.html", sections)
+    write_page(out / "report.html", sections, notices)
 
 
-def write_page(path: Path, sections: Sequence[dict[str, Any]]) -> None:
+def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence[str] = ()) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -32,7 +33,7 @@ def write_page(path: Path, sections: Sequence[dict[str, Any]]) -> None:
     )
     environment.filters.update(number=_number, yaml=_yaml, overview=overview)
     environment.filters["agent_of"] = lambda method: method.split("/")[0]
-    page = environment.get_template("page.html").render(sections=sections)
+    page = environment.get_template("page.html").render(sections=sections, notices=notices)
     path.write_text(page, encoding="utf-8")
 
 

@@ -12,7 +12,7 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rlyard.contract import Family
+from rlyard.contract import Family, InputError
 from rlyard.report import charts, verdicts
 from rlyard.report.page import SECTION, write_page
 from rlyard.report.scoreboard import Scoreboard
@@ -31,6 +31,7 @@ class Section:
     trainings: Mapping[str, Mapping[int, Path]]
     evaluation: Any
     outputs: Mapping[str, Sequence[Path]]
+    further_files: Sequence[str] | None = None  # those that DVC is told of, if that is known
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: list[dict[str, Any]] = field(default_factory=list)
@@ -49,6 +50,8 @@ class Section:
         self.tables.append({"title": title, "rows": [list(row) for row in rows]})
 
     def path(self, name: str) -> Path:
+        if self.further_files is not None and name not in self.further_files:
+            raise InputError(f"{name}: list it under `results` in the family's stages.py")
         self.out.mkdir(parents=True, exist_ok=True)
         return self.out / name
 
@@ -56,8 +59,7 @@ class Section:
         matplotlib.rcParams.update(charts.STYLE)
         folders = [folder for folders in self.outputs.values() for folder in folders]
         self.board = Scoreboard(folders, self.family.metrics, list(self.trainings))
-        colours, curves = charts.agent_colours(list(self.trainings)), self._curves()
-        labels = self.family.curves
+        colours = charts.agent_colours(list(self.trainings))
         self.add_figure(
             "scores",
             charts.scores(self.board, colours),
@@ -69,6 +71,11 @@ class Section:
             charts.quality_against_cost(self.board, self.board.tasks()[0], colours),
             "Quality against the CPU time of solving. Training time is not included.",
         )
+        if self.trainings:
+            self._add_learning_curves(colours)
+
+    def _add_learning_curves(self, colours: Mapping[str, Any]) -> None:
+        curves, labels = self._curves(), self.family.curves
         self.add_figure(
             "learning",
             charts.learning_curves(curves, labels, colours)
@@ -91,7 +98,7 @@ class Section:
         with (folder / RANKING).open(encoding="utf-8", newline="") as file:
             self.add_table(f"The search over {agent}'s settings, best first", [*csv.reader(file)])
 
-    def save(self, folder: Path, params: Mapping[str, Any]) -> None:
+    def save(self, folder: Path, params: Mapping[str, Any], notices: Sequence[str] = ()) -> None:
         board = self.board
         summary = [{"family": self.name, **row} for row in board.summary()]
         comparisons = [
@@ -119,7 +126,7 @@ class Section:
         }
         (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
         write_summary(self.out / "summary.csv", summary)
-        write_page(self.out / "report.html", [section])
+        write_page(self.out / "report.html", [section], notices)
 
     def _show(self, path: Path, caption: str) -> None:
         png = base64.b64encode(path.read_bytes()).decode()

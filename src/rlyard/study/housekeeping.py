@@ -1,64 +1,58 @@
-"""Small duties around a run: links to the installed code, and tidying."""
+"""Small duties around a run, none of which may lose a user's file."""
 
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
-import rlyard
-from rlyard.study.stage.layout import AGENTS, GENERATED, WORK, Layout
-from rlyard.study.stage.params import Block, family_params
-from rlyard.study.stage.receipts import RECEIPT
+from rlyard.study.stage.installation import link_to_this_installation
+from rlyard.study.stage.layout import Layout
+from rlyard.study.stage.released import link_packaged_agents
+from rlyard.study.stage.specs import Specs
+from rlyard.study.stage.stage_files import OWN_CODE
+
+SET_ASIDE = Path("set-aside")
 
 
-def refresh_links(study: Path = Path()) -> None:
-    """Points the study at this Python and, unless it is the checkout, at this package.
-
-    Stages depend on files under src/rlyard, so upgrading the package makes them stale.
-    """
-    (study / WORK).mkdir(exist_ok=True)
-    python = study / WORK / "python"
-    if not python.exists() or python.read_text() != sys.executable:  # a live run may be reading it
-        python.write_text(sys.executable)
-    link, package = study / "src" / "rlyard", Path(rlyard.__file__).resolve().parent
-    if link.is_symlink() and link.resolve() != package:
-        link.unlink()
-    if not link.exists():
-        link.parent.mkdir(exist_ok=True)
-        link.symlink_to(package, target_is_directory=True)
-    _link_agents(study, link.resolve())
-
-
-def _link_agents(study: Path, package: Path) -> None:
-    """DVC looks for an agent's file in one place, so the package's are linked beside the user's."""
-    for folder in (study / AGENTS).glob("*/"):
-        for link in folder.glob("*.py"):
-            if link.is_symlink() and not link.exists():
-                link.unlink()
-        for file in (package / "families" / folder.name / "agents").glob("[!_]*.py"):
-            if not (folder / file.name).exists():
-                (folder / file.name).symlink_to("../../src/rlyard" / file.relative_to(package))
-
-
-def allow_missing_git(study: Path = Path()) -> None:
-    """DVC refuses a folder outside git, such as an unpacked archive, unless it is told."""
-    from dvc.config import Config
-
+def prepare_study() -> None:
+    """Makes what git does not carry, in the working directory."""
+    link_to_this_installation()
+    link_packaged_agents()
+    for folder in OWN_CODE:
+        folder.mkdir(exist_ok=True)
     command = ["git", "rev-parse", "--git-dir"]
-    if (
-        not shutil.which("git")
-        or subprocess.run(command, cwd=study, capture_output=True).returncode
-    ):
-        with Config(str(study / ".dvc")).edit("local") as config:
-            config["core"]["no_scm"] = True
+    if not shutil.which("git") or subprocess.run(command, capture_output=True).returncode:
+        from rlyard.study.dvc_adapter.locks import work_without_git
+
+        work_without_git()
 
 
-def remove_unnamed_data(params: Block) -> None:
-    """Stages depend on a whole split, so the copy of a folder that params no longer name would
-    keep earlier results from being restored. DVC's cache still has it."""
-    for family in params:
+def set_aside(files: Iterable[Path]) -> None:
+    """Both tools empty an output folder before its stage runs."""
+    for file in files:
+        names = (f"{file.name}.{number}" if number else file.name for number in count())
+        places = (SET_ASIDE / file.with_name(name) for name in names)
+        place = next(path for path in places if not (path.exists() or path.is_symlink()))
+        place.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(file, place)
+        print(f"rlyard: no finished stage wrote {file}, so it is now {place}", file=sys.stderr)
+
+
+def remove_unnamed_data(specs: Specs) -> None:
+    """Stages depend on a whole split, so what was read from a folder that params no longer name
+    would keep earlier results from being restored. DVC's cache still has it."""
+    from rlyard.study.dvc_adapter.repository import once_written
+
+    for family in specs.params:
+        lock = Layout(family).stages.with_suffix(".lock")
         for split in ("train", "test"):
-            named = {GENERATED, *family_params(params, family).outline.folders(split)}
-            for receipt in list(Layout(family).data(split).parent.glob(f"*/{RECEIPT}")):
-                if receipt.parent.name not in named:
-                    shutil.rmtree(receipt.parent)
+            named = specs.family(family).folders(split).values()
+            for folder in set(Layout(family).data(split).parent.glob("*/")) - set(named):
+                if files := once_written(lock, folder):
+                    for file in files:
+                        file.unlink()
+                    with suppress(OSError):
+                        folder.rmdir()

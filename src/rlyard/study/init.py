@@ -4,34 +4,49 @@ import json
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
-import rlyard
 from rlyard.contract import InputError, suggestion
-from rlyard.study.housekeeping import allow_missing_git, refresh_links
-from rlyard.study.stage.layout import AGENTS
-
-PRESETS = ("smoke", "default", "long", "paper")
-_SHARED_FILES = (
-    "Snakefile",
-    "dvc.yaml",
-    ".dvcignore",
-    ".gitignore",
-    ".dvc/config",
-    ".dvc/.gitignore",
-    "workflow/stage",
-    "workflow/stages.smk",
+from rlyard.study.housekeeping import prepare_study
+from rlyard.study.stage.layout import PARAMS, WORKFLOW, template_folder
+from rlyard.study.stage.params import read_params
+from rlyard.study.stage.specs import Specs
+from rlyard.study.stage.stage_files import (
+    STUDY_STAGES,
+    add_assets,
+    study_stages,
+    write_stage_files,
 )
 
+PRESETS = ("smoke", "default", "long", "paper")
+COPIED = (
+    *("Snakefile", "workflow/stage", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
+    *(f"profiles/{name}/config.yaml" for name in ("default", "slurm")),
+    *(f"{folder}/README.md" for folder in ("data", "agents", "baselines", "families")),
+)
+_NO_FAMILY = """\
+# The study's settings, one block for each family of problems. It has none yet.
+#
+#   rlyard new family NAME    writes a small family of your own, and adds its block here
+#   snakemake                 then runs the study
+#
+# To use a packaged family, copy its block from a study that `rlyard init --family NAME` makes.
+"""
 
-def init_study(study: Path, preset: str = "default", families: Sequence[str] = ()) -> None:
-    """Fills a new or empty folder. With no `families` it takes them all."""
-    template, yaml = _template(), YAML()
+
+def init_study(
+    study: Path, preset: str = "default", families: Sequence[str] = (), empty: bool = False
+) -> None:
+    """Fills a new or empty folder. With no `families` it takes them all, unless it is `empty`."""
+    yaml = YAML()
     yaml.width = 200
-    params = yaml.load(template / "params.yaml")
+    params = yaml.load(template_folder() / PARAMS)
+    if empty and (families or preset != "default"):
+        raise InputError("--empty takes no packaged family, so no --family or --preset")
     if preset not in PRESETS:
         raise InputError(f"--preset {preset}: no such preset; {suggestion(preset, PRESETS)}")
     for family in families:
@@ -40,41 +55,36 @@ def init_study(study: Path, preset: str = "default", families: Sequence[str] = (
     if study.exists() and (not study.is_dir() or any(p.name != ".git" for p in study.iterdir())):
         raise InputError(f"{study}: exists already; name a new or empty folder")
 
-    for name in _SHARED_FILES:
-        (study / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(template / name, study / name)
-    _copy_folder(template / "profiles", study / "profiles")
     for family in list(params):
         if families and family not in families:
             del params[family]
-            continue
-        stages = template / "workflow" / family
-        _copy_folder(stages, study / "workflow" / family)
-        _open_to_own_agents(study, family)
-        if preset != "default":
-            _override(params[family], YAML(typ="safe").load(stages / "presets.yaml")[preset])
-    yaml.dump(params, study / "params.yaml")
-
-    with (study / ".gitignore").open("a") as ignored:
-        ignored.write(
-            "\n# A link to the installed package, which the stages depend on.\n/src/rlyard\n"
-        )
-    refresh_links(study)
-    if shutil.which("git"):
-        subprocess.run(["git", "init", "--quiet"], cwd=study, check=True)
-    else:
-        allow_missing_git(study)
-
-
-def _template() -> Path:
-    """A wheel carries the study's files. An editable install reads them from the checkout."""
-    package = Path(rlyard.__file__).resolve().parent
-    return package / "template" if (package / "template").is_dir() else package.parents[1]
+        elif preset != "default":
+            presets = YAML(typ="safe").load(template_folder() / WORKFLOW / family / "presets.yaml")
+            _override(params[family], presets[preset])
+    study.mkdir(parents=True, exist_ok=True)
+    with chdir(study):
+        for name in COPIED:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(copied_text(name), "utf-8")
+        if shutil.which("git"):
+            subprocess.run(["git", "init", "--quiet"], check=True)
+        prepare_study()
+        if empty:
+            PARAMS.write_text(_NO_FAMILY)
+            STUDY_STAGES.write_text(study_stages(None))
+        else:
+            yaml.dump(params, PARAMS)
+            add_assets(list(params))
+            specs = Specs(read_params())
+            write_stage_files(specs)
+            specs.sources.keep_parsed()
 
 
-def _copy_folder(source: Path, target: Path) -> None:
-    skipped = shutil.ignore_patterns("dvc.lock", "presets.yaml", "__pycache__")
-    shutil.copytree(source, target, ignore=skipped, copy_function=shutil.copyfile)
+def copied_text(name: str) -> str:
+    text = (template_folder() / name).read_text("utf-8")
+    if name == ".gitignore":
+        text += "\n# A link to the installed package, which the stages depend on.\n/src/rlyard\n"
+    return text
 
 
 def _override(block: Any, changes: dict[str, Any]) -> None:
@@ -87,11 +97,3 @@ def _override(block: Any, changes: dict[str, Any]) -> None:
         else:
             # A copy that shares no part with another, or YAML would write an alias.
             block[key] = json.loads(json.dumps(value))
-
-
-def _open_to_own_agents(study: Path, family: str) -> None:
-    """The stages look for an agent's file in the study's own folder, not in the package."""
-    (study / AGENTS / family).mkdir(parents=True)
-    stages = study / "workflow" / family / "dvc.yaml"
-    packaged, own = f"src/rlyard/families/{family}/agents/$", f"{AGENTS}/{family}/$"
-    stages.write_text(stages.read_text().replace(packaged, own))

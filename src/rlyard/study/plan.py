@@ -2,18 +2,16 @@
 
 import os
 import shlex
-import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from rlyard.study.stage.families import load_family
-from rlyard.study.stage.layout import WORK, log_file
-from rlyard.study.stage.params import Block
-from rlyard.study.stage.receipts import RECEIPT, is_whole, outdated_file, outdated_key
+from rlyard.study.dvc_adapter.repository import Repository, Stage
+from rlyard.study.stage.layout import WORK, WORKFLOW, log_file
+from rlyard.study.stage.released import RECEIPT
+from rlyard.study.stage.specs import Specs, spec_file, spec_key
 
 AGENT_STEPS = ("train", "cell", "evaluate")
-Verdicts = dict[tuple[str, str], bool]  # whether a path differs from a recorded hash
+LAUNCHER = ["sh", "workflow/stage"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class PlannedStage:
     inputs: list[str]
     outputs: list[str]
     log: str
+    arguments: list[str]  # of workflow/stage; none for a stage of the user's own
     command: list[str]
     folder: str
     priority: int
@@ -33,7 +32,6 @@ class PlannedStage:
     minutes: int
     gpu: bool
     stale: bool
-    misrecorded: bool  # DVC's record differs from the receipt, so its caches cannot be trusted
 
     @property
     def marker(self) -> str:
@@ -41,106 +39,82 @@ class PlannedStage:
         return str(WORK / "stale" / self.rule)
 
 
-def plan_study(graph: Any, params: Block, find_stale: bool) -> list[PlannedStage]:
-    """The stages of the study in the working directory, whose params have been checked."""
-    # Repo.status() would wait for the locks of a live run, which `snakemake -n` must not.
-    verdicts: Verdicts = {}
-    changed = {stage for stage in graph if find_stale and _has_changed(stage, verdicts)}
-    misrecorded = {
-        stage
-        for stage in graph
-        if find_stale and _contradicts_receipt(stage, params, stage in changed)
-    }
-    stale = _with_descendants(graph, changed | misrecorded)
-    stages = [
-        _plan(stage, graph, params, stage in stale, stage in misrecorded)
-        for stage in graph
-        if stage.cmd  # a file from `dvc add` has none
-    ]
-    for stage in stages:
-        if stage.stale:
-            Path(stage.marker).parent.mkdir(parents=True, exist_ok=True)
-            # New content, because Snakemake ignores a newer input whose checksum is the same.
-            Path(stage.marker).write_text(str(time.time_ns()))
-    return stages
+def resolve_address(repository: Repository) -> str:
+    """Empty in a study that has no such stage."""
+    found = (s.address for s in repository.stages.values() if _arguments(s) == ["resolve"])
+    return next(found, "")
 
 
-def _has_changed(stage: Any, verdicts: Verdicts) -> bool:
-    if stage.frozen:
-        return any(out.workspace_status() for out in stage.outs)
-    return (
-        stage.always_changed
-        or stage.changed_stage()
-        or any(_dep_has_changed(dep, verdicts) for dep in stage.deps)
-        or any(out.status() for out in stage.outs)
-    )
+def changed_stages(repository: Repository, specs: Specs) -> set[str]:
+    """Judged by the specs in memory, so that a dry run need write none."""
+    expected = {spec_file(key): specs.of(key).text for key in specs.all_keys()}
+    for stage in repository.stages.values():
+        expected |= expected_receipts(_arguments(stage), stage.outputs, specs)
+    return repository.changed(expected, ignore_always=resolve_address(repository))
 
 
-def _dep_has_changed(dep: Any, verdicts: Verdicts) -> bool:
-    """Most stages share their source files, which are hashed once for all."""
-    if not isinstance(dep.hash_info.value, str):  # params, or nothing recorded
-        return bool(dep.status())
-    key = dep.fs_path, str(dep.hash_info)
-    if key not in verdicts:
-        verdicts[key] = bool(dep.status())
-    return verdicts[key]
+def expected_receipts(arguments: list[str], outputs: list[str], specs: Specs) -> dict[Path, str]:
+    receipts = [Path(path) for path in outputs if arguments and Path(path).name == RECEIPT]
+    return {path: specs.of(spec_key(arguments)).text for path in receipts}
 
 
-def _contradicts_receipt(stage: Any, params: Block, changed: bool) -> bool:
-    """Other params are expected of a changed stage. A replaced file is news to DVC even then."""
-    receipts = [Path(path) for path in _outputs(stage) if Path(path).name == RECEIPT]
-    return not stage.frozen and any(
-        outdated_file(receipt) or (not changed and outdated_key(receipt, params))
-        for receipt in receipts
-        if is_whole(receipt)
-    )
-
-
-def _with_descendants(graph: Any, stages: set[Any]) -> set[Any]:
-    found, pending = set(stages), list(stages)
+def plan_study(repository: Repository, specs: Specs, changed: set[str]) -> list[PlannedStage]:
+    """Every stage but `resolve`, whose work is done before Snakemake plans."""
+    stages = dict(repository.stages)
+    stages.pop(resolve_address(repository), None)
+    stale, pending = changed & set(stages), list(changed & set(stages))
+    children: dict[str, list[str]] = {}
+    for stage in stages.values():
+        for parent in () if stage.is_frozen else stage.parents:
+            children.setdefault(parent, []).append(stage.address)
     while pending:
-        children = {child for child in graph.predecessors(pending.pop()) if not child.frozen}
-        pending += children - found
-        found |= children
-    return found
+        found = set(children.get(pending.pop(), ())) - stale
+        pending += found
+        stale |= found
+    return [
+        _plan(stage, stages, specs, stage.address in stale)
+        for stage in stages.values()
+        if stage.commands  # a file from `dvc add` has none
+    ]
 
 
-def _plan(stage: Any, graph: Any, params: Block, stale: bool, misrecorded: bool) -> PlannedStage:
-    folder = Path(stage.relpath).parent
-    family = folder.name if folder.parent.name == "workflow" else None
+def _arguments(stage: Stage) -> list[str]:
+    command = stage.commands[0] if len(stage.commands) == 1 else ""
+    words = command.split()
+    return words[2:] if words[:2] == LAUNCHER and shlex.join(words) == command else []
+
+
+def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> PlannedStage:
+    family = stage.file.parent.name if stage.file.parent.parent == WORKFLOW else None
     rule = "_".join(filter(None, [family, stage.name.replace("@", "_")]))
-    commands, needs = [stage.cmd] if isinstance(stage.cmd, str) else stage.cmd, stage.meta or {}
-    words = shlex.split(stage.cmd) if isinstance(stage.cmd, str) else []
-    is_ours = words[:2] == ["sh", "workflow/stage"] and shlex.join(words) == stage.cmd
-    arguments = words[2:] if is_ours else [rule]
+    arguments, needs = _arguments(stage), stage.meta
+    shell = [os.environ.get("SHELL") or "sh", "-ec", "\n".join(stage.commands)]
+    parents = [stages[address] for address in stage.parents if address in stages]
     return PlannedStage(
-        address=stage.addressing,
+        address=stage.address,
         rule=rule,
-        title=" ".join(arguments),
+        title=" ".join(arguments or [rule]),
         family=family,
-        inputs=sorted(path for parent in graph.successors(stage) for path in _outputs(parent)),
-        outputs=_outputs(stage),
-        log=str(log_file(arguments)),
-        command=words if is_ours else [os.environ.get("SHELL") or "sh", "-ec", "\n".join(commands)],
-        folder=stage.wdir,
+        inputs=sorted(path for parent in parents for path in parent.outputs),
+        outputs=stage.outputs,
+        log=str(log_file(arguments or [rule])),
+        arguments=arguments,
+        command=[*LAUNCHER, *arguments] if arguments else shell,
+        folder=stage.folder,
         priority=needs.get("priority", 0),
         threads=needs.get("threads", 1),
         megabytes=needs.get("mem_mb", 4000),
         minutes=needs.get("minutes", 120),
-        gpu=bool(needs.get("gpu", arguments[0] in AGENT_STEPS))
-        and not _runs_a_cpu_agent(arguments, params),
+        gpu=bool(needs.get("gpu", bool(arguments) and arguments[0] in AGENT_STEPS))
+        and not _runs_a_cpu_agent(arguments, specs),
         stale=stale,
-        misrecorded=misrecorded,
     )
 
 
-def _runs_a_cpu_agent(arguments: list[str], params: Block) -> bool:
+def _runs_a_cpu_agent(arguments: list[str], specs: Specs) -> bool:
     """The stages of a matrix share one `meta`, whatever their agents."""
-    if len(arguments) < 3 or arguments[1] not in params:
+    if len(arguments) < 3 or arguments[1] not in specs.params:
         return False
-    kind = params[arguments[1]]["agents"].get(arguments[2], {}).get("kind")
-    return kind in load_family(arguments[1]).description.cpu_only
-
-
-def _outputs(stage: Any) -> list[str]:
-    return [os.path.relpath(out.fs_path) for out in stage.outs]
+    block = specs.family(arguments[1])
+    kind = block.outline.agents.get(arguments[2], {}).get("kind")
+    return kind in block.family.description.cpu_only

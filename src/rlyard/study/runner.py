@@ -1,27 +1,42 @@
-"""All that the Snakemake workflow calls: it opens the study, and runs each job."""
+"""All that the Snakemake rules call: it opens the study, and runs each job."""
 
+import atexit
 import gc
 import os
-import subprocess
+import shutil
+import signal
 import sys
+import time
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from dvc.exceptions import DvcException
-from dvc.lock import Lock, LockError
-
 from rlyard.contract import InputError
 from rlyard.study import housekeeping
+from rlyard.study.dvc_adapter.locks import holding_the_study
+from rlyard.study.dvc_adapter.repository import Repository
 from rlyard.study.gpus import GpuPool, visible_gpus
-from rlyard.study.lockfiles import mend_cut_files
-from rlyard.study.plan import PlannedStage, plan_study
-from rlyard.study.recorder import Recorder
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.exclusion import ALREADY_RUNNING, SCHEDULED, lock_study
-from rlyard.study.stage.layout import DVC_CLAIMS
+from rlyard.study.launcher import Launcher
+from rlyard.study.mending import write_partial_report
+from rlyard.study.plan import (
+    LAUNCHER,
+    PlannedStage,
+    changed_stages,
+    expected_receipts,
+    plan_study,
+    resolve_address,
+)
+from rlyard.study.stage.check import check_outline, unchecked
+from rlyard.study.stage.exclusion import SCHEDULED
+from rlyard.study.stage.installation import warn_of_a_copy
+from rlyard.study.stage.layout import FAILURES, INSTALLED, failure_file, package_folder
 from rlyard.study.stage.params import read_params
+from rlyard.study.stage.resolve import write_specs
+from rlyard.study.stage.run import INTERRUPTED, note_failure
+from rlyard.study.stage.specs import Specs, spec_file, spec_key
+from rlyard.study.stage.stage_files import add_assets, write_stage_files
+from rlyard.study.stage.steps import STEPS
 
 
 class StageError(Exception):
@@ -36,21 +51,26 @@ class Runner:
             raise InputError(f"jobs_per_gpu: should be a whole number from 1, not {jobs_per_gpu!r}")
         # Planning loads many objects that live to the end, and collecting among them is slow.
         gc.disable()
-        self._held = ExitStack()
         self.gpus = GpuPool(visible_gpus() if is_main else [], jobs_per_gpu)
         self._assigns_gpus = is_main  # a cluster does that itself
-        self._is_live = is_main and not is_dry
+        self._is_live, self._has_reported = is_main and not is_dry, False
+        self._held = ExitStack()
+        atexit.register(self._held.close)
+
         params = read_params()
         if is_main:
-            self._tidy(is_dry)
-            check_params(params)
-            if not is_dry:
-                housekeeping.remove_unnamed_data(params)
-        try:
-            self._recorder = Recorder()
-            self.stages = plan_study(self._recorder.graph, params, find_stale=is_main)
-        except DvcException as error:
-            raise InputError(f"DVC cannot read this study: {error}") from error
+            self._open(is_dry)
+            add_assets(list(params))
+        self._launcher = Launcher(forks=is_main)
+        self._held.callback(self._launcher.close)
+        self._specs = check_outline(params) if is_main else Specs(params)
+        if is_main:
+            self._check_methods()
+            write_stage_files(self._specs)
+        if self._is_live:
+            housekeeping.remove_unnamed_data(self._specs)
+        self._repository = Repository()
+        self.stages = self._plan() if is_main else plan_study(self._repository, self._specs, set())
         self._planned = {stage.address: stage for stage in self.stages}
         gc.freeze()
         gc.enable()
@@ -59,55 +79,118 @@ class Runner:
         """Restores the stage's outputs or runs its command, and records them with DVC."""
         stage = self._planned[address]
         try:
-            if not self._recorder.restore(address, force):
+            if not self._restore(stage, force):
                 self._execute(stage)
-            self._recorder.record(address)
-        except (OSError, DvcException) as error:
-            causes = [str(part) for part in (error, error.__cause__) if part]
-            raise StageError(f"[{stage.title}] cannot be stored: {': '.join(causes)}") from None
+            self._repository.record(address)
+        except OSError as error:
+            self._note_failure(stage, f"cannot be stored: {error}")
+            raise StageError(f"[{stage.title}] cannot be stored: {error}") from None
 
     def note_force(self, stage: PlannedStage, asked: bool) -> bool:
         """Whether the stage is to run whatever the cache holds. The main process decides."""
         note = Path(stage.marker).with_name(f"{stage.rule}.forced")
         if self._is_live:
             note.unlink(missing_ok=True)
-            if asked or stage.misrecorded:
+            if asked:
                 note.parent.mkdir(exist_ok=True)
                 note.touch()
         return note.exists()
 
-    def _tidy(self, is_dry: bool) -> None:
-        housekeeping.refresh_links()
-        housekeeping.allow_missing_git()
-        try:
-            self._held.enter_context(lock_study())
-            DVC_CLAIMS.parent.mkdir(exist_ok=True)
-            self._held.enter_context(Lock(str(DVC_CLAIMS.with_name("lock"))))
-        except (InputError, LockError):
-            if not is_dry:
-                raise InputError(f"{Path.cwd()}: {ALREADY_RUNNING}") from None
-        else:
-            mend_cut_files()
+    def report_failures(self) -> None:
+        """Keeps the reports of an earlier run from passing for this one's."""
+        if self._is_live and not self._has_reported and any(FAILURES.glob("*")):
+            self._has_reported = True
+            with suppress(InputError, OSError):
+                write_partial_report(self._specs)
+
+    def _open(self, is_dry: bool) -> None:
+        housekeeping.prepare_study()
+        warn_of_a_copy()
         if is_dry:
-            self._held.close()
+            with suppress(InputError), holding_the_study():  # only to mend, if no run is live
+                pass
+        else:
+            self._held.enter_context(holding_the_study())
+            shutil.rmtree(FAILURES, ignore_errors=True)
+            self._held.callback(self.report_failures)  # the rules of rlyard 0.1 do not call it
+
+    def _check_methods(self) -> None:
+        """In a stage's process, where the libraries that it loads serve the stages too."""
+        keys, lines = unchecked(self._specs), list[bytes]()
+        if keys and package_folder() != INSTALLED:
+            return  # a copy of the package may have no such step, and its stages will refuse
+        libraries = sorted({name for key in keys for name in self._specs.of(key).code.libraries})
+        environment = {SCHEDULED: str(os.getpid())}
+        if keys and self._launcher.run(
+            [*LAUNCHER, "check"], ".", environment, libraries, lines.append
+        ):
+            output = b"".join(lines).decode(errors="replace").replace("[check] ", "")
+            raise InputError(output.strip() or "the check of params.yaml was killed")
+
+    def _plan(self) -> list[PlannedStage]:
+        repository, specs = self._repository, self._specs
+        resolve = resolve_address(repository)
+        if self._is_live:
+            if resolve:
+                write_specs(specs)
+            for stage in plan_study(repository, specs, set()):
+                if stage.arguments:
+                    housekeeping.set_aside(repository.strangers(stage.address))
+        changed = changed_stages(repository, specs)
+        if self._is_live:
+            for address in repository.stages.keys() - changed:
+                repository.refill_cache(address)
+            if resolve in changed:
+                self._record_resolve(resolve)
+        stages = plan_study(repository, specs, changed)
+        for stage in stages:
+            if stage.stale:
+                Path(stage.marker).parent.mkdir(parents=True, exist_ok=True)
+                # New content, because Snakemake ignores a newer input whose checksum is the same.
+                Path(stage.marker).write_text(str(time.time_ns()))
+        return stages
+
+    def _record_resolve(self, address: str) -> None:
+        self._repository.record(address)
+        # DVC has only now hashed the code, which must be the code that the specs were made from.
+        now = Specs(read_params())
+        for key in self._specs.all_keys():
+            if changed := self._specs.of(key).difference(now.of(key)):
+                spec_file(key).unlink()
+                raise InputError(f"{changed} changed while the run began; run it again")
+
+    def _restore(self, stage: PlannedStage, force: bool) -> bool:
+        if not self._repository.restore(stage.address, force):
+            return False
+        # With no spec among its deps, the run cache may hold the work of other code.
+        receipts = expected_receipts(stage.arguments, stage.outputs, self._specs)
+        is_current = all(path.read_bytes() == text.encode() for path, text in receipts.items())
+        return is_current or self._repository.restore(stage.address, force=True)
 
     def _execute(self, stage: PlannedStage) -> None:
-        with self.gpus.lend(stage.gpu) as gpu, Path(stage.log).open("wb", buffering=0) as log:
-            environment = {**os.environ, SCHEDULED: str(os.getpid())}
+        is_step = bool(stage.arguments) and stage.arguments[0] in STEPS
+        libraries = self._specs.of(spec_key(stage.arguments)).code.libraries if is_step else []
+        Path(stage.log).write_bytes(b"")
+        with self.gpus.lend(stage.gpu) as gpu, Path(stage.log).open("ab", buffering=0) as log:
+            environment = {SCHEDULED: str(os.getpid())}
             if self._assigns_gpus:
                 environment["CUDA_VISIBLE_DEVICES"] = gpu
-            with subprocess.Popen(
-                stage.command,
-                cwd=stage.folder,
-                env=environment,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-            ) as process:
-                assert process.stdout
-                for line in process.stdout:
-                    sys.stderr.buffer.write(line)
-                    sys.stderr.flush()
-                    log.write(line)
-        if code := process.returncode:
+
+            def read(line: bytes) -> None:
+                sys.stderr.buffer.write(line)
+                sys.stderr.flush()
+                log.write(line)
+
+            code = self._launcher.run(stage.command, stage.folder, environment, libraries, read)
+        if code:
             ending = f"was killed by signal {-code}" if code < 0 else f"failed with code {code}"
+            if code not in (INTERRUPTED, -signal.SIGINT):
+                self._note_failure(stage, f"it {ending}; see {stage.log}")
             raise StageError(f"[{stage.title}] {ending}; its log is {stage.log}")
+
+    def _note_failure(self, stage: PlannedStage, cause: str) -> None:
+        """Unless the stage has given a better cause."""
+        file = failure_file([stage.title])
+        with suppress(OSError):
+            if not (file.exists() and file.stat().st_size):
+                note_failure([stage.title], cause)

@@ -5,7 +5,7 @@ from typing import Any
 
 from rlyard.contract import InputError, Job
 from rlyard.families.bbo.problems.catalogue import Function, OwnSource, save_functions
-from rlyard.families.bbo.problems.own import box_of, file_digest
+from rlyard.families.bbo.problems.own import box_of
 from rlyard.families.bbo.settings import BBOB, MOST_INSTANCES, DataSettings
 
 
@@ -50,13 +50,13 @@ def _own_functions(settings: DataSettings, is_test: bool) -> Iterator[Function]:
         from rlyard.families.bbo.reference import reference_value  # which imports torch
 
         file, budget = settings.own_file, own.budget or settings.budget
-        digest, reference = file_digest(file), reference_value(file, own, budget)
+        reference = reference_value(file, own, budget)
         yield Function(
             task=name,
             suite="own",
             dimension=box_of(own).dimension,
             budget=budget,
-            own=OwnSource(settings=own, file=file, digest=digest, reference=reference),
+            own=OwnSource(settings=own, file=file, reference=reference),
             **_ids(settings, own.runs, is_test),
         )
 

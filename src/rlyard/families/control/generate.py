@@ -1,7 +1,6 @@
 """Checks that each task can be made, and stores its episodes' seeds and its true model."""
 
 import json
-import shutil
 import zlib
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,26 @@ from gymnasium import spaces
 from safetensors.numpy import save_file
 
 from rlyard.contract import InputError, Job
-from rlyard.families.control.envs.making import Env, make_env, register_own, step_limit
+from rlyard.families.control.envs.making import Env, make_env, step_limit
 from rlyard.families.control.settings import DataSettings
 from rlyard.families.control.tabular.model import Model
 from rlyard.families.control.tasks import MODELS, OWN_FILE, TASKS
+from rlyard.files.scripts import run_script
 
 TRIAL_STEPS = 5000  # on which a published model has to agree with its environment
+_RUNS_OWN_FILE = """\
+from pathlib import Path
+
+from rlyard.files.scripts import run_script
+
+run_script(Path({!r}))
+"""
 
 
 def generate(settings: DataSettings, job: Job) -> None:
     key = f"params.yaml: control.data.{job.name}"
-    register_own(Path(settings.own_file))
-    shutil.copyfile(settings.own_file, job.out / OWN_FILE)
+    run_script(Path(settings.own_file))
+    (job.out / OWN_FILE).write_text(_RUNS_OWN_FILE.format(settings.own_file), "utf-8")
     tasks, models = {}, dict[str, Any]()
     for name, given in settings.tasks.items():
         rules = given.model_copy(update={"id": given.id or name})

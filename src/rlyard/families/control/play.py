@@ -9,13 +9,14 @@ from gymnasium import spaces
 from gymnasium.error import Error as GymnasiumError
 
 from rlyard.contract import InputError, Weights
-from rlyard.families.control.envs.making import make_env, register_own
+from rlyard.families.control.envs.making import make_env
 from rlyard.families.control.episodes import Episode, Loop
 from rlyard.families.control.monitors import Recording, Scores
 from rlyard.families.control.policies import stored_policy
 from rlyard.families.control.scoring import with_noise
 from rlyard.families.control.settings import DataSettings, Rules
 from rlyard.files.animation import as_picture, save_gif
+from rlyard.files.scripts import run_script
 from rlyard.learn.parts import rules_of
 
 CLEAR_SCREEN = "\x1b[H\x1b[2J"
@@ -27,7 +28,7 @@ def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | Non
     if ":" in str(rules.id) and rules.id not in trusted:
         raise InputError(f"{rules.id} would import a module; play it in a study that lists it")
     if study:
-        register_own(Path(study.own_file))
+        run_script(Path(study.own_file))
     try:
         modes = make_env(rules).metadata.get("render_modes", [])
     except GymnasiumError as error:

@@ -8,12 +8,13 @@ from pathlib import Path
 from safetensors.numpy import load_file
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.envs.making import register_own
 from rlyard.families.control.settings import Rules
 from rlyard.families.control.tabular.model import Model
+from rlyard.files.scripts import run_script
 from rlyard.learn.parts import PartedSettings, join_part, split_parts
 
-TASKS, MODELS, OWN_FILE = "tasks.json", "models.safetensors", "own.py"
+TASKS, MODELS = "tasks.json", "models.safetensors"
+OWN_FILE = "own.py"  # it runs the user's file where that lies, beside what it imports
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class Task:
 
 
 def load_tasks(folder: Path) -> dict[str, Task]:
-    register_own(folder / OWN_FILE)
+    run_script(folder / OWN_FILE)
     models = split_parts(load_file(folder / MODELS))
     return {
         name: Task(

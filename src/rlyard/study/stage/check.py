@@ -1,58 +1,119 @@
 """Checks the whole of params.yaml before any work starts."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import mode
 
 from rlyard.contract import InputError, suggestion
-from rlyard.study.stage.layout import RESULTS, WORK
-from rlyard.study.stage.params import (
-    Block,
-    FamilyParams,
-    family_params,
-    param_error,
-)
-from rlyard.study.stage.receipts import digest, files_in
+from rlyard.study.stage.fingerprint import digest, write_whole
+from rlyard.study.stage.layout import DATA, METHOD_GROUPS, RESULTS, SPECS, WORK, WORKFLOW
+from rlyard.study.stage.params import FILES, Block, FamilyParams, param_error
+from rlyard.study.stage.specs import Key, Specs
+from rlyard.study.stage.stage_files import is_generated
+from rlyard.study.stage.syntax import Syntax
 
-_LAST_CHECKED = WORK / "checked"
+_CHECKED = WORK / "checked"
 
 
-def check_params(params: Block) -> None:
+def check_params(params: Block) -> Specs:
     """Raises an InputError that names the first bad key."""
-    with_stages = [path.parent.name for path in sorted(Path("workflow").glob("*/dvc.yaml"))]
-    for name in dict.fromkeys([*params, *with_stages]):
-        family = family_params(params, name)
-        if name not in with_stages:
-            raise param_error(name, f"has no stages: workflow/{name}/dvc.yaml is missing")
-        _check_paths(family)
-        stages, search = Path("workflow", name, "dvc.yaml"), family.outline.search
-        if search and search.agents and "workflow/stage cell " not in stages.read_text("utf-8"):
-            raise param_error(f"{name}.search", f"needs the stages `cell` and `rank` in {stages}")
-
-    # Typing the settings imports every agent, which takes seconds, so it is done once per edit.
-    if not already_checked(params):
-        for name in params:
-            _check_settings(family_params(params, name))
-        WORK.mkdir(exist_ok=True)
-        _LAST_CHECKED.write_text(_fingerprint(params))
+    specs = check_outline(params)
+    check_methods(specs)
+    return specs
 
 
-def already_checked(params: Block) -> bool:
-    return _LAST_CHECKED.exists() and _LAST_CHECKED.read_text() == _fingerprint(params)
+def check_outline(params: Block) -> Specs:
+    """All that needs no agent or baseline to be imported."""
+    specs = Specs(params)
+    by_hand = [p.parent.name for p in sorted(WORKFLOW.glob("*/dvc.yaml")) if not is_generated(p)]
+    for name in dict.fromkeys([*params, *by_hand]):
+        family = specs.family(name)
+        family.evaluation()
+        for split in ("train", "test"):
+            _check_listed(specs, name, f"data.{split}", getattr(family.outline.data, split))
+            family.data(split)
+        _check_folders(specs, family)
+        _check_search(specs, family)
+    for key in specs.all_keys():
+        specs.of(key)
+    for name in params:
+        for part in ["data.train", "data.test", *_methods(specs.family(name))]:
+            for file in specs.named_files(name, part):
+                _refuse_among_outputs(specs, f"{name}.{part}", file)
+    specs.sources.keep_parsed()
+    return specs
 
 
-def _fingerprint(params: Block) -> str:
-    return hashlib.sha256(repr(params).encode()).hexdigest()
+def unchecked(specs: Specs) -> list[Key]:
+    """Importing a method can take seconds, so each is checked once for each spec."""
+    checked = _CHECKED.read_text().split() if _CHECKED.exists() else []
+    return [key for key, mark in _marks(specs).items() if mark not in checked]
 
 
-def _check_paths(params: FamilyParams) -> None:
+def check_methods(specs: Specs) -> None:
+    for step, name, *rest in unchecked(specs):
+        family = specs.family(name)
+        if step == "read":
+            if not hasattr(family.family.module("generate"), "read_folder"):
+                raise param_error(f"{name}.{rest[0]}_folders", "this family reads no folders")
+        elif step == "rank":
+            for row, column in family.outline.search.cells():
+                family.cell(rest[0], row, column)
+        else:
+            _check_method(specs, family, "agents" if step == "train" else "baselines", rest[0])
+    write_whole(_CHECKED, "\n".join(_marks(specs).values()))
+
+
+def _marks(specs: Specs) -> dict[Key, str]:
+    marks = {}
+    for key in specs.all_keys():
+        if key[0] in ("read", "train", "baseline", "rank"):
+            parts = [key, ("cell", *key[1:])] if key[0] == "rank" else [key]
+            listed = [specs.of(part).params for part in parts]
+            text = repr([key, listed, *(specs.of(part).text for part in parts)])
+            marks[key] = hashlib.sha256(text.encode()).hexdigest()
+    return marks
+
+
+def _methods(family: FamilyParams) -> list[str]:
+    return [f"{group}.{name}" for group in METHOD_GROUPS for name in getattr(family.outline, group)]
+
+
+def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> None:
+    from rlyard.learn.weights import load_weights
+
+    module, settings = family.method(group, name)
+    block, key = getattr(family.outline, group)[name], f"{group}.{name}"
+    if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
+        _check_listed(specs, family.family.name, key, block)
+    if getattr(settings, "init_from", None) is not None:
+        try:
+            load_weights(Path(settings.init_from), family.family.name)
+        except InputError as error:
+            raise param_error(f"{family.family.name}.{key}.init_from", str(error)) from None
+
+
+def _check_listed(specs: Specs, family: str, part: str, block: Block) -> None:
+    is_own_setting = FILES in specs.family(family).family.description.data.model_fields
+    if block.get(FILES) is None or (part.startswith("data.") and is_own_setting):
+        return
+    key, listed = f"{family}.{part}.{FILES}", block[FILES]
+    if not (isinstance(listed, list) and all(isinstance(name, str) and name for name in listed)):
+        raise param_error(key, f"should be a list of paths, as in [obs.csv] (got {listed!r})")
+    for name in listed:
+        if not Path(name).exists():
+            raise param_error(key, f"{name}: no such file or folder{_tilde_hint(name)}")
+
+
+def _check_folders(specs: Specs, params: FamilyParams) -> None:
     family, outline = params.family.name, params.outline
     for split in ("train", "test"):
         for name, folder in outline.folders(split).items():
             key = f"{family}.{split}_folders.{name}"
             if not Path(folder).is_dir():
-                hint = " (~ is not expanded)" if folder.startswith("~") else ""
-                raise param_error(key, f"{folder} is not a folder{hint}")
+                raise param_error(key, f"{folder} is not a folder{_tilde_hint(folder)}")
+            _refuse_among_outputs(specs, key, Path(folder))
             if not files_in(Path(folder)):
                 raise param_error(key, f"{folder} holds no file; subfolders are not searched")
 
@@ -68,11 +129,43 @@ def _check_paths(params: FamilyParams) -> None:
                     cause = f"{path} is under train_folders too, as {twin}, so it cannot test"
                     raise param_error(f"{family}.test_folders.{name}", cause)
 
-    for name, block in outline.agents.items():
-        start = block.get("init_from")
-        if isinstance(start, str) and Path(start).resolve().is_relative_to(RESULTS.resolve()):
-            cause = f"a run may replace {start}; copy it out of {RESULTS}/ and name the copy"
-            raise param_error(f"{family}.agents.{name}.init_from", cause)
+
+def _refuse_among_outputs(specs: Specs, key: str, path: Path) -> None:
+    for folder in (RESULTS, SPECS, *(DATA / family for family in specs.params)):
+        if any(p.is_relative_to(folder.resolve()) for p in (path.resolve(), path.absolute())):
+            cause = f"a run may replace {path}; copy it out of {folder}/ and name the copy"
+            raise param_error(key, cause)
+        if folder.resolve().is_relative_to(path.resolve()):
+            raise param_error(key, f"{path} holds {folder}/, which runs write; name a folder apart")
+
+
+def _check_search(specs: Specs, family: FamilyParams) -> None:
+    search, key = family.outline.search, f"{family.family.name}.search"
+    for name in search.agents if search else ():
+        assert search
+        if name not in family.outline.agents:
+            hint = suggestion(name, family.outline.agents)
+            raise param_error(f"{key}.agents", f"no agent is {name}; {hint}")
+        curves = _curves_of(specs, family, name)
+        if curves is not None and search.curve not in (curves := list(curves)):
+            cause = f"{name} records no curve {search.curve}; {suggestion(search.curve, curves)}"
+            raise param_error(f"{key}.curve", cause)
+
+
+def _curves_of(specs: Specs, family: FamilyParams, agent: str) -> Iterable[str] | None:
+    """None where only running the agent can tell."""
+    files = specs.of(("train", family.family.name, agent)).code.files.values()
+    written = [file.curves for file in files if isinstance(file, Syntax)]
+    if None not in written:
+        return [curve for curves in written for curve in curves or ()]
+    stages, listed = family.family.stages, family.family.description.agents
+    if stages and stages.curves and family.outline.agents[agent]["kind"] in listed:
+        return stages.curves(family.data("train"))
+    return None
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file())
 
 
 def _instance_files(folder: Path) -> list[Path]:
@@ -82,28 +175,5 @@ def _instance_files(folder: Path) -> list[Path]:
     return [path for path in files if path.suffix == suffix]
 
 
-def _check_settings(params: FamilyParams) -> None:
-    from rlyard.learn.weights import load_weights
-
-    family = params.family
-    params.evaluation()
-    for split in ("train", "test"):
-        params.data(split)
-        if params.outline.folders(split) and not hasattr(family.module("generate"), "read_folder"):
-            raise param_error(f"{family.name}.{split}_folders", "this family reads no folders")
-    for name in params.outline.baselines:
-        params.method("baselines", name)
-    for name in params.outline.agents:
-        _, settings = params.method("agents", name)
-        if settings.init_from is not None:
-            try:
-                load_weights(Path(settings.init_from), family.name)
-            except InputError as error:
-                raise param_error(f"{family.name}.agents.{name}.init_from", str(error)) from None
-    if search := params.outline.search:
-        for name in search.agents:
-            if name not in params.outline.agents:
-                hint = suggestion(name, params.outline.agents)
-                raise param_error(f"{family.name}.search.agents", f"no agent is {name}; {hint}")
-            for row, column in search.cells():
-                params.cell(name, row, column)
+def _tilde_hint(path: str) -> str:
+    return " (~ is not expanded)" if path.startswith("~") else ""

@@ -14,7 +14,6 @@ from safetensors.numpy import save_file
 
 from rlyard.contract import InputError, Weights
 from rlyard.study.stage.layout import WORK
-from rlyard.study.stage.receipts import imported_source, source_is
 from rlyard.study.stage.state import capture, restore
 
 INTERVAL = "RLYARD_CHECKPOINT_SECONDS"
@@ -30,7 +29,7 @@ def discard_checkpoints(training: Path) -> None:
 
 class Checkpoints:
     def __init__(self, training: Path, key: str) -> None:
-        """`key` stands for the params and inputs. Each file also lists the source that ran."""
+        """`key` stands for the params, the code and the inputs."""
         self.folder, self.key = WORK / "checkpoints" / training, key
         try:
             self._seconds = float(os.environ.get(INTERVAL) or DEFAULT_SECONDS)
@@ -43,7 +42,7 @@ class Checkpoints:
 
     def save(self, loop: int, state: Any, facts: dict[str, Any]) -> None:
         started, arrays = time.monotonic(), dict[str, Any]()
-        contents = {"key": self.key, "source": imported_source(), "facts": facts}
+        contents = {"key": self.key, "facts": facts}
         text = json.dumps(contents | {"state": capture(state, arrays)})
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / "draft"
@@ -78,8 +77,7 @@ class Checkpoints:
                 " next run trains without it"
             ) from None
         contents = json.loads(text)
-        is_ours = contents["key"] == self.key and contents["facts"]["device"] == device
-        if not (is_ours and source_is(contents["source"])):
+        if contents["key"] != self.key or contents["facts"]["device"] != device:
             log.info("the checkpoint is from other params, inputs, code or device: not using it")
             return None
         restore(state, contents["state"], arrays)

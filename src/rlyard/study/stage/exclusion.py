@@ -1,7 +1,6 @@
 """Keeps a study to one run at a time, and leaves nothing in the way when that run is killed."""
 
 import fcntl
-import json
 import os
 import subprocess
 import sys
@@ -14,11 +13,13 @@ from typing import IO
 import psutil
 
 from rlyard.contract import InputError
-from rlyard.study.stage.layout import DVC_CLAIMS, WORK
+from rlyard.study.dvc_adapter.files import claiming_pids, is_under_dvc
+from rlyard.study.stage.layout import WORK
 
 SCHEDULED = "RLYARD_SCHEDULED"  # Snakemake's pid, for its jobs: it holds the lock and the logs
 ALREADY_RUNNING = "another snakemake or dvc is running in this study"
 _ORPHANED = "rlyard: the run that started this stage has ended"
+_MENDING = (sys.executable, "-P", "-m", "rlyard.study.mending")
 _PATIENCE = 1.0  # seconds; a killed run's stages take a moment to follow it
 
 
@@ -39,10 +40,10 @@ def scheduler_pid() -> int | None:
     """Of the Snakemake or DVC that started this stage; None if it was started by hand."""
     if SCHEDULED in os.environ:
         return int(os.environ[SCHEDULED])
-    if "DVC_STAGE" not in os.environ:
+    if not is_under_dvc():
         return None
     with suppress(OSError, ValueError, KeyError, psutil.Error):
-        claimed = {claim["pid"] for claim in json.loads(DVC_CLAIMS.read_text())["write"].values()}
+        claimed = claiming_pids()
         for ancestor in psutil.Process().parents():  # DVC's shell may stand between
             if ancestor.pid in claimed:
                 return ancestor.pid
@@ -68,6 +69,15 @@ def end_with(pid: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def call_mending(task: str) -> str:
+    """Runs a task of rlyard.study.mending under this process's lock, and returns what it says.
+    That needs DVC, which a stage does not import."""
+    environment = os.environ | {SCHEDULED: str(os.getpid())}
+    return subprocess.run(
+        [*_MENDING, task], env=environment, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
 def guard_lock_files(dvc_pid: int) -> None:
     """`dvc repro` cannot start on a lock file that a kill has cut, and runs no code of ours before
     it reads one. So one detached process waits for it to end, and mends the files."""
@@ -75,7 +85,7 @@ def guard_lock_files(dvc_pid: int) -> None:
     if not guarded.exists() or guarded.read_text() != str(dvc_pid):
         guarded.write_text(str(dvc_pid))
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "rlyard.study.lockfiles", str(dvc_pid)],
+            [*_MENDING, "locks", str(dvc_pid)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

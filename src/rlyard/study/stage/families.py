@@ -1,17 +1,22 @@
-"""Finds a family by name: in the study's `families/` folder first, then in the package."""
+"""Finds a family by name, in the study first and then in the package, and imports its modules."""
 
-import ast
 import filecmp
 import importlib
 import importlib.util
 import pkgutil
+import sys
+import traceback
 from dataclasses import dataclass
+from functools import cached_property
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
 import rlyard.families
-from rlyard.contract import Family, InputError
-from rlyard.study.stage.layout import AGENTS
+from rlyard.contract import Family, InputError, MethodError, Stages
+from rlyard.study.stage.fingerprint import shown
+from rlyard.study.stage.layout import FAMILIES, INSTALLED, METHOD_GROUPS
+from rlyard.study.stage.modules import Finder, is_library
 
 
 @dataclass(frozen=True)
@@ -19,42 +24,41 @@ class LoadedFamily:
     name: str
     description: Family
 
-    def agents(self) -> dict[str, str]:
-        """The module of each kind: those that the family lists, then the study's own."""
-        folder, listed, own = AGENTS / self.name, self.description.agents, {}
-        for file in sorted(folder.glob("*.py")):
+    def kinds(self, group: str) -> dict[str, str]:
+        """The module of each kind of agent or baseline: those listed, then the study's own."""
+        listed, own = getattr(self.description, group), {}
+        for file in sorted(Path(group, self.name).glob("[!_.]*.py")):
             if file.stem not in listed:
-                own[file.stem] = f"agents.{file.stem}"
-            elif not (file.is_symlink() or filecmp.cmp(file, self.source(listed[file.stem]))):
-                raise InputError(f"{file}: the package has an agent of this name; rename yours")
-        if own and str(folder.absolute()) not in self.module("agents").__path__:
-            self.module("agents").__path__.append(str(folder.absolute()))
-        return {**self.description.agents, **own}
+                own[file.stem] = f"{group}.{file.stem}"
+            elif not file.is_symlink():  # rlyard 0.1 linked the packaged agents here
+                packaged = Finder().find(self.full_name(listed[file.stem]))
+                if not (packaged and packaged.file and filecmp.cmp(file, packaged.file)):
+                    raise InputError(f"{file}: the family has a method of this name; rename yours")
+        return {**listed, **own}
+
+    @cached_property
+    def stages(self) -> Stages | None:
+        return self.module("stages").STAGES if self.has_module("stages") else None
+
+    def full_name(self, relative_name: str) -> str:
+        return f"rlyard.families.{self.name}.{relative_name}"
 
     def module(self, relative_name: str) -> ModuleType:
-        return importlib.import_module(f"rlyard.families.{self.name}.{relative_name}")
+        if (group := relative_name.partition(".")[0]) in METHOD_GROUPS:
+            self._search_own(group)
+        return _import(self.full_name(relative_name))
 
     def has_module(self, relative_name: str) -> bool:
-        return importlib.util.find_spec(f"rlyard.families.{self.name}.{relative_name}") is not None
+        return importlib.util.find_spec(self.full_name(relative_name)) is not None
 
-    def source(self, relative_name: str) -> Path:
-        """A module's file, without running it."""
-        spec = importlib.util.find_spec(f"rlyard.families.{self.name}.{relative_name}")
-        if spec is None or spec.origin is None:
-            raise ModuleNotFoundError(f"the family {self.name} has no module {relative_name}")
-        return Path(spec.origin)
-
-
-def with_siblings(source: Path) -> list[Path]:
-    """The file, and those beside it that it reaches by `from .name import ...`."""
-    files = [source]
-    for file in files:
-        for node in ast.walk(ast.parse(file.read_bytes(), file)):
-            if isinstance(node, ast.ImportFrom) and node.level == 1:
-                names = [node.module] if node.module else [alias.name for alias in node.names]
-                siblings = [source.with_name(f"{name}.py") for name in names]
-                files += [path for path in siblings if path.is_file() and path not in files]
-    return files
+    def _search_own(self, group: str) -> None:
+        name, folder = self.full_name(group), str(Path(group, self.name).absolute())
+        if name not in sys.modules and not self.has_module(group):
+            spec = ModuleSpec(name, None, is_package=True)
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+        package = _import(name)
+        if hasattr(package, "__path__") and folder not in package.__path__:
+            package.__path__ = [*package.__path__, folder]
 
 
 def family_names() -> list[str]:
@@ -66,10 +70,32 @@ def family_names() -> list[str]:
 
 def load_family(name: str) -> LoadedFamily:
     _search_the_study()
-    return LoadedFamily(name, importlib.import_module(f"rlyard.families.{name}").FAMILY)
+    description = getattr(_import(f"rlyard.families.{name}"), "FAMILY", None)
+    if not isinstance(description, Family):
+        raise InputError(f"{FAMILIES / name / '__init__.py'}: needs `FAMILY = Family(...)`")
+    return LoadedFamily(name, description)
 
 
 def _search_the_study() -> None:
-    folder = str(Path("families").absolute())
-    if folder not in rlyard.families.__path__:
+    if (folder := str(FAMILIES.absolute())) not in rlyard.families.__path__:
         rlyard.families.__path__.insert(0, folder)
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # last, so that no file of the study hides a library
+
+
+def _import(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except SyntaxError as error:
+        raise InputError(
+            f"{shown(Path(str(error.filename)))}, line {error.lineno}: {error.msg}"
+        ) from None
+    except InputError:
+        raise
+    except Exception as error:
+        for frame in reversed(traceback.extract_tb(error.__traceback__)):
+            file = Path(frame.filename).resolve()
+            if file.is_file() and not (is_library(file) or file.is_relative_to(INSTALLED)):
+                cause = f"{type(error).__name__}: {error}"
+                raise MethodError(f"{shown(file)}, line {frame.lineno}: {cause}") from error
+        raise

@@ -81,6 +81,9 @@ class TrainingJob(RunJob):
         """CPU and wall time, with what the checkpoints' own runs had spent."""
         return time.process_time() - self._cpu_origin, time.monotonic() - self._wall_origin
 
+    def curve_names(self) -> list[str]:
+        return list(dict.fromkeys(row[1] for row in self._rows))
+
     def resumable(self, count: int, state: Any, label: str = "") -> Iterator[int]:
         loop, self._loops = self._loops, self._loops + 1
         checkpoints, start = self.checkpoints, 0

@@ -1,5 +1,6 @@
 """Where a study keeps things. Paths are relative to the study, which is the working directory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,10 +8,27 @@ PARAMS = Path("params.yaml")
 RESULTS = Path("results")
 LOGS = Path("logs")
 WORK = Path(".work")
-AGENTS = Path("agents")
-DVC_CLAIMS = Path(".dvc/tmp/rwlock")  # the files that each live DVC process reads and writes
+FAILURES = WORK / "failed"  # a file for each stage that failed, with the cause
+UNFINISHED = WORK / "unfinished.json"
+DATA = Path("data")
+SPECS = DATA / "specs"
+WORKFLOW = Path("workflow")
+FAMILIES = Path("families")
+METHOD_GROUPS = ("agents", "baselines")  # blocks of a family's params, and folders of the study
+PACKAGE_LINK = Path("src/rlyard")
 GENERATED = "generated"
 WEIGHTS = "weights.safetensors"
+INSTALLED = Path(__file__).resolve().parents[2]
+
+
+def package_folder() -> Path:
+    """The package that this study's stages run."""
+    return PACKAGE_LINK.resolve() if PACKAGE_LINK.is_dir() else INSTALLED
+
+
+def template_folder() -> Path:
+    """A wheel carries a study's files. An editable install reads them from the checkout."""
+    return INSTALLED / "template" if (INSTALLED / "template").is_dir() else INSTALLED.parents[1]
 
 
 @dataclass(frozen=True)
@@ -24,24 +42,28 @@ class Layout:
         return RESULTS / self.family
 
     @property
+    def stages(self) -> Path:
+        return WORKFLOW / self.family / "dvc.yaml"
+
+    @property
     def section(self) -> Path:
         return RESULTS / "sections" / self.family
 
     def data(self, split: str, name: str = GENERATED) -> Path:
-        return Path("data") / self.family / split / name
+        return DATA / self.family / split / name
 
-    def pin(self, agent: str) -> Path:
+    def agent(self, agent: str) -> Path:
         return self.results / "agents" / agent
 
     def training(self, agent: str, seed: int) -> Path:
-        return self.pin(agent) / str(seed)
+        return self.agent(agent) / str(seed)
 
     def cell(self, agent: str, row: str, column: str, seed: int) -> Path:
         """One training run of a search over settings."""
-        return self.pin(agent) / "cells" / f"{row},{column}" / str(seed)
+        return self.agent(agent) / "cells" / f"{row},{column}" / str(seed)
 
     def ranking(self, agent: str) -> Path:
-        return self.pin(agent) / "search"
+        return self.agent(agent) / "search"
 
     def scores(self, method: str, seed: int | None = None) -> Path:
         """An agent has a folder for each seed. A baseline runs all its seeds into one."""
@@ -49,7 +71,11 @@ class Layout:
         return folder if seed is None else folder / str(seed)
 
 
-def log_file(arguments: list[str]) -> Path:
+def failure_file(arguments: Sequence[str]) -> Path:
+    return FAILURES / " ".join(arguments)
+
+
+def log_file(arguments: Sequence[str]) -> Path:
     """The log of the stage `workflow/stage STEP [FAMILY [NAME [SEED]]]`."""
     step, family, rest = arguments[0], arguments[1:2], arguments[2:]
     return LOGS.joinpath(*family, "-".join([step, *rest]) + ".log")

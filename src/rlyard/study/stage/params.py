@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
@@ -18,14 +19,17 @@ from pydantic import (
     model_validator,
 )
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import YAMLError
 
-from rlyard.contract import InputError, Settings, suggestion
+from rlyard.contract import AgentSettings, InputError, MethodSettings, Settings, suggestion
 from rlyard.study.stage.families import LoadedFamily, family_names, load_family
-from rlyard.study.stage.layout import GENERATED, PARAMS
+from rlyard.study.stage.fingerprint import shown
+from rlyard.study.stage.layout import GENERATED, PARAMS, Layout
 
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
+FILES = "files"  # the key that lists what a block's code reads
 
 # Names become parts of paths and of commands.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
@@ -119,8 +123,15 @@ class FamilyParams:
     outline: Outline
 
     def data(self, split: str) -> Any:
-        block = getattr(self.outline.data, split)
-        return typed(self.family.description.data, block, f"{self.family.name}.data.{split}")
+        model, block = self.family.description.data, getattr(self.outline.data, split)
+        return _typed_with_files(model, block, f"{self.family.name}.data.{split}")
+
+    def folders(self, split: str) -> dict[str, Path]:
+        """Where the split's instances lie: the generated ones, then each named folder's."""
+        layout = Layout(self.family.name)
+        return {
+            name: layout.data(split, name) for name in [GENERATED, *self.outline.folders(split)]
+        }
 
     def evaluation(self) -> Any:
         model = self.family.description.evaluation
@@ -128,7 +139,7 @@ class FamilyParams:
 
     def module_name(self, group: str, name: str) -> str:
         """The module of an entry under `agents` or `baselines`."""
-        kinds = self.family.agents() if group == "agents" else self.family.description.baselines
+        kinds = self.family.kinds(group)
         kind = getattr(self.outline, group)[name].get("kind")
         key = f"{self.family.name}.{group}.{name}.kind"
         if kind is None:
@@ -139,9 +150,9 @@ class FamilyParams:
 
     def method(self, group: str, name: str) -> tuple[ModuleType, Any]:
         """The module and the settings of an entry under `agents` or `baselines`."""
-        module = self.family.module(self.module_name(group, name))
-        block = getattr(self.outline, group)[name]
-        return module, typed(module.Settings, block, f"{self.family.name}.{group}.{name}")
+        module, block = self._module(group, name), getattr(self.outline, group)[name]
+        key = f"{self.family.name}.{group}.{name}"
+        return module, _typed_with_files(module.Settings, block, key)
 
     def cell(self, agent: str, row: str, column: str) -> tuple[ModuleType, Any]:
         """An agent with the settings of one cell of the search."""
@@ -159,8 +170,24 @@ class FamilyParams:
                 if not isinstance(inner, dict):
                     raise param_error(key, f"{parent} of {agent} is not a block of settings")
             inner[last] = axis.by_label()[label]
-        module = self.family.module(self.module_name("agents", agent))
-        return module, typed(module.Settings, block, f"{key}, in the cell {row},{column}: {agent}")
+        module, key = self._module("agents", agent), f"{key}, in the cell {row},{column}: {agent}"
+        return module, _typed_with_files(module.Settings, block, key)
+
+    def _module(self, group: str, name: str) -> ModuleType:
+        module = self.family.module(self.module_name(group, name))
+        parent = AgentSettings if group == "agents" else MethodSettings
+        model, file = getattr(module, "Settings", None), shown(Path(str(module.__file__)))
+        if not (isinstance(model, type) and issubclass(model, parent)):
+            raise InputError(f"{file}: needs `class Settings({parent.__name__})`")
+        if group == "agents" and not hasattr(module, "train"):
+            raise InputError(f"{file}: needs `def train(settings, job)`")
+        return module
+
+
+def _typed_with_files(model: type[Model], block: Block, key: str) -> Model:
+    """`files` is for the study, which tracks them. Settings get it only if they ask."""
+    kept = {name: v for name, v in block.items() if name != FILES or FILES in model.model_fields}
+    return typed(model, kept, key)
 
 
 def _per_task(agent: Block) -> list[Block]:
@@ -169,17 +196,36 @@ def _per_task(agent: Block) -> list[Block]:
     return [block for block in blocks if isinstance(block, dict)]
 
 
+class _Constructor(SafeConstructor):
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, KeyError, OverflowError) as error:  # such as a date in a 13th month
+            problem = f"cannot read {node.value}: {error}; put it in quotes if it is text"
+            raise ConstructorError(None, None, problem, node.start_mark) from None
+
+
+@lru_cache(1)
+def _parse(content: bytes) -> Any:
+    yaml = YAML(typ="safe")
+    yaml.Constructor = _Constructor
+    return yaml.load(content)
+
+
 def read_params(path: Path = PARAMS) -> Block:
     """Uses DVC's YAML parser, so that both see the same values."""
     try:
-        params = YAML(typ="safe").load(path.read_bytes())
+        params = deepcopy(_parse(path.read_bytes()))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; is this folder a study?") from error
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}") from error
-    if not isinstance(params, dict) or not params:
+    if params in (None, {}):
+        cure = "add a block for one, or start one with `rlyard new family NAME`"
+        raise InputError(f"{path}: names no family yet; {cure}")
+    if not isinstance(params, dict):
         raise InputError(f"{path}: expected one block for each family")
     return params
 

@@ -22,8 +22,8 @@ def run_training(
     data: Mapping[str, Path],
     out: Path,
     inputs: str,
-) -> None:
-    """`inputs` is a hash of the stage's params and files."""
+) -> list[str]:
+    """`inputs` is a hash of the stage's spec and data. Returns the names of the curves."""
     from rlyard.learn.weights import load_weights, save_weights
 
     job = TrainingJob(
@@ -44,3 +44,4 @@ def run_training(
     text = json.dumps(timings | provenance(job.device_used), indent=1)
     (out / "timings.json").write_text(text + "\n")
     logging.getLogger("rlyard").info(job.status or "recorded no curve")
+    return job.curve_names()

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from rlyard.contract import InputError
 from rlyard.families.bbo.problems import bbob, cec
 from rlyard.families.bbo.problems.bases import Objective
 from rlyard.families.bbo.problems.bbob_instances import Instances
 from rlyard.families.bbo.problems.catalogue import Function, OwnSource
-from rlyard.families.bbo.problems.own import file_digest, own_objective
+from rlyard.families.bbo.problems.own import own_objective
 
 MOST_EPISODES = 96
 MOST_EVALUATIONS = 20_000_000  # of a batch, which a run keeps in memory
@@ -68,8 +67,6 @@ def _build(function: Function, ids: list[int], device: str) -> tuple[Objective, 
 
 
 def _own(source: OwnSource) -> Objective:
-    if file_digest(source.file) != source.digest:
-        raise InputError(f"{source.file} changed during the run; run the pipeline again")
     objective = own_objective(source.file, source.settings)
 
     def costs(points: Tensor) -> Tensor:

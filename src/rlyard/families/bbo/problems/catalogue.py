@@ -20,7 +20,6 @@ class OwnSource(_Record):
 
     settings: OwnFunction
     file: str
-    digest: str
     reference: float  # its optimum, or else the best value that a search saw; over its scale
 
 

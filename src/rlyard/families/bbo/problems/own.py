@@ -1,12 +1,7 @@
 """Loads the functions that params.yaml names in a user's Python file."""
 
-import hashlib
-import runpy
-import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,12 +9,7 @@ from rlyard.contract import InputError
 from rlyard.families.bbo.problems.box import Array, Box, tame
 from rlyard.families.bbo.problems.calling import costs_of
 from rlyard.families.bbo.settings import OwnFunction
-
-
-def file_digest(file: str) -> str:
-    if not Path(file).is_file():
-        raise InputError(f"{file}: no such file; own_file should name a Python file")
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+from rlyard.files.scripts import run_script
 
 
 def box_of(settings: OwnFunction) -> Box:
@@ -28,7 +18,7 @@ def box_of(settings: OwnFunction) -> Box:
 
 def own_objective(file: str, settings: OwnFunction) -> Callable[[Array], Array]:
     """Maps points [n, free variables] in [-1, 1] to finite costs, in units of the scale."""
-    fun, box = _definitions(file).get(settings.function), box_of(settings)
+    fun, box = run_script(Path(file)).get(settings.function), box_of(settings)
     if not callable(fun):
         raise InputError(f"{file}: defines no function named {settings.function}")
 
@@ -41,12 +31,3 @@ def own_objective(file: str, settings: OwnFunction) -> Callable[[Array], Array]:
             return tame(costs / settings.scale)
 
     return objective
-
-
-@cache
-def _definitions(file: str) -> dict[str, Any]:
-    sys.path.append(str(Path(file).resolve().parent))  # a script can import its neighbours
-    try:
-        return runpy.run_path(file)
-    except SyntaxError as error:
-        raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None

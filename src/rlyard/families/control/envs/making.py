@@ -3,9 +3,6 @@ vector of floats, or an image with its channels last."""
 
 import math
 import os
-import runpy
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -26,15 +23,6 @@ MOST_STATES = 100_000  # of a tuple of discrete parts that is numbered
 gym.register("rlyard/Wells-v0", Wells, max_episode_steps=200)  # type: ignore[arg-type]
 gym.register("rlyard/Snake-v0", Snake, max_episode_steps=1500)  # type: ignore[arg-type]
 gym.register("rlyard/CarFollowing-v0", CarFollowing, max_episode_steps=500)  # type: ignore[arg-type]
-
-
-@cache
-def register_own(file: Path) -> None:
-    """Runs the user's file, which registers their environments."""
-    try:
-        runpy.run_path(str(file))
-    except Exception as error:  # the user's code may raise anything
-        raise InputError(f"{file}: {error!r}") from error
 
 
 def make_env(rules: Rules, render_mode: str | None = None) -> Env:

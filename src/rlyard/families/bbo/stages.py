@@ -1,0 +1,13 @@
+"""The files that this family's steps read and write."""
+
+from rlyard.contract import Stages
+
+STAGES = Stages(
+    generate=["problems.json"],
+    evaluate=["runs", "choices.safetensors"],
+    baseline=["runs"],
+    figures=["runtimes", "convergence", "choices"],
+    results=["iohanalyzer.zip"],
+    scripts=lambda data: [data.own_file] if data.own else [],
+    curves=lambda data: ["validation_log_error", "training_log_error", "training_return"],
+)

@@ -1,0 +1,91 @@
+"""Keeps a result from being recorded under values that did not make it.
+
+DVC reads a stage's params and hashes its inputs after the command ends, so an edit during the run
+would be credited with the old result. A stage therefore makes its spec afresh when it starts and
+when it ends, and fails unless both equal the one that DVC will hash.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rlyard.contract import InputError
+from rlyard.study.dvc_adapter.files import differing_outputs
+from rlyard.study.stage.check import check_params, files_in
+from rlyard.study.stage.exclusion import SCHEDULED, call_mending
+from rlyard.study.stage.fingerprint import digest
+from rlyard.study.stage.layout import Layout
+from rlyard.study.stage.libraries import preload
+from rlyard.study.stage.params import Block, read_params
+from rlyard.study.stage.released import wants_receipts, write_receipt
+from rlyard.study.stage.specs import Spec, Specs, spec_file, spec_key
+from rlyard.study.stage.stage_files import STUDY_STAGES, uses_specs
+from rlyard.study.stage.watch import Watch
+
+
+class OutOfDate(InputError):
+    """No fault of a method's: running the pipeline again is the cure."""
+
+
+class Guard:
+    def __init__(self, params: Block, arguments: Sequence[str]) -> None:
+        self.params, self._key = params, spec_key(arguments)
+        self._family = arguments[1] if len(arguments) > 1 else None
+        self._has_spec = uses_specs(Layout(self._family).stages if self._family else STUDY_STAGES)
+        if not self._has_spec and SCHEDULED not in os.environ:  # no `resolve` has run
+            check_params(params)
+        self._spec: Spec = Specs(params).of(self._key)
+        self._require_recorded_spec()
+        preload(self._spec.code.libraries)
+
+    @contextmanager
+    def working(
+        self, out: Path | None, upstream: Iterable[Path] = (), own: Iterable[Path] = ()
+    ) -> Iterator[str]:
+        """Wraps the work of a stage that reads the folders `upstream`, and may use `out` and
+        `own` freely. Yields a hash of all that its result follows from."""
+        upstream = list(upstream)
+        for folder in upstream:
+            if not folder.is_dir():
+                raise OutOfDate(f"{folder} has not been made yet; run the pipeline again")
+        if SCHEDULED not in os.environ:  # Snakemake's jobs verify what they restore
+            _refuse_damaged(upstream)
+        before = _contents(upstream)
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+
+        # rlyard 0.1 let code be imported unseen, and its studies have to keep running.
+        with Watch(self._spec, [*upstream, *own, *filter(None, [out])], self._has_spec):
+            yield hashlib.sha256(repr((self._spec.text, before)).encode()).hexdigest()
+
+        now = _contents(upstream)
+        changed = self._spec.difference(Specs(read_params()).of(self._key))
+        changed = changed or next((f for f in before | now if before.get(f) != now.get(f)), None)
+        if changed:
+            raise OutOfDate(f"{changed} changed while this stage ran; run it again")
+        if out and self._family and wants_receipts(self._family):
+            write_receipt(out, self._spec)
+
+    def _require_recorded_spec(self) -> None:
+        file = spec_file(self._key)
+        if self._has_spec and not (file.is_file() and file.read_text("utf-8") == self._spec.text):
+            file.unlink(missing_ok=True)  # so `resolve` runs, even if DVC sees no other reason
+            raise OutOfDate(
+                "params, code or files have changed since `resolve` ran; run snakemake again, or"
+                " dvc repro without --single-item"
+            )
+
+
+def _contents(folders: list[Path]) -> dict[str, str]:
+    return {str(file): digest(file) for folder in folders for file in files_in(folder)}
+
+
+def _refuse_damaged(folders: list[Path]) -> None:
+    """DVC copies from its cache without looking."""
+    if differing_outputs(folders) and (damaged := call_mending("cache")):
+        raise OutOfDate(
+            f"{damaged.splitlines()[0]} was damaged in DVC's cache, and has been dropped; run"
+            " the pipeline again to redo it"
+        )

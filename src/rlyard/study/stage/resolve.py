@@ -1,0 +1,32 @@
+"""The first stage: it checks params.yaml, and writes the specs and the dvc.yaml files."""
+
+from rlyard.contract import InputError
+from rlyard.study.dvc_adapter.files import has_lost_its_cache, is_under_dvc
+from rlyard.study.stage.check import check_params
+from rlyard.study.stage.exclusion import call_mending
+from rlyard.study.stage.fingerprint import write_whole
+from rlyard.study.stage.installation import warn_of_a_copy
+from rlyard.study.stage.layout import SPECS
+from rlyard.study.stage.params import Block
+from rlyard.study.stage.specs import Specs, spec_file
+from rlyard.study.stage.stage_files import add_assets, write_stage_files
+
+
+def resolve(params: Block) -> None:
+    warn_of_a_copy()
+    add_assets(list(params))
+    specs = check_params(params)
+    if (changed := write_stage_files(specs)) and is_under_dvc():
+        raise InputError(f"{changed[0]} has new stages, which DVC has not loaded; run it again")
+    write_specs(specs)
+    if has_lost_its_cache():
+        call_mending("cache")
+
+
+def write_specs(specs: Specs) -> None:
+    texts = {spec_file(key): specs.of(key).text for key in specs.all_keys()}
+    for path, text in texts.items():
+        write_whole(path, text)
+    for path in set(SPECS.rglob("*.json")) - set(texts):
+        if b'"machinery"' in path.read_bytes():
+            path.unlink()

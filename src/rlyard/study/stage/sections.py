@@ -1,0 +1,94 @@
+"""Draws a family's part of the report: of all its methods, or of those that a failed run left."""
+
+import json
+import logging
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from rlyard.study.stage.layout import RESULTS, UNFINISHED, WORK, Layout
+from rlyard.study.stage.params import Block, FamilyParams, family_params
+from rlyard.study.stage.stage_files import is_generated
+
+log = logging.getLogger("rlyard")
+
+
+def section_inputs(block: FamilyParams) -> list[Path]:
+    layout, outline = Layout(block.family.name), block.outline
+    return [
+        *block.folders("test").values(),
+        *(layout.ranking(name) for name in (outline.search.agents if outline.search else ())),
+        *(layout.training(name, seed) for name in outline.agents for seed in outline.seeds),
+        *(layout.scores(name, seed) for name in outline.agents for seed in outline.seeds),
+        *(layout.scores(name) for name in outline.baselines),
+    ]
+
+
+def draw_section(
+    block: FamilyParams,
+    params: Block,
+    folder: Path,
+    left_out: Collection[str] = (),
+    notices: Sequence[str] = (),
+) -> None:
+    from rlyard.report.section import Section
+
+    layout, outline, stages = Layout(block.family.name), block.outline, block.family.stages
+    agents, seeds = [name for name in outline.agents if name not in left_out], outline.seeds
+    section = Section(
+        name=layout.family,
+        family=block.family.description,
+        out=layout.results,
+        data=block.folders("test"),
+        trainings={name: {seed: layout.training(name, seed) for seed in seeds} for name in agents},
+        evaluation=block.evaluation(),
+        outputs={name: [layout.scores(name, seed) for seed in seeds] for name in agents}
+        | {name: [layout.scores(name)] for name in outline.baselines if name not in left_out},
+        further_files=(stages.results if stages else ()) if is_generated(layout.stages) else None,
+    )
+    section.add_standard_figures()
+    try:
+        if block.family.has_module("figures"):
+            block.family.module("figures").draw(section)
+    except Exception:
+        if not notices:  # with methods left out, a family's own figures may lack what they need
+            raise
+    for name in outline.search.agents if outline.search and not notices else ():
+        section.add_search(name, layout.ranking(name))
+    section.save(folder, params, notices)
+
+
+def salvage(params: Block) -> None:
+    """After a failure, replaces the reports with ones of what is finished, which name the rest.
+
+    DVC records none of this, so the next run makes the reports again.
+    """
+    from rlyard.report.page import write_page, write_study_report
+
+    unfinished = json.loads(UNFINISHED.read_bytes())  # a stage's title -> the cause, if it failed
+    sections, notices = [], []
+    for family in params:
+        layout, block = Layout(family), family_params(params, family)
+        stages = {k: v for k, v in unfinished.items() if k.split()[1:2] == [family]}
+        failures = [f"The stage `{title}` failed: {why}" for title, why in stages.items() if why]
+        if not stages:
+            sections.append(layout.section)
+        elif not failures:
+            notices.append(f"The family {family} is left out, because it is not finished.")
+        else:
+            scoring = (t.split()[2] for t in stages if t.startswith(("evaluate ", "baseline ")))
+            left_out = list(dict.fromkeys(scoring))
+            failures += [f"Left out of {family}: {', '.join(left_out)}."] if left_out else []
+            notices += failures
+            folder = WORK / "partial" / family
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                draw_section(block, params[family], folder, left_out, failures)
+                sections.append(folder)
+            except Exception:  # no method is finished, or the drawing is what failed
+                layout.results.mkdir(parents=True, exist_ok=True)
+                (layout.results / "summary.csv").unlink(missing_ok=True)
+                write_page(layout.results / "report.html", [], failures)
+    notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
+    RESULTS.mkdir(exist_ok=True)
+    write_study_report(sections, RESULTS, notices)
+    log.info(f"{RESULTS / 'report.html'} shows what is finished, and names what failed")
