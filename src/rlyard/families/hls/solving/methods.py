@@ -66,8 +66,11 @@ def run_method(
     while problem.cost(best) > bound and (begun := time.monotonic()) < started + seconds:
         best = min(search(passes, best), best, key=problem.cost)
         # A longer round searches deeper, so they grow while the next one fits well in the time.
-        if 4 * (time.monotonic() - begun) < started + seconds - time.monotonic():
+        took, left = time.monotonic() - begun, started + seconds - time.monotonic()
+        if 4 * took < left:
             passes *= 2
+        elif 0 < left < took:
+            passes = max(FIRST_PASSES, int(passes * left / took))
     return best, bound
 
 
