@@ -1,9 +1,12 @@
 import csv
 import gzip
 import json
+import math
 import re
 import subprocess
 import sys
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from studies import CHECKOUT
@@ -11,10 +14,13 @@ from studies import CHECKOUT
 import rlyard
 from rlyard.cli import main
 from rlyard.families.hls.files.dot import read_dot
+from rlyard.families.hls.search import exact
+from rlyard.families.hls.solving import methods
 from rlyard.families.hls.solving.methods import shipped_weights
 
 pytestmark = pytest.mark.xdist_group("hls")
 FILTER, UNITS = CHECKOUT / "examples/filter.dot", CHECKOUT / "examples/units.yaml"
+TIGHT = {"latency_factor": 1, "library": UNITS}
 PLAIN = """digraph {
  a [label=mul]; b [label=mul]
  é [label=add]; d [label=div]
@@ -195,11 +201,48 @@ def test_ids_stay_text(tmp_path, solve):
     assert rows[1][:2] == ["'=1+1", "'@a"] and rows[4][0] == "-1"
 
 
-@pytest.mark.parametrize("method", ["iterated_list", "priority_sampled", "cp_sat"])
-def test_more_time_gives_no_worse_a_schedule(method):
-    options = {"latency_factor": 1, "library": UNITS}
-    timed = rlyard.schedule(FILTER, method=method, seconds=0.3, **options)
-    assert timed.lower_bound <= timed.area <= rlyard.schedule(FILTER, method="list", **options).area
+@pytest.mark.parametrize("method", methods.SEARCHES)
+def test_more_seconds_buy_more_passes_and_no_worse_a_schedule(monkeypatch, method):
+    passes, prepare = [], methods._search
+
+    def counted(*arguments):
+        search = prepare(*arguments)
+        return lambda more, known: passes.append(more) or search(more, known)
+
+    def area(seconds):
+        passes.clear()
+        result = rlyard.schedule(FILTER, method=method, seconds=seconds, **TIGHT)
+        assert seconds <= sum(passes) < seconds + methods.FIRST_PASSES
+        return result.area
+
+    monkeypatch.setattr(methods, "_search", counted)
+    # On this clock a pass takes a second.
+    monkeypatch.setattr(methods, "time", SimpleNamespace(monotonic=lambda: sum(passes)))
+    monkeypatch.setattr(methods, "lower_bound", lambda _: 0)  # meeting it would end the search
+    assert area(500) <= area(30) <= rlyard.schedule(FILTER, method="list", **TIGHT).area
+
+
+def test_cp_sat_gets_the_seconds_that_are_left(monkeypatch):
+    from ortools.sat.python import cp_model
+
+    limits, readings = [], count(step=2)
+
+    def give_up(solver, _):
+        parameters = solver.parameters
+        limits.append((parameters.max_time_in_seconds, parameters.max_deterministic_time))
+        return cp_model.UNKNOWN
+
+    monkeypatch.setattr(cp_model.CpSolver, "solve", give_up)
+    monkeypatch.setattr(methods, "time", SimpleNamespace(monotonic=lambda: next(readings)))
+    monkeypatch.setattr(exact, "lower_bound", lambda _: 0)  # meeting it would end the search
+    for seconds in (7, None):
+        rlyard.schedule(FILTER, method="cp_sat", seconds=seconds, **TIGHT)
+    assert limits == [(5, math.inf), (math.inf, methods.PROOF_WORK)]
+
+
+def test_cp_sat_proves_a_schedule_that_is_no_worse_than_the_lists():
+    proven = rlyard.schedule(FILTER, method="cp_sat", **TIGHT)
+    assert proven.lower_bound == proven.area <= rlyard.schedule(FILTER, method="list", **TIGHT).area
 
 
 def test_the_default_needs_neither_torch_nor_cp_sat():
