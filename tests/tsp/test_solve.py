@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from matplotlib.image import imread
+from scipy.spatial.distance import cdist
 from studies import CHECKOUT
 from tsp.truth import optimum, plain_length, random_instance
 
@@ -146,14 +149,22 @@ def test_bad_arguments_are_value_errors(cities, options, message):
         rlyard.solve_tsp(cities, **options)
 
 
-def test_all_four_outputs_agree(command, tmp_path):
+def test_all_four_outputs_agree(command, tmp_path, monkeypatch):
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: figures.append(f) or save(f, *a, **k))
     names = [line.split(",")[0] for line in CAPITALS.read_text().splitlines()[1:]]
     printed = json.loads(command(CAPITALS, "--json", "--out", "a.tour", "--plot", "a.png").out)
     assert list(printed) == ["tour", "length", "method", "seconds"]
     assert sorted(printed["tour"]) == sorted(names)
     saved = read_tour(tmp_path / "a.tour", list(range(1, len(names) + 1)))
     assert [names[city] for city in saved] == printed["tour"]
-    assert imread(tmp_path / "a.png").std() > 0
+    [axes] = figures[0].axes
+    labels, places = zip(*((t.get_text(), t.get_position()) for t in axes.texts), strict=True)
+    line = axes.lines[0]
+    visited = [labels[k] for k in cdist(line.get_xydata(), places).argmin(1)]
+    assert visited == [*printed["tour"], printed["tour"][0]]
+    inked = np.isclose(imread(tmp_path / "a.png")[..., :3], to_rgb(line.get_color()), atol=0.02)
+    assert inked.all(-1).sum() > 1000
     headline, *lines = command(CAPITALS).out.splitlines()
     assert f"length {printed['length']:.8g} km" in headline and lines == printed["tour"]
 
