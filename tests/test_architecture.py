@@ -1,7 +1,10 @@
 """Imports point one way, and shared code names no family."""
 
+import ast
 import re
+from importlib.util import resolve_name
 
+import pytest
 from studies import CHECKOUT
 
 PACKAGE = CHECKOUT / "src/rlyard"
@@ -15,13 +18,42 @@ MAY_IMPORT = {
 }
 
 
-def test_imports_point_one_way():
-    for folder, allowed in MAY_IMPORT.items():
-        for file in (PACKAGE / folder).rglob("*.py"):
-            imported = re.findall(
-                r"(?:from|import) rlyard\.(families\.\w+|(?!families)\w+)", file.read_text()
-            )
-            assert set(imported) <= allowed, file
+def imported_parts(source, package):
+    """The parts of rlyard, such as `learn` or `families.tsp`, that a module of `package` names."""
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{module}.{alias.name}" for alias in node.names]
+    found = (re.match(r"rlyard\.(families\.\w+|(?!families$)[\w*]+)", name) for name in names)
+    return {match[1] for match in found if match}
+
+
+@pytest.mark.parametrize(
+    ("source", "parts"),
+    [
+        ("import os, rlyard.study.init as init", {"study"}),
+        ("from rlyard import contract, report", {"contract", "report"}),
+        ("from rlyard.families import bbo", {"families.bbo"}),
+        ("from ..bbo.running import seeded", {"families.bbo"}),
+        ("def late():\n    from ... import study", {"study"}),
+        ("from . import exact", {"families.tsp"}),
+        ("import rlyard.families  # from rlyard.study import init", set()),
+    ],
+)
+def test_every_spelling_of_an_import_is_seen(source, parts):
+    assert imported_parts(source, "rlyard.families.tsp") == parts
+
+
+@pytest.mark.parametrize(("folder", "allowed"), MAY_IMPORT.items(), ids=list(MAY_IMPORT))
+def test_imports_point_one_way(folder, allowed):
+    files = list((PACKAGE / folder).rglob("*.py"))
+    assert files
+    for file in files:
+        package = ".".join(file.parent.relative_to(PACKAGE.parent).parts)
+        assert imported_parts(file.read_bytes(), package) <= allowed, file
 
 
 def test_shared_code_names_no_family():
