@@ -12,7 +12,7 @@ tsp:
         - {cities: 50, count: 48}
       proof_work: 60                       # CP-SAT's limit for an instance, in its deterministic seconds
     test:
-      seed: 0                              # of the instances; never the same ones as above
+      seed: 0                              # of the instances; never the same ones as in training
       distributions: [uniform, clustered]  # each is drawn at every size below
       sets:                                # sizes, and how many instances of each
         - {cities: 20, count: 200}
@@ -25,7 +25,7 @@ tsp:
 
   agents:  # for a second configuration of an agent, copy its block under a new name
     attention:
-      kind: attention            # the agent's file
+      kind: attention            # the attention model: REINFORCE against a frozen copy
       init_from: null            # a weights file to start from
       steps: 120                 # gradient steps
       batch_size: 64             # instances a step
@@ -54,7 +54,7 @@ tsp:
         local_geometry: true     # neighbour features, edge scores and look-ahead
 
     pomo:
-      kind: pomo                 # the agent's file
+      kind: pomo                 # POMO: tours from many starts are each other's baseline
       init_from: null            # a weights file to start from
       steps: 850                 # gradient steps
       batch_size: 12             # instances a step
@@ -85,14 +85,14 @@ tsp:
 
   baselines:
     nearest_neighbour:
-      kind: nearest_neighbour    # the baseline's file
+      kind: nearest_neighbour    # always go on to the nearest unvisited city
     farthest_insertion:
-      kind: farthest_insertion   # the baseline's file
+      kind: farthest_insertion   # insert the city farthest from the tour, where it adds least
     local_search:                # the same effort as an agent's local_search decoding
-      kind: local_search         # the baseline's file
+      kind: local_search         # iterated local search from the nearest-neighbour tour
       kicks_per_city: 1.0        # evaluation.kicks_per_city, plus the price of the policy's pass
     local_search_long:           # the strongest classical method here
-      kind: local_search         # the baseline's file
+      kind: local_search         # iterated local search from the nearest-neighbour tour
       kicks_per_city: 5.0        # still less CPU time than x8
 
   evaluation:
@@ -138,11 +138,11 @@ bbo:
       own: {}                    # as in {mine: {function: f, bounds: [[0, 1], [-5, 5]]}}
 
   train_folders: {}  # this family reads no folders; see `own` above
-  test_folders: {}   # likewise
+  test_folders: {}   # this family reads no folders to test on
 
   agents:  # for a second configuration of an agent, copy its block under a new name
     rlde_afl:
-      kind: rlde_afl             # the agent's file
+      kind: rlde_afl             # RLDE-AFL: learns to pick differential evolution's operators
       init_from: null            # a weights file to start from
       trains_on: [bbob]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
       batches: 40                # of episodes
@@ -185,7 +185,7 @@ bbo:
            current_to_pbest, jade, current_to_rand_archive]
 
     gleet_pso:
-      kind: gleet                # the agent's file
+      kind: gleet                # GLEET: learns how far each particle trusts its own best
       init_from: null            # a weights file to start from
       trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
       batches: 36                # of episodes
@@ -227,7 +227,7 @@ bbo:
         boundary: wrap           # wrap, clip, mirror or redraw
 
     gleet_dms_pso:
-      kind: gleet                # the agent's file
+      kind: gleet                # GLEET: learns how far each particle trusts its own best
       init_from: null            # a weights file to start from
       trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
       batches: 36                # of episodes
@@ -273,9 +273,9 @@ bbo:
 
   baselines:
     random_search:
-      kind: random_search        # the baseline's file
+      kind: random_search        # uniform random points
     pso:                         # gleet_pso's backbone, with no agent
-      kind: pso                  # the baseline's file
+      kind: pso                  # particle swarm optimisation
       exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
       backbone:
         population: 100          # particles
@@ -286,7 +286,7 @@ bbo:
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
     dms_pso:                     # gleet_dms_pso's backbone, with no agent
-      kind: pso                  # the baseline's file
+      kind: pso                  # particle swarm optimisation
       exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
       backbone:
         population: 99           # particles
@@ -300,30 +300,30 @@ bbo:
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
     de:                          # rlde_afl's backbone, with no agent
-      kind: de                   # the baseline's file
+      kind: de                   # differential evolution, DE/rand/1/bin
       population: 100            # individuals
       scale: 0.5                 # F
       crossover_rate: 0.9        # Cr
     shade:
-      kind: shade                # the baseline's file
+      kind: shade                # differential evolution that adapts F and Cr to its successes
       population: 100            # individuals at the start...
       final_population: 100      # ...and at the end
       memory: 6                  # remembered pairs of F and Cr
       elite_share: 0.11          # of the population, from which pbest is drawn
       archive: 1.0               # its size, in populations
     l_shade:
-      kind: shade                # the baseline's file
+      kind: shade                # differential evolution that adapts F and Cr to its successes
       population: 100            # better on validation than the paper's 18 D, at this budget
       final_population: 4        # at the end
       memory: 5                  # remembered pairs of F and Cr
       elite_share: 0.11          # of the population, from which pbest is drawn
       archive: 1.4               # its size, in populations
     cma_es:
-      kind: cma_es               # the baseline's file
+      kind: cma_es               # CMA-ES, an evolution strategy, with restarts
       step_size: 0.2             # at each start, as a share of the box's width
       growth: 2.0                # of the population at each restart
       most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
-      most_runs: 1               # likewise, for evaluation.runs
+      most_runs: 1               # it makes no more of evaluation.runs; null makes them all
 
   evaluation:
     runs: 1                      # on each instance, for each seed
@@ -350,7 +350,7 @@ hls:
       passes: 10        # of the search for a reference
       proof_work: 0.002  # CP-SAT's limit for a graph, in its deterministic seconds
     test:
-      seed: 0           # of the graphs; never the same ones as above
+      seed: 0           # of the graphs; never the same ones as in training
       sets:             # each generator makes a task
         - {generator: kernel, count: 32, operations: [20, 200]}
         - {generator: layered, count: 40, operations: [10, 50]}
@@ -363,7 +363,7 @@ hls:
 
   agents:  # for a second configuration of an agent, copy its block under a new name
     priority:
-      kind: priority        # the agent's file
+      kind: priority        # learns the order in which to schedule the operations
       init_from: null       # a weights file to start from
       warm_steps: 20        # of imitating exact schedules
       steps: 400            # of REINFORCE, after those
@@ -384,7 +384,7 @@ hls:
         layers: 3           # rounds of messages
 
     move:
-      kind: move            # the agent's file
+      kind: move            # learns which operation to delay by a cycle
       init_from: null       # a weights file to start from
       warm_steps: 60        # of imitating exact schedules
       steps: 80             # of REINFORCE, after those
@@ -403,34 +403,34 @@ hls:
 
   baselines:
     asap:
-      kind: unconstrained     # the baseline's file
-      start: earliest         # or latest
+      kind: unconstrained     # ignores the units
+      start: earliest         # when each operation starts: earliest or latest
     alap:
-      kind: unconstrained     # the baseline's file
-      start: latest           # or earliest
+      kind: unconstrained     # ignores the units
+      start: latest           # when each operation starts: earliest or latest
     force_directed:
-      kind: force_directed    # the baseline's file
+      kind: force_directed    # spreads each class's expected load evenly over the cycles
     entropy_directed:
-      kind: entropy_directed  # the baseline's file
+      kind: entropy_directed  # moves operations while that evens out each class's load
     list:
-      kind: list              # the baseline's file
+      kind: list              # list scheduling, the most urgent operation first
       two_way: false          # also schedule the reversed graph, and tighten both
     two_way_list:
-      kind: list              # the baseline's file
+      kind: list              # list scheduling, the most urgent operation first
       two_way: true           # also schedule the reversed graph, and tighten both
     sampled_list:
-      kind: sampled_list      # the baseline's file
+      kind: sampled_list      # the best of many noisy list schedules
       passes: 100             # on an allocation
       iterated: false         # spend most of them on shaking the best schedule so far
     iterated_list:
-      kind: sampled_list      # the baseline's file
+      kind: sampled_list      # the best of many noisy list schedules
       passes: 100             # on an allocation
       iterated: true          # spend most of them on shaking the best schedule so far
     cp_sat:
-      kind: cp_sat            # the baseline's file
+      kind: cp_sat            # the CP-SAT constraint solver
       work: 0.05              # its limit for a graph, in its deterministic seconds
     lower_bound:
-      kind: lower_bound       # the baseline's file
+      kind: lower_bound       # a cost that no schedule can beat
 
   evaluation:
     passes: 50  # of priority/sampled; with its network they take about as long as sampled_list's 100
@@ -460,17 +460,17 @@ control:
         snake: {id: rlyard/Snake-v0, options: {blocks: 10}}  # 1,500 steps at most
         car_following: {id: rlyard/CarFollowing-v0}  # 500 steps
     test:
-      seed: 0                  # of the test episodes; never the same ones as above
+      seed: 0                  # of the test episodes; never the same ones as in training
       episodes: 32             # of each task that cannot be scored exactly
-      own_file: *environments  # as above
-      tasks: *control_tasks    # as above
+      own_file: *environments  # the training split's file of your own environments
+      tasks: *control_tasks    # the same tasks as in training
 
   train_folders: {}  # this family reads no folders
-  test_folders: {}   # nor any to test on
+  test_folders: {}   # this family reads no folders to test on
 
   agents:
     q_learning:
-      kind: q_learning            # the agent's file
+      kind: q_learning            # a table of values, learned from one reward at a time
       init_from: null             # a weights file to start from
       tasks: null                 # a list, or null for all whose states can be counted
       steps: 3000000              # on each task
@@ -484,7 +484,7 @@ control:
       overrides: {}               # other values for some tasks, as in {wells: {steps: 5000}}
 
     n_step_q:
-      kind: n_step_q              # the agent's file
+      kind: n_step_q              # a table of values, learned from several rewards at a time
       init_from: null             # a weights file to start from
       tasks: null                 # a list, or null for all whose states can be counted
       steps: 3000000              # on each task
@@ -499,7 +499,7 @@ control:
       overrides: {}               # other values for some tasks, as in {wells: {steps: 5000}}
 
     monte_carlo:
-      kind: monte_carlo            # the agent's file
+      kind: monte_carlo            # a table of values, learned from whole episodes
       init_from: null              # a weights file to start from
       tasks: null                  # a list, or null for all whose states can be counted
       steps: 3000000               # on each task
@@ -513,7 +513,7 @@ control:
       overrides: {}                # other values for some tasks, as in {wells: {steps: 5000}}
 
     model_based:
-      kind: model_based   # the agent's file
+      kind: model_based   # learns a model of the task, and plans on it
       init_from: null     # a weights file to start from
       tasks: null         # a list, or null for all whose states can be counted
       steps: 1000000      # on each task
@@ -528,7 +528,7 @@ control:
       overrides: {}       # other values for some tasks, as in {wells: {steps: 5000}}
 
     dqn:
-      kind: dqn             # the agent's file
+      kind: dqn             # deep Q-learning from remembered steps
       init_from: null       # a weights file to start from
       tasks: null           # a list, or null for all whose states cannot be counted
       steps: 64000          # in the environment
@@ -563,7 +563,7 @@ control:
         car_following: {discount: 0.97, reward_scale: 0.02}  # fines are large
 
     reinforce:
-      kind: reinforce       # the agent's file
+      kind: reinforce       # a policy gradient from whole episodes
       init_from: null       # a weights file to start from
       tasks: [CartPole-v1]  # or null for all whose states cannot be counted
       steps: 200000         # in the environment
@@ -581,7 +581,7 @@ control:
       overrides: {CartPole-v1: {stop_at: 500}}  # other values for some tasks
 
     cross_entropy:
-      kind: cross_entropy   # the agent's file
+      kind: cross_entropy   # imitates the best episodes of each batch
       init_from: null       # a weights file to start from
       tasks: [CartPole-v1]  # or null for all whose states cannot be counted
       steps: 200000         # in the environment
@@ -601,15 +601,15 @@ control:
 
   baselines:
     random:
-      kind: random           # the baseline's file
+      kind: random           # every action with the same chance
     value_iteration:
-      kind: value_iteration  # the baseline's file
+      kind: value_iteration  # dynamic programming on the task's true model
       discount: 0.99         # of later rewards
     backward_induction:
-      kind: value_iteration  # the baseline's file
+      kind: value_iteration  # dynamic programming on the task's true model
       discount: null         # plans for the steps that are left: the best return there is
     controller:
-      kind: controller       # the baseline's file
+      kind: controller       # hand-written rules for CartPole, Snake and car following
 
   evaluation: {}  # it has no settings
 
@@ -635,16 +635,16 @@ games:
         hexus: {game: hexus, rows: [2, 3, 2], most_moves: 10}  # hexagons in each row
         connect_four: {game: connect_four, rows: 6, columns: 7, solve: false}  # too large
     test:
-      seed: 0              # of the test positions; never the same ones as above
+      seed: 0              # of the test positions; never the same ones as in training
       positions: 500       # of each solved game, at most
-      games: *board_games  # as above
+      games: *board_games  # the same games as in training
 
   train_folders: {}  # this family reads no folders
-  test_folders: {}   # nor any to test on
+  test_folders: {}   # this family reads no folders to test on
 
   agents:
     self_play:
-      kind: self_play     # the agent's file
+      kind: self_play     # a table of positions' values, learned by playing both sides
       init_from: null     # a weights file to start from
       tasks: null         # a list of games, or null for all
       games: 100000       # of self-play, in each
@@ -655,11 +655,11 @@ games:
       validations: 20     # points on the learning curve
       overrides:          # other values for some games
         connect_four_4x4: {games: 700000, epsilon: 0.9, learning_rate: 1.0}  # many positions to visit
-        hexus: {games: 500000, epsilon: 0.9, learning_rate: 1.0}  # likewise
+        hexus: {games: 500000, epsilon: 0.9, learning_rate: 1.0}  # many positions to visit
         connect_four: {epsilon: 0.2, learning_rate: 0.2, window: 1}  # values are shared
 
     brief_chomp:
-      kind: self_play      # the agent's file
+      kind: self_play      # a table of positions' values, learned by playing both sides
       init_from: null      # a weights file to start from
       tasks: [chomp]       # a list of games, or null for all
       games: 1000          # of self-play, in each
@@ -672,15 +672,15 @@ games:
 
   baselines:
     random:
-      kind: search   # the baseline's file
+      kind: search   # alpha-beta search to a fixed depth; 0 is random play
       depth: 0       # moves of both players that it looks ahead
       most_seeds: 3  # it runs with no more of the seeds
     search:
-      kind: search   # the baseline's file
+      kind: search   # alpha-beta search to a fixed depth; 0 is random play
       depth: 6       # moves of both players that it looks ahead
       most_seeds: 1  # it runs with no more of the seeds
     minimax:
-      kind: minimax  # the baseline's file
+      kind: minimax  # perfect play, in the games that are solved
 
   evaluation:
     matches: 100     # pairs of games against each opponent, one on either side
@@ -705,34 +705,34 @@ feedback:
       pegs: 3              # in a bag
       teachers: &teachers {exact: 0.0, noisy: 0.5, very_noisy: 1.0}  # the noise in each one's ratings
     test:
-      seed: 0              # of the test games' noise; never the same as above
+      seed: 0              # of the test games' noise; never the same as in training
       rounds: 20           # in each, every bag is the secret once
       colours: 4           # of the pegs
-      pegs: 3              # as in training
-      teachers: *teachers  # as above
+      pegs: 3              # in a bag, as in training
+      teachers: *teachers  # the same teachers as in training
 
   train_folders: {}  # this family reads no folders
-  test_folders: {}   # nor any to test on
+  test_folders: {}   # this family reads no folders to test on
 
   agents:
     bayesian:
-      kind: bayesian   # the agent's file
+      kind: bayesian   # learns how teachers rate, and infers the secret by Bayes' rule
       init_from: null  # a weights file to start from
       ratings: 3000    # from each teacher, in practice with known secrets
       validations: 8   # points on the learning curve
 
   baselines:
     original:
-      kind: guesser        # the baseline's file
+      kind: guesser        # guesses by a fixed rule
       rule: original       # no_repeats, least_squares or original
     no_repeats:
-      kind: guesser        # the baseline's file
+      kind: guesser        # guesses by a fixed rule
       rule: no_repeats     # no_repeats, least_squares or original
     least_squares:
-      kind: guesser        # the baseline's file
+      kind: guesser        # guesses by a fixed rule
       rule: least_squares  # no_repeats, least_squares or original
     optimal:
-      kind: optimal        # the baseline's file
+      kind: optimal        # the best strategy against an exact teacher
       most_bags: 60        # it skips a game with more
 
   evaluation: {}  # it has no settings
@@ -753,11 +753,11 @@ transfer:
     test: {seed: 0, episodes: 100}  # of each room; drawn apart from those
 
   train_folders: {}  # this family reads no folders
-  test_folders: {}   # nor any to test on
+  test_folders: {}   # this family reads no folders to test on
 
   agents:
     residual:
-      kind: residual         # the agent's file
+      kind: residual         # PPO on a shared network, to which phases may add modules
       init_from: null        # a weights file to start from
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [1, 2], steps: 300000}
@@ -778,7 +778,7 @@ transfer:
       validate_every: 60000  # steps between points on the learning curve
 
     scratch:
-      kind: residual         # the agent's file
+      kind: residual         # PPO on a shared network, to which phases may add modules
       init_from: null        # a weights file to start from
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [3], steps: 300000}
@@ -795,9 +795,9 @@ transfer:
 
   baselines:
     random:
-      kind: random         # the baseline's file
+      kind: random         # a random walk
     breadth_first:
-      kind: breadth_first  # the baseline's file
+      kind: breadth_first  # shortest paths, given the map and the keys' places
 
   evaluation: {}  # it has no settings
 
@@ -820,18 +820,18 @@ populations:
       world: &world {side: 800, plants: 100, rocks: 8, herbivores: 30, predators: 12}  # the fewest of each
       bees: 5        # in the hive
     test:
-      seed: 0        # of the test worlds; never the same ones as above
+      seed: 0        # of the test worlds; never the same ones as in training
       worlds: 12     # for each species
       ticks: 300     # of a trial in each
-      world: *world  # as above
+      world: *world  # the same size and numbers as in training
       bees: 5        # which take the learned tables in turn
 
   train_folders: {}  # this family reads no folders
-  test_folders: {}   # nor any to test on
+  test_folders: {}   # this family reads no folders to test on
 
   agents:
     evolver:
-      kind: evolver    # the agent's file
+      kind: evolver    # evolution by survival, with no reward
       init_from: null  # a weights file to start from
       controller: rlyard.families.populations.life.controllers:Reflex  # or your module:Class
       ticks: 24000     # of life in one world
@@ -839,7 +839,7 @@ populations:
       validations: 4   # points on the learning curve
 
     bee_q:
-      kind: bee_q         # the agent's file
+      kind: bee_q         # Q-learning on a table, for bees
       init_from: null     # a weights file to start from
       flights: 400        # of 200 ticks, for each bee
       shared: false       # whether the bees learn one table
@@ -850,14 +850,14 @@ populations:
 
   baselines:
     random:
-      kind: random               # the baseline's file
+      kind: random               # creatures and bees move at random
     forager:
-      kind: forager              # the baseline's file
+      kind: forager              # a hand-written reflex: seek food, avoid rocks and hunters
       turn: 0.4                  # towards food, in radians a tick
       speed: 4.0                 # while it searches
       feeding_speed: 1.0         # while it touches food
     dynamic_programming:
-      kind: dynamic_programming  # the baseline's file
+      kind: dynamic_programming  # the most that a bee can earn
 
   evaluation: {}  # it has no settings
 
@@ -878,17 +878,17 @@ graph:
       cases:   # the agent trains on each, the smallest first
         small: {graphs: 300, nodes: 30, injected: 2, edges: 3}  # edges in all
     test:
-      seed: 0  # of the graphs; never the same ones as above
+      seed: 0  # of the graphs; never the same ones as in training
       cases:   # each makes a task
         small: {graphs: 30, nodes: 30, injected: 2, edges: 3}  # 34,220 sets of edges
         large: {graphs: 20, nodes: 90, injected: 3, edges: 6}  # too many to try
 
   train_folders: {}  # this family reads no folders
-  test_folders: {}   # nor any to test on
+  test_folders: {}   # this family reads no folders to test on
 
   agents:
     dqn:
-      kind: dqn             # the agent's file
+      kind: dqn             # deep Q-learning of each edge's source, then its target
       init_from: null       # a weights file to start from
       steps: 20000          # in the environment
       lanes: 32             # episodes that run side by side
@@ -915,11 +915,11 @@ graph:
 
   baselines:
     random:
-      kind: random      # the baseline's file
+      kind: random      # edges drawn at random
     greedy:
-      kind: greedy      # the baseline's file
+      kind: greedy      # adds the edge that harms the classifier most, one at a time
     exhaustive:
-      kind: exhaustive  # the baseline's file
+      kind: exhaustive  # tries every set of edges
       most_sets: 50000  # it skips a case with more sets of edges
 
   evaluation: {}  # it has no settings

@@ -9,9 +9,14 @@ from rlyard.study.stage.check import check_params
 from rlyard.study.stage.params import family_params, read_params
 
 
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    return Study.tsp(tmp_path_factory.mktemp("fresh") / "study")
+
+
 @pytest.fixture
-def study(tmp_path, monkeypatch):
-    study = Study.tsp(tmp_path / "study")
+def study(fresh, tmp_path, monkeypatch):
+    study = fresh.copy(tmp_path / "study")
     monkeypatch.chdir(study.path)
     return study
 
@@ -94,10 +99,30 @@ def test_params_as_windows_and_dvc_save_them(study, spelling):
     assert family_params(read_params(), "tsp").method("agents", "pomo")[1].learning_rate == 3e-4
 
 
-def test_the_checkout_states_and_explains_every_agent_setting():
+def test_the_checkout_states_every_agent_setting():
     checkout = read_params(CHECKOUT / "params.yaml")
     for params in (family_params(checkout, family) for family in checkout):
         for name, block in params.outline.agents.items():
             assert params.method("agents", name)[1].model_dump() == block
+
+
+def explains(comment):
+    """Whether it stands alone, and says more than which file holds the code."""
+    leans = r"likewise|ditto|idem|as above|^(the )?same$|^see above|^todo|^nor |^or \w+$|'s file$"
+    return bool(re.search(r"\w", comment)) and not re.search(leans, comment.strip().lower())
+
+
+@pytest.mark.parametrize("comment", ["", " ...", " the agent's file", " likewise", " as above"])
+def test_an_empty_comment_explains_nothing(comment):
+    assert not explains(comment)
+
+
+def test_the_checkout_explains_every_setting():
+    unexplained = []
     for line in (CHECKOUT / "params.yaml").read_text().splitlines():
-        assert "#" in line or not re.match(r"\s*\w+: \S", line), line
+        code, _, comment = line.partition("#")
+        if setting := re.match(r"\s*([\w-]+): +(\S.*?)\s*$", code):
+            repeats = comment.strip().lower().replace(" ", "_") in setting.groups()
+            if repeats or not explains(comment):
+                unexplained.append(line.strip())
+    assert unexplained == []
