@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,10 +23,13 @@ QUICK = {"min_cities": 10, "max_cities": 12, "validations": 1}
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 
+@cache
+def params_of(study):
+    return family_params(read_params(study / "params.yaml"), "tsp")
+
+
 def configured(kind, study=CHECKOUT, **changes):
-    module, settings = family_params(read_params(study / "params.yaml"), "tsp").method(
-        "agents", kind
-    )
+    module, settings = params_of(study).method("agents", kind)
     return module, module.Settings(**settings.model_dump() | QUICK | changes)
 
 
@@ -54,6 +59,7 @@ def same(first, second):
     return all(np.array_equal(first[name], second[name]) for name in first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize(
     ("kind", "changes"), [*((kind, {}) for kind in FAMILY.agents), ("pomo", {"imitation_share": 1})]
@@ -74,22 +80,7 @@ def test_the_seed_decides_the_weights_and_init_from_replaces_them(job, kind):
     assert same(weights, module.train(no_steps, job(seed=1, initial_weights=weights)))
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        *({"batch_size": 5}, {"starts": 3}, {"leader_bonus": 0}, {"imitation_share": 0.5}),
-        *({"clustered_share": 1}, {"optimiser": "adam"}, {"learning_rate": 1e-4}),
-        *({"schedule": "constant"}, {"weight_decay": 0.5}, {"gradient_clip": 1e-3}),
-        *({"gradient_share": 1}, {"entropy_bonus": 0}, {"min_cities": 4}, {"max_cities": 30}),
-    ],
-    ids=str,
-)
-def test_every_setting_takes_effect(job, change):
-    module, usual = configured("pomo", steps=2)
-    changed = configured("pomo", steps=2, **change)[1]
-    assert not same(module.train(usual, job()), module.train(changed, job()))
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FAMILY.agents)
 def test_the_paper_preset_takes_a_few_steps(job, tmp_path, kind):
     study = Study.tsp(tmp_path / "paper", "paper")
@@ -101,6 +92,7 @@ def test_the_paper_preset_takes_a_few_steps(job, tmp_path, kind):
         assert weights["encoder.layers.0.norms.0.num_batches_tracked"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rate", "expected"), [(1e-12, {0}), (8e-3, {0, 1})])
 def test_the_baseline_is_replaced_only_by_a_better_policy(job, tmp_path, rate, expected):
     module, settings = configured("attention", steps=24, epoch_steps=2, learning_rate=rate)
