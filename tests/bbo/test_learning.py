@@ -1,4 +1,5 @@
 from functools import partial
+from statistics import fmean
 from typing import get_args
 
 import numpy as np
@@ -19,6 +20,7 @@ from rlyard.families.bbo.running import run_batch, seeded
 from rlyard.families.bbo.settings import DataSettings
 from rlyard.families.bbo.solving.export import validation_log_error
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
+from rlyard.families.bbo.solving.populations import load_agent
 from rlyard.families.bbo.training.curriculum import Curriculum
 from rlyard.families.bbo.training.rewards import reward
 from rlyard.learn.weights import load_weights
@@ -38,6 +40,7 @@ def trained(module, folder, functions, /, *, job=None, **settings):
     return agent, module.train(agent, job or Job(folder))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "backbone"),
     [(rlde_afl, {"population": 20}), (gleet, {"population": 21, "groups": {}, "acceleration": 3})],
@@ -54,13 +57,18 @@ def test_an_agent_learns(tmp_path, module, backbone):
     assert after < before - 0.25
 
 
+@pytest.fixture(scope="module")
+def preset(tmp_path_factory):
+    study = tmp_path_factory.mktemp("paper")
+    init_study(study, "paper", ["bbo"])
+    return family_params(read_params(study / "params.yaml"), "bbo")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", AGENTS)
-def test_the_paper_preset_trains_on_mixed_dimensions_and_repeats(tmp_path, name, device):
-    init_study(tmp_path / "paper", "paper", ["bbo"])
-    module, paper = family_params(read_params(tmp_path / "paper/params.yaml"), "bbo").method(
-        "agents", name
-    )
+def test_the_paper_preset_trains_on_mixed_dimensions_and_repeats(tmp_path, preset, name, device):
+    module, paper = preset.method("agents", name)
     assert (paper.network.design, paper.hold, paper.ppo.horizon, paper.ppo.epochs) == (
         "original",
         1,
@@ -147,6 +155,7 @@ def test_every_method_gets_exactly_the_budget(name, device):
     assert run.error == pytest.approx((costs(points).min() - batch.optima).item())
 
 
+@pytest.mark.slow
 def test_the_baselines_have_their_known_strengths():
     def error(name, number):
         start = DEFAULT.method("baselines", name)[1].start
@@ -156,6 +165,7 @@ def test_the_baselines_have_their_known_strengths():
     assert error("shade", 10) < 1e-2 < error("de", 10) < error("random_search", 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", AGENTS)
 def test_shipped_weights_score_what_they_say(tmp_path, name):
     description = load_weights(shipped_weights(name), "bbo")[1]
@@ -164,3 +174,24 @@ def test_shipped_weights_score_what_they_say(tmp_path, name):
     # Another CPU rounds otherwise, and then the runs part ways.
     assert score == pytest.approx(description["validation_log_error"], abs=0.35)
     assert len(description["commit"]) == 12
+
+
+# GLEET gains less on validation than that tolerance, so it is tried where it gains most. Each bar
+# lies between the shipped network (1.33, 1.05) and the best of five untrained ones (1.38, 1.13).
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "suite", "numbers", "count", "bar"),
+    [
+        ("gleet_pso", "cec", [3, 6], 96, 1.365),
+        ("gleet_dms_pso", "cec", [3, 6], 96, 1.09),
+        ("rlde_afl", "bbob", [10], 8, 0),
+    ],
+)
+def test_shipped_weights_beat_an_untrained_network(name, suite, numbers, count, bar):
+    agent, shipped = load_agent(shipped_weights(name))
+    functions = [function(number, budget=20_000, suite=suite) for number in numbers]
+    after, before = (
+        fmean(log_error(partial(Steered, agent, network), f, count) for f in functions)
+        for network in (shipped, agent.untrained(0))
+    )
+    assert after < bar < before
