@@ -1,15 +1,19 @@
+import numpy as np
 import pytest
 import torch
 from jobs import Bench
 from PIL import Image
 
 from rlyard.contract import InputError
+from rlyard.families.control.neural.network import build_network
 from rlyard.families.control.play import replay
+from rlyard.families.control.settings import Rules
 from rlyard.learn.parts import join_part, split_parts
 
 SNAKE = {"discount": 0.9, "reward_scale": 0.3, "reward_clip": 1, "steps": 40_000}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["dqn", "reinforce", "cross_entropy"])
 def test_agents_balance_the_pole(tmp_path, agent):
     bench = Bench(tmp_path, "control", tasks={"CartPole-v1": {}}, episodes=4)
@@ -23,6 +27,7 @@ def test_agents_balance_the_pole(tmp_path, agent):
     assert bench.curves().step.max() < bench.settings.steps
 
 
+@pytest.mark.slow
 def test_dqn_learns_to_eat_and_is_replayed(tmp_path, capsys):
     tasks = {"snake": {"id": "rlyard/Snake-v0", "max_steps": 100}}
     bench = Bench(tmp_path, "control", tasks=tasks, episodes=8)
@@ -47,20 +52,25 @@ def test_a_weights_file_cannot_make_play_import_a_module():
         replay(split_parts(join_part("x", {}, {"id": "this:X-v0"}))["x"], None, 0, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "rules", "steps", "first_layer"),
     [
         ("minatar", {"id": "MinAtar/Breakout-v1"}, 600, (16, 4, 3, 3)),
-        ("ale_py", {"id": "ALE/Breakout-v5", "frames": 4, "max_steps": 800}, 2000, (32, 4, 8, 8)),
+        ("ale_py", {"id": "ALE/Breakout-v5", "frames": 4, "max_steps": 800}, 700, (32, 4, 8, 8)),
     ],
 )
 def test_dqn_trains_on_pixels(tmp_path, module, rules, steps, first_layer):
     pytest.importorskip(module)
-    bench = Bench(tmp_path, "control", tasks={"game": rules | {"test_epsilon": 0.5}}, episodes=1)
+    # Random validation episodes tie, so that the last weights are kept and not the first.
+    bench = Bench(tmp_path, "control", tasks={"game": rules | {"test_epsilon": 1}}, episodes=1)
     settings = {"steps": steps, "lanes": 1, "warm_up": steps - 300, "batch_size": 8, "hidden": [32]}
     weights = bench.train("dqn", **settings, overrides={}, validations=1)
-    assert weights["game/eyes.0.weight"].shape == first_layer
     assert bench.curves().step.tolist() == [0, steps]
+    start = build_network(Rules(**rules), [32], 0, {})
+    assert weights["game/eyes.0.weight"].shape == first_layer
+    for name, untrained in start.named_parameters():
+        assert not np.array_equal(weights[f"game/{name}"], untrained.detach()), name
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
