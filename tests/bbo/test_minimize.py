@@ -57,6 +57,7 @@ def test_budget_bounds_and_best_hold_for_any_costs(method, bounds, budget, costs
     assert result.success == np.isfinite(ranked).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [method for method in METHODS if method != "random_search"])
 @pytest.mark.parametrize(("scale", "offset"), [(1, -1000), (1e-40, 0), (1e300, 0)])
 def test_every_method_closes_in_at_any_scale_beside_failures(method, scale, offset):
@@ -111,6 +112,7 @@ def test_a_function_may_use_torch_its_own_way(method):
         torch.set_default_dtype(torch.float32)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [3, 5, 10])
 def test_the_default_solves_a_rugged_function_a_slope_and_a_narrow_valley(number):
     problem = ioh.get_problem(number, 4, 4)

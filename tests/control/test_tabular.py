@@ -59,6 +59,7 @@ def test_real_episodes_agree_with_the_exact_score(bench):
     assert Trial(lake).mean_return(policy) == pytest.approx(0.740, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "targets"),
     [
@@ -110,6 +111,7 @@ def test_targets_are_textbook_returns(bench, rewards, horizon, terminates):
         assert learner.tables.values[state, 0] == pytest.approx(real + rest)
 
 
+@pytest.mark.slow
 def test_a_task_with_no_model_is_learned_from_its_environment(tmp_path):
     tasks = {"Blackjack-v1": {}, "fickle": {"id": "Taxi-v4", "options": {"fickle_passenger": True}}}
     bench = Bench(tmp_path, "control", tasks=tasks, episodes=500)

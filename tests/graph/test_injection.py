@@ -51,6 +51,7 @@ def test_an_episodes_rewards_add_up_to_the_accuracy_that_it_costs(victims, graph
     )
 
 
+@pytest.mark.slow
 def test_dqn_lies_between_random_and_exhaustive_search(bench, victims):
     assert victims.accuracy().mean() > 70
     lost = {

@@ -47,6 +47,7 @@ def trained(module, data, tmp_path, device="cpu", start=None, **settings):
     return agent, module.train(agent, job)
 
 
+@pytest.mark.slow
 def test_no_graph_is_in_both_splits(data):
     train, test = (
         {str(c.problem.design.graph.edges.tolist()) for c in load_cases([data[s]])} for s in data
@@ -54,6 +55,7 @@ def test_no_graph_is_in_both_splits(data):
     assert len(train) > 100 and not train & test
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "settings"),
     [
@@ -78,6 +80,7 @@ def test_each_kind_of_training_learns(data, tmp_path, module, settings):
     assert after < 0.85 * before
 
 
+@pytest.mark.slow
 def test_the_warm_start_teaches_priority_the_exact_order(data, tmp_path):
     agent, weights = trained(priority, data, tmp_path, warm_steps=40, steps=0, decoder="serial")
     unseen = [agent.lessons(case)[0] for case in load_cases([data["test"]]) if case.proven]
@@ -93,6 +96,7 @@ def test_the_warm_start_teaches_priority_the_exact_order(data, tmp_path):
     assert mistakes(agent.restored(weights, "")) < 0.85 * mistakes(agent.untrained(0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "device",
     [
@@ -121,6 +125,7 @@ def test_with_no_baseline_one_rollouts_cost_still_counts():
     assert good < bad < 0
 
 
+@pytest.mark.slow
 def test_a_graph_gets_the_same_outputs_alone_and_in_a_batch(data):
     cases = list(load_cases([data["test"]]))[::30]
     views = [view_of(case.problem.design, case.problem.design.units(case.starts)) for case in cases]
@@ -142,6 +147,7 @@ def test_any_walk_ends_in_a_valid_schedule_and_the_teacher_reaches_its_target(pr
     )
 
 
+@pytest.mark.slow
 def test_the_walks_gradient_is_that_of_its_expected_cost():
     problem = nth_problem(0, "test", GraphSet(generator="layered", count=1, operations=(10, 10)), 1)
     episode, weights = move._Episode(problem), np.zeros((10, SIGNS))

@@ -56,6 +56,7 @@ def test_antennae_see_across_the_edge_and_a_flier_touches_nothing():
     assert bodies[1, physics.ENERGY] == 44
 
 
+@pytest.mark.slow
 def test_evolved_herbivores_beat_their_founders_on_unseen_worlds(tmp_path):
     bench = Bench(tmp_path, "populations", worlds=2)
     weights = bench.train("evolver", ticks=10_000, validations=1)
@@ -75,6 +76,7 @@ def test_a_controller_is_named_as_module_and_class(tmp_path, monkeypatch):
         bench.train("evolver", controller="my_sleeper:Waker")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("shared", "flights"), [(False, 400), (True, 150)])
 def test_bees_come_near_the_known_optimum(tmp_path, shared, flights):
     bench = Bench(tmp_path, "populations")

@@ -37,6 +37,7 @@ def test_nobody_passes_a_wall_or_a_door_without_its_key(seed, keys):
         assert (rooms.locks[rooms.cells] <= rooms.held).all()
 
 
+@pytest.mark.slow
 def test_a_shared_policy_learns_and_later_phases_leave_frozen_weights_alone(tmp_path):
     bench = Bench(tmp_path, "transfer", episodes=8)
 

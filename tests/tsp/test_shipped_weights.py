@@ -30,6 +30,7 @@ def test_they_are_small_and_come_from_the_long_preset(description, tmp_path):
     assert description["params"]["train_folders"] == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", SCORED_METHODS)
 def test_their_validation_scores_hold(description, method, tmp_path, monkeypatch):
     monkeypatch.chdir(CHECKOUT)
