@@ -9,6 +9,7 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
+from matplotlib.figure import Figure
 from studies import CHECKOUT
 
 import rlyard
@@ -180,7 +181,9 @@ def test_areas_and_pipelines_count(tmp_path):
     assert (result.units, result.area, result.latency, result.optimal) == ({"big": 2}, 5, 5, True)
 
 
-def test_every_output_has_the_same_schedule(tmp_path, solve):
+def test_every_output_has_the_same_schedule(tmp_path, solve, monkeypatch):
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: figures.append(f) or save(f, *a, **k))
     _, table, _ = solve(FILTER, "--units", "mul=2, ALU=1", "--out", "s.csv", "--plot", "s.png")
     result = json.loads(solve(FILTER, "--units", "mul=2,alu=1", "--json")[1])
     assert {"start", "units", "latency", "lower_bound", "method", "seconds"} <= set(result)
@@ -189,6 +192,9 @@ def test_every_output_has_the_same_schedule(tmp_path, solve):
     assert [line.split() for line in table.splitlines()[1:27]] == [[*row.values()] for row in rows]
     assert ("Provably optimal" in table) == (result["latency"] == result["lower_bound"])
     assert (tmp_path / "s.png").read_bytes().startswith(b"\x89PNG")
+    bars = figures[0].axes[0].collections[0].get_paths()
+    drawn = [bar.vertices[:, 0].min() for bar in bars]
+    assert dict(zip(read_dot(FILTER).ids, drawn, strict=True)) == result["start"]
 
 
 def test_ids_stay_text(tmp_path, solve):
