@@ -171,12 +171,12 @@ def test_shipped_weights_score_what_they_say(name):
         description["params"]["data"]["train"],
     )
     sets = {block["generator"]: GraphSet(**block) for block in reversed(train["sets"])}
-    costs = []
+    costs, untrained, before = [], agent.untrained(0), 0
     for case in description["validation_costs"]:
         task = case.rstrip("0123456789")
         problem = nth_problem(train["seed"], "train", sets[task], int(case.removeprefix(task)))
         costs.append(problem.cost(agent.greedy(network, problem)))
+        before += problem.cost(agent.greedy(untrained, problem))
     # Another CPU may break a near tie the other way.
-    assert len(costs) >= 16 and sum(costs) == pytest.approx(
-        sum(description["validation_costs"].values()), rel=0.01
-    )
+    claimed = pytest.approx(sum(description["validation_costs"].values()), rel=0.01)
+    assert len(costs) >= 16 and sum(costs) == claimed != before
