@@ -171,8 +171,8 @@ def test_every_setting_takes_effect(bench_of, family, kind):
     tiny = changed(smoke, {"validations": 1} | TINY.get(family, {}) | TINY.get(kind, {}))
 
     @cache
-    def run(text):
-        job = TrainingJob(name=name, out=bench.folder / "training", seed=0, data=data)
+    def run(text, seed):
+        job = TrainingJob(name=name, out=bench.folder / "training", seed=seed, data=data)
         job.device = "cpu"
         weights = module.train(module.Settings.model_validate_json(text), job)
         learned = {key: np.asarray(array).tobytes() for key, array in weights.items()}
@@ -184,7 +184,9 @@ def test_every_setting_takes_effect(bench_of, family, kind):
         except ValidationError:
             return False
         part = key in SHAPE_ONLY_THE_CURVE
-        return run(usual.model_dump_json())[part] != run(other.model_dump_json())[part]
+        first, second = usual.model_dump_json(), other.model_dump_json()
+        # So short a run may miss a difference by chance.
+        return any(run(first, seed)[part] != run(second, seed)[part] for seed in range(3))
 
     idle = []
     for key in {key: None for key, *_ in fields(tiny) if key not in READ_BY_THE_STUDY}:
