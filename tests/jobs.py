@@ -9,7 +9,9 @@ from studies import CHECKOUT
 
 from rlyard.study.init import _override
 from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, StageJob, TrainingJob
+from rlyard.study.stage.methods import score_agent, score_baseline
 from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.stage.randomness import seed_global_generators
 
 
 @cache
@@ -41,6 +43,7 @@ class Bench:
 
     def train(self, agent, seed=0, start=None, checkpoints=None, **changes):
         module, self.settings = self.method("agents", agent, changes)
+        self.module = module
         job = TrainingJob(
             name=agent,
             out=self.folder / "training",
@@ -49,6 +52,7 @@ class Bench:
             initial_weights=start,
             checkpoints=checkpoints,
         )
+        seed_global_generators(seed)
         return module.train(self.settings, job)
 
     def curves(self):
@@ -57,12 +61,12 @@ class Bench:
     def evaluate(self, weights, seed=0):
         """Of the agent that was trained last. The methods are `agent` and `agent/untrained`."""
         job = self._scoring("agent", seed)
-        self.params.family.module("evaluate").evaluate(self.settings, weights, job)
+        score_agent(self.params, self.module, self.settings, weights, job)
         return self._means(job)
 
     def baseline(self, name, seed=0, **changes):
         (module, settings), job = self.method("baselines", name, changes), self._scoring(name, seed)
-        module.evaluate(settings, job)
+        score_baseline(self.params, module, settings, job)
         return self._means(job)[name]
 
     def _scoring(self, name, seed):

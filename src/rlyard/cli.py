@@ -67,6 +67,37 @@ def upgrade() -> None:
     show("\n".join(upgrade_study()) or "This study's files are up to date.")
 
 
+new = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Start a method or a family.")
+app.add_typer(new, name="new")
+
+FamilyArgument = Annotated[str, typer.Argument(metavar="FAMILY", help="As params.yaml names it.")]
+NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="Of its file and its block.")]
+
+
+@new.command("agent")
+def new_agent(family: FamilyArgument, name: NameArgument) -> None:
+    """Write a working agent into this study, and add its block to params.yaml."""
+    from rlyard.study.new import new_method
+
+    print(new_method("agents", family, name))
+
+
+@new.command("baseline")
+def new_baseline(family: FamilyArgument, name: NameArgument) -> None:
+    """Write a working classical method into this study, and add its block to params.yaml."""
+    from rlyard.study.new import new_method
+
+    print(new_method("baselines", family, name))
+
+
+@new.command("family")
+def new_family(name: NameArgument) -> None:
+    """Write a small working family into this study, and add its block to params.yaml."""
+    from rlyard.study import new
+
+    print(new.new_family(name))
+
+
 solve = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Solve your own instance.")
 app.add_typer(solve, name="solve")
 

@@ -4,17 +4,30 @@ A family is a folder with these modules (docs/extending.md has a worked example)
 
     __init__.py   FAMILY = Family(...)
     generate.py   generate(settings, job: Job), and optionally read_folder(folder, job: Job)
-    evaluate.py   evaluate(settings, weights, job: Scoring), which scores a trained agent
+    scoring.py    score(solver, job: Scoring, *, variant, untrained), which scores any method
     figures.py    draw(results: Results); this module is optional
     stages.py     STAGES = Stages(...), the files that the steps read and write; optional too
-    an agent      class Settings(AgentSettings), and train(settings, job: Training) -> Weights
-    a baseline    class Settings(MethodSettings), and evaluate(settings, job: Scoring)
+
+A method is one file, and brings its solver. What a solver is, its family says.
+
+    an agent      class Settings(AgentSettings)
+                  train(settings, job: Training) -> Weights
+                  solver(settings, weights, job: Scoring); None asks for its untrained self
+                  check_start(settings, weights) is optional: it may refuse the file in `init_from`
+    a baseline    class Settings(MethodSettings)
+                  solver(settings, job: Scoring)
+                  DETERMINISTIC = True runs it for one seed; a setting `most_seeds`, for that many
+
+`solver` may return a mapping, which names variants. An agent with no `solver` is scored by its
+family's evaluate.py, with evaluate(settings, weights, job), and a baseline with none by its own
+evaluate(settings, job).
 """
 
 from __future__ import annotations
 
 import difflib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
@@ -39,7 +52,7 @@ __all__ = [
     "Weights",
 ]
 
-Weights: TypeAlias = dict[str, Any]  # NumPy arrays, by name
+Weights: TypeAlias = dict[str, Any]  # NumPy arrays, by name; `train` may return tensors too
 Item = TypeVar("Item")
 
 
@@ -49,6 +62,10 @@ class InputError(ValueError):
 
 class MethodError(InputError):
     """A fault in a user's code. Its cause holds the traceback, which goes to the log."""
+
+
+class InvalidAnswer(ValueError):
+    """A solver broke its family's rules. The text goes on from "it", as in "returned NaN"."""
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -80,12 +97,18 @@ class MethodSettings(Settings):
     """The block of an agent or a baseline. `kind` is its key in the family's list."""
 
     kind: str
+    """The method's file, without .py."""
+
+    @classmethod
+    def _make_searchable(cls, block: dict[str, Any], setting: str) -> None:
+        """Takes from the block whatever would undo a search's value for this setting."""
 
 
 class AgentSettings(MethodSettings):
-    """The block of an agent. `init_from` names a weights file to start from."""
+    """The block of an agent."""
 
     init_from: str | None = None
+    """A weights file to start from."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,11 +198,13 @@ class Training(Run, Protocol):
         """Yields 0 to count - 1 with progress. Between steps it checkpoints `state`, and after a
         kill it fills `state` in place and goes on from the saved step.
 
-        `state` is all that the steps change: arrays, tensors, torch modules, NumPy and torch
-        generators, and lists, dicts and SimpleNamespaces of these and of plain values. An object of
-        your own lists such attributes in `CHECKPOINTED`, and may rebuild others in `resumed()`.
-        Two entries that begin as one array have to stay so. Loops may follow one another but not
-        nest; the code between them runs again.
+        `state` is all that the steps change: arrays, tensors, random generators, anything with
+        `state_dict` and `load_state_dict` (as torch's modules, optimisers and schedulers), and
+        lists, deques, sets, dicts, dataclasses and SimpleNamespaces of these and of plain values.
+        The global generators are always included. An object of your own lists such attributes in
+        `CHECKPOINTED`, and may rebuild others in `resumed()`. Two entries that begin as one array
+        have to stay so. Loops may follow one another but not nest; the code between them runs
+        again.
         """
 
     def record(self, step: int, **values: float) -> None:
@@ -192,6 +217,10 @@ class Scoring(Run, Protocol):
     @property
     def evaluation(self) -> Any:
         """The block <family>.evaluation, as the family's own model."""
+
+    def solving(self, instance: str) -> AbstractContextManager[None]:
+        """For `with`, around a solver's work on an instance and the check of its answer. A fault
+        inside becomes one message with the method, the instance and the cause."""
 
     def record(
         self,

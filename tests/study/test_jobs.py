@@ -32,7 +32,7 @@ def test_metrics_reach_the_file_and_tensorboard_at_once(tmp_path, monkeypatch):
 
 def test_a_score_that_is_not_finite_is_refused(tmp_path):
     job = jobs.ScoringJob(name="x", out=tmp_path, seed=0, data={}, evaluation=None)
-    with pytest.raises(ArithmeticError, match="x/greedy scored gap = nan on a"):
+    with pytest.raises(InputError, match="x/greedy failed on task a: it scored gap = nan"):
         job.record("task", {"a": {"gap": float("nan")}}, cpu_seconds=0, variant="greedy")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
 from rlyard.contract import AgentSettings, InputError, Weights, suggestion
+from rlyard.files.faults import first_fault
 
 
 class PartedSettings(AgentSettings):
@@ -20,6 +21,13 @@ class PartedSettings(AgentSettings):
         return self.model_validate(
             self.model_dump() | self.overrides.get(task, {}) | {"overrides": {}}
         )
+
+    @classmethod
+    def _make_searchable(cls, block: dict[str, Any], setting: str) -> None:
+        overrides = block.get("overrides")
+        for changes in overrides.values() if isinstance(overrides, dict) else ():
+            if isinstance(changes, dict):
+                changes.pop(setting, None)
 
     def chosen(self, suitability: Mapping[str, bool]) -> list[str]:
         """The tasks that are named, or else all that suit the agent."""
@@ -43,9 +51,8 @@ class PartedSettings(AgentSettings):
             try:
                 self.for_task(task)
             except ValidationError as error:
-                fault = error.errors()[0]
-                key = ".".join(["overrides", task, *map(str, fault["loc"])])
-                raise ValueError(f"{key}: {fault['msg']}") from None
+                path, cause = first_fault(type(self), error)
+                raise ValueError(f"{'.'.join(['overrides', task, *path])}: {cause}") from None
         return self
 
 

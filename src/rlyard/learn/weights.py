@@ -1,16 +1,19 @@
 """Weights files: safetensors, with a description that says how to rebuild the network."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from rlyard.contract import InputError, Weights
 
 FORMAT_VERSION = 1
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> None:
@@ -26,6 +29,16 @@ def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> N
     except OSError as error:
         path.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def load_agent(path: Path, family: str, models: Mapping[str, type[Model]]) -> tuple[Model, Weights]:
+    """The settings and arrays of a packaged agent. `models` has the Settings of each kind."""
+    weights, description = load_weights(path, family)
+    try:
+        settings = description["settings"] | {"init_from": None}
+        return models[settings["kind"]].model_validate(settings), weights
+    except (KeyError, TypeError, ValidationError) as error:
+        raise InputError(f"{path}: describes no agent that this rlyard can build") from error
 
 
 def load_weights(path: Path, family: str) -> tuple[Weights, dict[str, Any]]:

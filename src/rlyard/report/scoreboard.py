@@ -31,7 +31,7 @@ class Scoreboard:
         self, folders: Iterable[Path], metrics: Mapping[str, Metric], agents: Sequence[str]
     ) -> None:
         folders = list(folders)
-        scores, timings = _read(folders, "scores.csv"), _read(folders, "timings.csv")
+        scores, timings = read_tables(folders, "scores.csv"), read_tables(folders, "timings.csv")
         if unknown := set(scores.metric) - set(metrics):
             raise ValueError(f"the family does not list the metrics {sorted(unknown)}")
         self.metrics = metrics
@@ -181,7 +181,7 @@ class Scoreboard:
         return scores
 
 
-def _read(folders: list[Path], name: str) -> pd.DataFrame:
+def read_tables(folders: list[Path], name: str) -> pd.DataFrame:
     names = dict.fromkeys(
         ["task", "instance", "method"], str
     )  # an instance may be called NA or 007

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rlyard.study.dvc_adapter.repository import Repository, Stage
-from rlyard.study.stage.layout import WORK, WORKFLOW, log_file
+from rlyard.study.stage.layout import LAUNCHER, WORK, WORKFLOW, log_file
 from rlyard.study.stage.released import RECEIPT
 from rlyard.study.stage.specs import Specs, spec_file, spec_key
 
 AGENT_STEPS = ("train", "cell", "evaluate")
-LAUNCHER = ["sh", "workflow/stage"]
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,21 @@ def differing_outputs(folders: Sequence[Path]) -> list[Path]:
                 for out in stage.get("outs", ()):
                     path = Path(out["path"])
                     is_read = path in folders or path.parent in folders
-                    if is_read and path.exists() and _hash(path) != out.get("md5"):
+                    if is_read and path.exists() and path_hash(path) != out.get("md5"):
                         found.append(path)
     return found
+
+
+def recorded_stages(lock: Path) -> dict[str, dict[str, dict[str, str]]]:
+    """The hashes of each stage's deps and outs, by the stage's command."""
+    stages = (YAML(typ="safe").load(lock) or {}).get("stages", {}) if lock.is_file() else {}
+    return {
+        str(stage["cmd"]): {
+            side: {entry["path"]: entry.get("md5") for entry in stage.get(side, ())}
+            for side in ("deps", "outs")
+        }
+        for stage in stages.values()
+    }
 
 
 def put_entry(path: Path, entry: str) -> None:
@@ -80,7 +92,7 @@ def _lock_files() -> list[Path]:
     return [path for pattern in patterns for path in Path().glob(pattern)]
 
 
-def _hash(path: Path) -> str:
+def path_hash(path: Path) -> str:
     if path.is_file():
         return md5(path)
     files = (f for f in path.rglob("*") if f.is_file() and f.name != ".snakemake_timestamp")

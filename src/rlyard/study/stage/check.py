@@ -84,12 +84,14 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
     from rlyard.learn.weights import load_weights
 
     module, settings = family.method(group, name)
+    family.require_scorable(group, module)
     block, key = getattr(family.outline, group)[name], f"{group}.{name}"
     if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
         _check_listed(specs, family.family.name, key, block)
     if getattr(settings, "init_from", None) is not None:
         try:
-            load_weights(Path(settings.init_from), family.family.name)
+            weights, _ = load_weights(Path(settings.init_from), family.family.name)
+            getattr(module, "check_start", lambda *_: None)(settings, weights)
         except InputError as error:
             raise param_error(f"{family.family.name}.{key}.init_from", str(error)) from None
 

@@ -3,6 +3,7 @@
 import filecmp
 import importlib
 import importlib.util
+import inspect
 import pkgutil
 import sys
 import traceback
@@ -50,6 +51,16 @@ class LoadedFamily:
 
     def has_module(self, relative_name: str) -> bool:
         return importlib.util.find_spec(self.full_name(relative_name)) is not None
+
+    def takes_solver_of(self, method: ModuleType) -> bool:
+        """A baseline with an `evaluate` scores itself, whatever else it calls `solver`."""
+        is_offered = hasattr(method, "solver") and (
+            hasattr(method, "train") or not hasattr(method, "evaluate")
+        )
+        if not (is_offered and self.has_module("scoring")):
+            return False
+        score = getattr(self.module("scoring"), "score", None)
+        return callable(score) and "variant" in inspect.signature(score).parameters
 
     def _search_own(self, group: str) -> None:
         name, folder = self.full_name(group), str(Path(group, self.name).absolute())

@@ -105,8 +105,8 @@ class Sources:
         source = file.read_bytes()
         key = hashlib.sha256(source).hexdigest()
         if key in self._kept:
-            body, imports, curves, reads = self._kept[key]
-            parsed = Syntax(body, [Import(*found) for found in imports], curves, reads)  # type: ignore[arg-type,attr-defined]
+            body, imports, *rest = self._kept[key]
+            parsed = Syntax(body, [Import(*found) for found in imports], *rest)  # type: ignore[arg-type,attr-defined]
         else:
             parsed = read_syntax(shown(file), source)
         self._met[key] = parsed

@@ -4,8 +4,10 @@ import csv
 import logging
 import math
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +15,11 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from rlyard.contract import InputError, Weights
+from rlyard.contract import InputError, InvalidAnswer, MethodError, Weights
 from rlyard.study.stage.checkpoints import Checkpoints
 from rlyard.study.stage.devices import prepare_torch
 from rlyard.study.stage.layout import LOGS
+from rlyard.study.stage.randomness import GlobalGenerators
 from rlyard.study.stage.state import capture
 
 Item = TypeVar("Item")
@@ -60,7 +63,10 @@ class RunJob(StageJob):
 
     @cached_property
     def device(self) -> str:
+        is_seeded = "torch" in sys.modules
         self.device_used = prepare_torch()
+        if not is_seeded:
+            sys.modules["torch"].manual_seed(self.seed)
         return self.device_used
 
 
@@ -86,7 +92,7 @@ class TrainingJob(RunJob):
 
     def resumable(self, count: int, state: Any, label: str = "") -> Iterator[int]:
         loop, self._loops = self._loops, self._loops + 1
-        checkpoints, start = self.checkpoints, 0
+        checkpoints, start, state = self.checkpoints, 0, [state, GlobalGenerators()]
         capture(state, {})  # what cannot be saved should fail a smoke run, not only a long one
         if checkpoints and (facts := checkpoints.load(loop, state, self.device_used)):
             start, self._rows = facts["step"], facts["curve"]
@@ -103,6 +109,7 @@ class TrainingJob(RunJob):
                 has_saved = True
 
     def record(self, step: int, **values: float) -> None:
+        values = {name: _number(value) for name, value in values.items()}
         for name, value in values.items():
             if math.isnan(value):
                 raise FloatingPointError(f"{name} is NaN at step {step}")
@@ -132,6 +139,24 @@ class ScoringJob(RunJob):
     evaluation: Any
     scores: list[tuple[Any, ...]] = field(default_factory=list)
     timings: list[tuple[Any, ...]] = field(default_factory=list)
+    variant: str = ""  # these two say which of the method's solvers is being scored
+    untrained: bool = False
+
+    @contextmanager
+    def solving(self, instance: str) -> Iterator[None]:
+        place = f"{self._method(self.variant, self.untrained)} failed on {instance}"
+        try:
+            yield
+        except InputError:  # which names its own cause
+            raise
+        except InvalidAnswer as error:
+            raise MethodError(f"{place}: it {error}") from None
+        except (Exception, SystemExit) as error:
+            cause = f"it raised {type(error).__name__}: {error}".rstrip(": ")
+            raise MethodError(f"{place}: {cause}") from error
+
+    def _method(self, variant: str, untrained: bool) -> str:
+        return "/".join(filter(None, [self.name, variant, "untrained" if untrained else ""]))
 
     def record(
         self,
@@ -144,13 +169,19 @@ class ScoringJob(RunJob):
     ) -> None:
         if task == "all":
             raise InputError("a task cannot be named `all`, which stands for the mean over tasks")
-        method = "/".join(filter(None, [self.name, variant, "untrained" if untrained else ""]))
+        method = self._method(variant, untrained)
         for instance, values in scores.items():
             for metric, value in values.items():
                 if not math.isfinite(value):
-                    raise ArithmeticError(f"{method} scored {metric} = {value} on {instance}")
+                    cause = f"it scored {metric} = {value}"
+                    raise MethodError(f"{method} failed on {task} {instance}: {cause}")
                 self.scores.append((task, instance, method, self.seed, metric, float(value)))
         self.timings.append((task, method, self.seed, round(cpu_seconds, 6)))
+
+
+def _number(value: Any) -> float:
+    """A loss may still carry its gradient."""
+    return float(value.item() if hasattr(value, "item") else value)
 
 
 def save_scores(jobs: Sequence[ScoringJob], folder: Path) -> None:

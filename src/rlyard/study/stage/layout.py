@@ -16,6 +16,7 @@ WORKFLOW = Path("workflow")
 FAMILIES = Path("families")
 METHOD_GROUPS = ("agents", "baselines")  # blocks of a family's params, and folders of the study
 PACKAGE_LINK = Path("src/rlyard")
+LAUNCHER = ["sh", "workflow/stage"]
 GENERATED = "generated"
 WEIGHTS = "weights.safetensors"
 INSTALLED = Path(__file__).resolve().parents[2]

@@ -1,12 +1,11 @@
 """Reads params.yaml and turns its blocks into typed settings."""
 
-from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -23,12 +22,14 @@ from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import YAMLError
 
 from rlyard.contract import AgentSettings, InputError, MethodSettings, Settings, suggestion
+from rlyard.files.faults import first_fault
 from rlyard.study.stage.families import LoadedFamily, family_names, load_family
 from rlyard.study.stage.fingerprint import shown
 from rlyard.study.stage.layout import GENERATED, PARAMS, Layout
 
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
+TAKEN_NAMES = ("all", "report", "resolve", "sections", "specs")  # by rules and by folders
 FILES = "files"  # the key that lists what a block's code reads
 
 # Names become parts of paths and of commands.
@@ -154,15 +155,23 @@ class FamilyParams:
         key = f"{self.family.name}.{group}.{name}"
         return module, _typed_with_files(module.Settings, block, key)
 
+    def stored_agent(self, name: str, settings: Block) -> Any:
+        """The settings that an agent was trained with, typed by its file as that is now."""
+        kinds, key = self.family.kinds("agents"), f"{self.family.name}.agents.{name}"
+        if settings["kind"] not in kinds:
+            raise param_error(key, f"was trained by {settings['kind']}.py, which is gone")
+        model = self.family.module(kinds[settings["kind"]]).Settings
+        return typed(model, settings, f"{key}, as it was trained")
+
     def cell(self, agent: str, row: str, column: str) -> tuple[ModuleType, Any]:
         """An agent with the settings of one cell of the search."""
         search, block = self.outline.search, deepcopy(self.outline.agents[agent])
         key = f"{self.family.name}.search"
         if not search or (row, column) not in search.cells():
             raise param_error(key, "changed during the run; run the pipeline again")
-        for changes in _per_task(block):  # they would undo the cell's values
-            for axis in (search.rows, search.columns):
-                changes.pop(axis.setting, None)
+        module = self._module("agents", agent)
+        for axis in (search.rows, search.columns):
+            module.Settings._make_searchable(block, axis.setting)
         for axis, label in [(search.rows, row), (search.columns, column)]:
             inner, (*parents, last) = block, axis.setting.split(".")
             for parent in parents:
@@ -170,7 +179,7 @@ class FamilyParams:
                 if not isinstance(inner, dict):
                     raise param_error(key, f"{parent} of {agent} is not a block of settings")
             inner[last] = axis.by_label()[label]
-        module, key = self._module("agents", agent), f"{key}, in the cell {row},{column}: {agent}"
+        key = f"{key}, in the cell {row},{column}: {agent}"
         return module, _typed_with_files(module.Settings, block, key)
 
     def _module(self, group: str, name: str) -> ModuleType:
@@ -183,17 +192,22 @@ class FamilyParams:
             raise InputError(f"{file}: needs `def train(settings, job)`")
         return module
 
+    def require_scorable(self, group: str, module: ModuleType) -> None:
+        family, file = self.family, shown(Path(str(module.__file__)))
+        is_agent = group == "agents"
+        scores_itself = family.has_module("evaluate") if is_agent else hasattr(module, "evaluate")
+        if not (family.takes_solver_of(module) or scores_itself):
+            if hasattr(module, "solver"):
+                cause = "has no `score(solver, job, *, variant, untrained)` in its scoring.py"
+                raise InputError(f"{file}: the family {family.name} takes no solver: it {cause}")
+            arguments = "settings, weights, job" if is_agent else "settings, job"
+            raise InputError(f"{file}: needs `def solver({arguments})`")
+
 
 def _typed_with_files(model: type[Model], block: Block, key: str) -> Model:
     """`files` is for the study, which tracks them. Settings get it only if they ask."""
     kept = {name: v for name, v in block.items() if name != FILES or FILES in model.model_fields}
     return typed(model, kept, key)
-
-
-def _per_task(agent: Block) -> list[Block]:
-    overrides = agent.get("overrides")
-    blocks = overrides.values() if isinstance(overrides, dict) else ()
-    return [block for block in blocks if isinstance(block, dict)]
 
 
 class _Constructor(SafeConstructor):
@@ -212,7 +226,7 @@ def _parse(content: bytes) -> Any:
     return yaml.load(content)
 
 
-def read_params(path: Path = PARAMS) -> Block:
+def read_params(path: Path = PARAMS, may_be_empty: bool = False) -> Block:
     """Uses DVC's YAML parser, so that both see the same values."""
     try:
         params = deepcopy(_parse(path.read_bytes()))
@@ -223,6 +237,8 @@ def read_params(path: Path = PARAMS) -> Block:
         place = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}") from error
     if params in (None, {}):
+        if may_be_empty:
+            return {}
         cure = "add a block for one, or start one with `rlyard new family NAME`"
         raise InputError(f"{path}: names no family yet; {cure}")
     if not isinstance(params, dict):
@@ -231,6 +247,8 @@ def read_params(path: Path = PARAMS) -> Block:
 
 
 def family_params(params: Block, name: str) -> FamilyParams:
+    if name in TAKEN_NAMES:
+        raise param_error(name, "the pipeline uses this name; give the family another")
     if name not in family_names():
         raise param_error(name, f"no such family; {suggestion(str(name), family_names())}")
     if name not in params:
@@ -242,37 +260,9 @@ def typed(model: type[Model], block: Any, key: str) -> Model:
     try:
         return model.model_validate(block)
     except ValidationError as error:
-        # A misspelt key also leaves the right one missing. The misspelling is the cause.
-        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        path = [str(part) for part in fault["loc"] if part != "[key]"]
-        raise param_error(".".join([key, *path]), _cause(model, fault)) from None
+        path, cause = first_fault(model, error)
+        raise param_error(".".join([key, *path]), cause) from None
 
 
 def param_error(key: str, cause: str) -> InputError:
     return InputError(f"{PARAMS}: {key}: {cause}")
-
-
-def _cause(model: type[BaseModel], fault: Mapping[str, Any]) -> str:
-    match fault["type"]:
-        case "extra_forbidden":
-            *parents, unknown = fault["loc"]
-            return f"unknown key; {suggestion(str(unknown), _keys_under(model, parents))}"
-        case "missing":
-            return "is missing"
-        case "string_pattern_mismatch":
-            return "a name starts with a letter, and has only letters, digits, _ and -"
-        case "dict_type" | "model_type":
-            return f"should be a block of `key: value` lines, or {{}} (got {fault['input']!r})"
-    message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    shown = "" if isinstance(fault["input"], dict) else f" (got {fault['input']!r})"
-    return message[0].lower() + message[1:] + shown
-
-
-def _keys_under(model: type[BaseModel], path: list[Any]) -> list[str]:
-    for part in path:
-        if part in model.model_fields:
-            annotation = model.model_fields[part].annotation
-            for inner in (annotation, *get_args(annotation)):
-                if isinstance(inner, type) and issubclass(inner, BaseModel):
-                    model = inner
-    return list(model.model_fields)

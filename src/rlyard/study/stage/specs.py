@@ -14,6 +14,7 @@ from typing import Any
 from rlyard.study.stage.fingerprint import Code, Sources, digest, shown
 from rlyard.study.stage.layout import PARAMS, SPECS
 from rlyard.study.stage.params import FILES, Block, FamilyParams, family_params, param_error
+from rlyard.study.stage.syntax import Syntax
 from rlyard.study.stage.version import MACHINERY
 
 Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
@@ -103,10 +104,11 @@ class Specs:
                 keys, named_in, modules = ["search"], [], ["rlyard.report.search"]
             case "evaluate":
                 keys, named_in = [agent, "evaluation", "test_folders"], [agent, "data.test"]
-                modules = [method("agents"), own("evaluate"), _WEIGHTS_FILES]
+                modules = [*self._scored_by(block, "agents", method("agents")), _WEIGHTS_FILES]
             case "baseline":
                 keys = [baseline, "seeds", "evaluation", "test_folders"]
-                named_in, modules = [baseline, "data.test"], [method("baselines")]
+                named_in = [baseline, "data.test"]
+                modules = self._scored_by(block, "baselines", method("baselines"))
             case _:
                 keys, named_in = [""], ["data.test"]
                 modules = ["rlyard.report.section", own("figures")]
@@ -118,6 +120,17 @@ class Specs:
         modules += sorted({named[1] for t in texts if (named := _NAMED_OBJECT.fullmatch(t))})
         keys = [f"{family}.{part}".rstrip(".") for part in keys]
         return self._spec(key, keys, [own("").rstrip("."), *modules], files)
+
+    def _scored_by(self, block: FamilyParams, group: str, method: str) -> list[str]:
+        """The method's module, and those that score it. `evaluate` may import other agents, so it
+        is left out where it is sure not to run."""
+        own, code = block.family.full_name, self.sources.code
+        syntax = [
+            next(iter(code((name,)).files.values()), None) for name in (method, own("scoring"))
+        ]
+        is_solver = all(isinstance(s, Syntax) and s.joins_solvers for s in syntax)
+        others = [] if is_solver or group == "baselines" else [own("evaluate")]
+        return [method, own("scoring"), *others]
 
     def named_files(self, family: str, part: str) -> list[Path]:
         """Of a block such as agents.pomo or data.test. Raises if one of them is missing."""

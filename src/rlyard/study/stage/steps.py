@@ -7,6 +7,7 @@ from rlyard.study.stage.checkpoints import discard_checkpoints
 from rlyard.study.stage.guard import Guard
 from rlyard.study.stage.jobs import ScoringJob, StageJob, save_scores
 from rlyard.study.stage.layout import RESULTS, WEIGHTS, Layout
+from rlyard.study.stage.methods import baseline_jobs, score_agent, score_baseline
 from rlyard.study.stage.params import family_params, param_error
 from rlyard.study.stage.provenance import provenance
 from rlyard.study.stage.sections import draw_section, section_inputs
@@ -82,12 +83,11 @@ def evaluate(guard: Guard, family: str, agent: str, seed: str) -> None:
     out, data = layout.scores(agent, int(seed)), block.folders("test")
     trained = layout.training(agent, int(seed))
     with guard.working(out, [trained, *data.values()]):
-        _, settings = block.method("agents", agent)
         weights, _ = load_weights(trained / WEIGHTS, family)
         job = ScoringJob(
             name=agent, out=out, seed=int(seed), data=data, evaluation=block.evaluation()
         )
-        block.family.module("evaluate").evaluate(settings, weights, job)
+        score_agent(block, *block.method("agents", agent), weights, job)
         save_scores([job], out)
         if job.device_used != "cpu":
             logging.getLogger("rlyard").info(provenance(job.device_used))
@@ -98,16 +98,9 @@ def baseline(guard: Guard, family: str, name: str) -> None:
     block = family_params(guard.params, family)
     out, data = Layout(family).scores(name), block.folders("test")
     with guard.working(out, data.values()):
-        module, settings = block.method("baselines", name)
-        runs = (
-            1 if getattr(module, "DETERMINISTIC", False) else getattr(settings, "most_seeds", None)
-        )
-        jobs = [
-            ScoringJob(name=name, out=out, seed=seed, data=data, evaluation=block.evaluation())
-            for seed in block.outline.seeds[:runs]
-        ]
+        jobs = baseline_jobs(block, name, data, out)
         for job in jobs:
-            module.evaluate(settings, job)
+            score_baseline(block, *block.method("baselines", name), job)
         save_scores(jobs, out)
 
 

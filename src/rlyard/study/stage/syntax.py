@@ -22,6 +22,7 @@ class Syntax(NamedTuple):
     imports: list[Import]
     curves: list[str] | None  # the names given to `record`, or None if some are computed
     reads_beside_itself: bool
+    joins_solvers: bool  # it has a method's `solver`, or the `score` that takes one
 
 
 def read_syntax(path: Path, source: bytes) -> Syntax:
@@ -43,9 +44,17 @@ def read_syntax(path: Path, source: bytes) -> Syntax:
     imports += [found for node in statements for found in _imports(node, True)]
     imports += _members_of_rlyard(nodes, imports)
 
+    joins_solvers = any(map(_joins_solvers, statements)) or "solver" in (i.bound for i in opening)
     text = _text(statements, keeps_docstrings)
     body = hashlib.sha256(text.encode()).hexdigest() if statements else ""
-    return Syntax(body, imports, _curves(nodes), "__file__" in words)
+    return Syntax(body, imports, _curves(nodes), "__file__" in words, joins_solvers)
+
+
+def _joins_solvers(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    arguments = [argument.arg for argument in (*node.args.args, *node.args.kwonlyargs)]
+    return node.name == "solver" or (node.name == "score" and "variant" in arguments)
 
 
 def _is_idle(node: Any) -> bool:

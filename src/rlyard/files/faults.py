@@ -1,0 +1,41 @@
+"""Says in plain words what pydantic found wrong with a user's settings."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from rlyard.contract import suggestion
+
+
+def first_fault(model: type[BaseModel], error: ValidationError) -> tuple[list[str], str]:
+    """The keys that lead to it, and its cause."""
+    # A misspelt key also leaves the right one missing. The misspelling is the cause.
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    return [str(part) for part in fault["loc"] if part != "[key]"], _cause(model, fault)
+
+
+def _cause(model: type[BaseModel], fault: Mapping[str, Any]) -> str:
+    match fault["type"]:
+        case "extra_forbidden":
+            *parents, unknown = fault["loc"]
+            return f"unknown key; {suggestion(str(unknown), _keys_under(model, parents))}"
+        case "missing":
+            return "is missing"
+        case "string_pattern_mismatch":
+            return "a name starts with a letter, and has only letters, digits, _ and -"
+        case "dict_type" | "model_type":
+            return f"should be a block of `key: value` lines, or {{}} (got {fault['input']!r})"
+    message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    shown = "" if isinstance(fault["input"], dict) else f" (got {fault['input']!r})"
+    return message[0].lower() + message[1:] + shown
+
+
+def _keys_under(model: type[BaseModel], path: list[Any]) -> list[str]:
+    for part in path:
+        if part in model.model_fields:
+            annotation = model.model_fields[part].annotation
+            for inner in (annotation, *get_args(annotation)):
+                if isinstance(inner, type) and issubclass(inner, BaseModel):
+                    model = inner
+    return list(model.model_fields)
