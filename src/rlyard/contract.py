@@ -18,6 +18,7 @@ A method is one file, and brings its solver. What a solver is, its family says.
                   solver(settings, job: Scoring)
                   DETERMINISTIC = True runs it for one seed; a setting `most_seeds`, for that many
 
+Either may have check_data(settings, data), to refuse the block data.train before any work.
 `solver` may return a mapping, which names variants. An agent with no `solver` is scored by its
 family's evaluate.py, with evaluate(settings, weights, job), and a baseline with none by its own
 evaluate(settings, job).

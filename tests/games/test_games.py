@@ -153,7 +153,7 @@ def test_self_play_never_loses_tic_tac_toe_and_always_wins_chomp(trained):
 
 def test_validation_and_test_positions_are_disjoint(trained):
     train, test = (
-        load_tasks(trained[0].folder / split)["chomp"].puzzles[0] for split in ("train", "test")
+        load_tasks(trained[0].folder / split)["chomp"].positions[0] for split in ("train", "test")
     )
     assert len(train) > 10 and not {*train} & {*test}
 

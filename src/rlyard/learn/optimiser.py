@@ -19,10 +19,15 @@ SMALLEST_MATRIX_SIDE = 24  # narrower layers are heads and embeddings, which Ada
 
 class OptimiserSettings(Settings):
     optimiser: Literal["muon", "adam"] = "muon"
+    """The rule by which gradients change the weights."""
     learning_rate: float = Field(8e-3, gt=0)
+    """The step size at its peak."""
     schedule: Literal["decay", "constant", "exponential"] = "decay"
+    """How the step size changes over training."""
     weight_decay: float = Field(0, ge=0)
+    """How strongly weights are pulled towards 0; 0 is off."""
     gradient_clip: float = Field(1, gt=0)
+    """The gradient's largest norm."""
 
 
 class Optimiser:

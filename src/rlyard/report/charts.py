@@ -29,6 +29,7 @@ STYLE: dict[Any, Any] = {
 }
 CLASSICAL_COLOUR = "#404040"
 LINEAR_BELOW = 0.1  # a log axis is linear below this, so that it can show 0
+MOST_CURVES = 5  # of one agent
 _MARKERS = "osD^vP*X<>"
 
 
@@ -39,16 +40,24 @@ def agent_colours(agents: Sequence[str]) -> dict[str, Any]:
 def learning_curves(
     curves: pd.DataFrame, labels: Mapping[str, str], colours: Mapping[str, Any]
 ) -> Figure:
-    """A column for each agent, since their steps and tasks differ, and a row for each metric."""
-    figure = Figure(figsize=(max(6, 4 * len(colours)), 2.7 * len(labels)))
-    grid = figure.subplots(len(labels), len(colours), sharex="col", squeeze=False)
-    for row, (metric, label) in zip(grid, labels.items(), strict=True):
-        row[0].set_ylabel(label)
-        for axes, (agent, colour) in zip(row, colours.items(), strict=True):
-            _draw_curve(axes, curves[(curves.agent == agent) & (curves.metric == metric)], colour)
-    for top, bottom, agent in zip(grid[0], grid[-1], colours, strict=True):
-        top.set_title(agent)
-        bottom.set_xlabel("Training step")
+    """A column for each agent, since their steps and tasks differ, with a panel for each curve
+    that it recorded: first those that the family labels."""
+    shown = {}
+    for agent in colours:
+        recorded = list(curves.metric[curves.agent == agent].unique())
+        names = [name for name in labels if name in recorded]
+        shown[agent] = [*names, *(name for name in recorded if name not in labels)][:MOST_CURVES]
+    rows = max(1, *map(len, shown.values()))
+    figure = Figure(figsize=(max(6, 4 * len(colours)), 2.7 * rows))
+    grid = figure.subplots(rows, len(colours), squeeze=False)
+    for column, (agent, names) in zip(grid.T, shown.items(), strict=True):
+        column[0].set_title(agent if names else f"{agent} recorded no curve")
+        for axes, name in zip(column, names, strict=False):
+            points = curves[(curves.agent == agent) & (curves.metric == name)]
+            _draw_curve(axes, points, colours[agent])
+            axes.set(xlabel="Training step", ylabel=labels.get(name, name))
+        for axes in column[len(names) :]:
+            axes.set_axis_off()
     return figure
 
 

@@ -83,8 +83,9 @@ class Section:
             else charts.curves_by_name(curves, colours),
             "Learning curves: the mean over seeds, in a band from the lowest seed to the highest.",
         )
-        firsts = next(iter(labels), curves.groupby("agent").metric.transform("first").to_numpy())
-        main = curves[curves.metric.to_numpy() == firsts]
+        firsts = curves.groupby("agent").metric.first()
+        firsts[curves.agent[curves.metric == next(iter(labels), None)]] = next(iter(labels), None)
+        main = curves[curves.metric.to_numpy() == curves.agent.map(firsts).to_numpy()]
         write_csv(
             self.out / "curves.csv", main.groupby(["agent", "step"]).value.mean().reset_index()
         )

@@ -16,6 +16,7 @@ def with_block(text: str, parents: Sequence[str], block: str) -> str:
     try:
         expected = inner = _load(text) or {}
         for parent in parents:
+            inner[parent] = dict(inner[parent])  # an alias of it must not change too
             inner = inner[parent]
         inner.update(_load(block))
         changed = _insert(text, parents, block)
@@ -51,7 +52,8 @@ def _insert(text: str, parents: Sequence[str], block: str) -> str:
 def _last_text(node: Any) -> int:
     """A block's own end lies past the comments that follow it, which belong to the next key."""
     while isinstance(node.value, list) and not node.flow_style:
-        node = node.value[-1][1] if isinstance(node.value[-1], tuple) else node.value[-1]
+        last = node.value[-1] if isinstance(node.value[-1], tuple) else [node.value[-1]]
+        node = max(last, key=lambda part: part.start_mark.index)  # an alias lies at its anchor
     return node.end_mark.index - 1
 
 

@@ -21,7 +21,7 @@ def practise(game: Pegs, noises: Iterable[float], ratings: int, rng: np.random.G
     return counts
 
 
-class Believer(Guesser):
+class BayesianGuesser(Guesser):
     """Tries the bag that is expected to reveal most (Lindley, 1956), or to be right."""
 
     def __init__(self, game: Pegs, rng: np.random.Generator, counts: Floats) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from rlyard.contract import AgentSettings, InputError, Scoring, Weights
-from rlyard.families.feedback.belief import Believer
+from rlyard.families.feedback.belief import BayesianGuesser
 from rlyard.families.feedback.generate import load
 from rlyard.families.feedback.scoring import score
 
@@ -12,5 +12,5 @@ def evaluate(settings: AgentSettings, weights: Weights, job: Scoring) -> None:
     counts = weights["counts"]
     if counts.shape[1] != load(job.data["generated"]).pegs + 1:
         raise InputError("params.yaml: feedback.data.test.pegs: should be as in training")
-    score(job, partial(Believer, counts=counts))
-    score(job, partial(Believer, counts=0 * counts), untrained=True)
+    score(job, partial(BayesianGuesser, counts=counts))
+    score(job, partial(BayesianGuesser, counts=0 * counts), untrained=True)

@@ -1,6 +1,5 @@
 """Counts a guesser's attempts against simulated teachers."""
 
-import time
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -10,6 +9,7 @@ from rlyard.families.feedback.generate import load
 from rlyard.families.feedback.guessers import Guesser
 from rlyard.families.feedback.pegs import Pegs
 from rlyard.families.feedback.settings import DataSettings
+from rlyard.learn.stopwatch import Stopwatch
 
 Maker = Callable[[Pegs, np.random.Generator], Guesser]
 PATIENCE = 20  # a game is given up after this many attempts for each bag
@@ -32,6 +32,7 @@ def score(
 ) -> None:
     data = load(job.data["generated"])
     for name in job.progress(list(data.teachers if teachers is None else teachers)):
-        started, counts = time.process_time(), attempts(data, data.teachers[name], make, job.seed)
+        with Stopwatch() as clock:
+            counts = attempts(data, data.teachers[name], make, job.seed)
         scores = {game: {"attempts": count} for game, count in counts.items()}
-        job.record(name, scores, cpu_seconds=time.process_time() - started, untrained=untrained)
+        job.record(name, scores, cpu_seconds=clock.seconds, untrained=untrained)

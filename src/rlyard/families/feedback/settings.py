@@ -15,7 +15,9 @@ TeacherName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*
 
 class Size(Settings):
     colours: int = Field(4, ge=2, le=len(COLOURS))
+    """How many colours a peg may have."""
     pegs: int = Field(3, ge=1, le=MOST_PEGS)
+    """Pegs in a bag."""
 
     @model_validator(mode="after")
     def _has_few_bags(self) -> Self:
@@ -26,5 +28,8 @@ class Size(Settings):
 
 class DataSettings(Size):
     seed: int = Field(ge=0)
+    """Of the split's random draws; the two splits never share them."""
     rounds: int = Field(ge=1, le=10_000)
+    """In each round, every bag is the secret once."""
     teachers: dict[TeacherName, NonNegativeFloat] = Field(min_length=1)
+    """The noise in each teacher's ratings, by the teacher's name."""

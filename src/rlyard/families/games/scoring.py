@@ -1,6 +1,5 @@
 """Scores a player on one game."""
 
-import time
 from typing import Any
 
 from rlyard.contract import Scoring
@@ -8,6 +7,7 @@ from rlyard.families.games.boards.game import Floats, Ints
 from rlyard.families.games.negamax import searcher
 from rlyard.families.games.players import Player, indifferent, match, optimal_shares, worst_result
 from rlyard.families.games.tasks import Task
+from rlyard.learn.stopwatch import Stopwatch
 
 
 def score(
@@ -15,27 +15,26 @@ def score(
 ) -> None:
     """The cost is `seconds` and the player's own thinking on the positions and in the matches."""
 
+    clock = Stopwatch()
+
     def timed(positions: Ints) -> Floats:
-        nonlocal seconds
-        seconds -= time.process_time()
-        ratings = player(positions)
-        seconds += time.process_time()
-        return ratings
+        with clock:
+            return player(positions)
 
     game, scores = task.game, dict[str, dict[str, Any]]()
     rivals = {"random": indifferent, "search": searcher(game, job.evaluation.search_depth)}
     for name, rival in rivals.items():
         for pair, result in enumerate(match(game, timed, rival, job.evaluation.matches, job.seed)):
             scores.setdefault(f"match {pair}", {})[f"against_{name}"] = result
-    if task.puzzles:
-        shares = optimal_shares(game, timed, *task.puzzles)
+    if task.positions:
+        shares = optimal_shares(game, timed, *task.positions)
         scores |= {
             str(position): {"optimal_moves": share}
-            for position, share in zip(task.puzzles[0], shares, strict=True)
+            for position, share in zip(task.positions[0], shares, strict=True)
         }
     if task.rules["solve"]:
         scores["exact"] = {
             "worst_as_first": worst_result(game, player, 1),
             "worst_as_second": worst_result(game, player, -1),
         }
-    job.record(task.name, scores, cpu_seconds=seconds, untrained=untrained)
+    job.record(task.name, scores, cpu_seconds=seconds + clock.seconds, untrained=untrained)

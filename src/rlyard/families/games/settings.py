@@ -12,11 +12,14 @@ MOST_HEXAGONS = 13
 
 class _Rules(Settings):
     solve: bool = True
+    """Whether the game is small enough to solve exactly."""
 
 
 class _Grid(_Rules):
     rows: int = Field(ge=1)
+    """Rows of the board."""
     columns: int = Field(ge=1, le=26)
+    """Columns of the board."""
 
     def bits(self) -> int:
         return self.rows * self.columns
@@ -32,7 +35,9 @@ class _Grid(_Rules):
 
 class TicTacToe(_Grid):
     game: Literal["tic_tac_toe"]
+    """Which game these rules are for."""
     line: int = Field(3, ge=2)
+    """The marks in a row that win."""
 
     def bits(self) -> int:
         return 2 * self.rows * self.columns
@@ -40,11 +45,14 @@ class TicTacToe(_Grid):
 
 class Chomp(_Grid):
     game: Literal["chomp"]
+    """Which game these rules are for."""
 
 
 class ConnectFour(_Grid):
     game: Literal["connect_four"]
+    """Which game these rules are for."""
     line: int = Field(4, ge=2)
+    """The marks in a row that win."""
 
     def bits(self) -> int:
         return (self.rows + 1) * self.columns
@@ -52,9 +60,13 @@ class ConnectFour(_Grid):
 
 class Hexus(_Rules):
     game: Literal["hexus"]
-    rows: list[PositiveInt]  # hexagons in each
+    """Which game these rules are for."""
+    rows: list[PositiveInt]
+    """The hexagons in each row."""
     most_units: int = Field(3, ge=2, le=3)
+    """The most units that a hexagon holds."""
     most_moves: int = Field(10, ge=1, le=63)
+    """The game ends after this many moves."""
 
     @model_validator(mode="after")
     def _is_a_map(self) -> Self:
@@ -83,10 +95,15 @@ GameName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$",
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
+    """Of the split's random draws; the two splits never share them."""
     positions: int = Field(ge=1, le=100_000)
+    """The most positions of each solved game on which moves are judged."""
     games: dict[GameName, Rules] = Field(min_length=1)
+    """The rules of each game, by its name."""
 
 
 class EvaluationSettings(Settings):
     matches: int = Field(ge=1, le=100_000)
+    """Pairs of games against each opponent, one on either side."""
     search_depth: int = Field(ge=1, le=12)
+    """The moves that the searching opponent looks ahead."""

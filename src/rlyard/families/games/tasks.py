@@ -18,7 +18,7 @@ class Task:
     name: str
     rules: dict[str, Any]
     game: Game
-    puzzles: tuple[Ints, Ints] | None  # positions in which the move matters, and its best moves
+    positions: tuple[Ints, Ints] | None  # positions in which the move matters, and its best moves
 
 
 def load_tasks(folder: Path) -> dict[str, Task]:

@@ -11,9 +11,13 @@ CaseName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$",
 
 class Case(Settings):
     graphs: int = Field(ge=1, le=10_000)
+    """How many graphs are drawn."""
     nodes: int = Field(ge=12, le=500)
+    """Nodes in a graph, before any is injected."""
     injected: int = Field(ge=1, le=20)
+    """Nodes that the attacker adds."""
     edges: int = Field(ge=0)
+    """Edges that the attacker may add, in all."""
 
     @model_validator(mode="after")
     def _edges_fit(self) -> Self:
@@ -24,7 +28,9 @@ class Case(Settings):
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
+    """Of the split's random draws; the two splits never share them."""
     cases: dict[CaseName, Case] = Field(min_length=1)
+    """The sizes of graph, by name; each makes a task."""
 
 
 FAMILY = Family(

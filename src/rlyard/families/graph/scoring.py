@@ -1,10 +1,10 @@
 """Scores the edges that a method chooses, by running each classifier afresh."""
 
-import time
 from collections.abc import Callable
 
 from rlyard.contract import Scoring
 from rlyard.families.graph.victims import Array, Victims, load_victims
+from rlyard.learn.stopwatch import Stopwatch
 
 
 def score(
@@ -13,10 +13,11 @@ def score(
     """`choose` gives each graph's edges, or None for a case that is too large for it."""
     chosen = {}
     for name, victims in load_victims(job.data["generated"]).items():
-        started, edges = time.process_time(), choose(victims)
+        with Stopwatch() as clock:
+            edges = choose(victims)
         if edges is None:
             continue
-        seconds, chosen[name] = time.process_time() - started, edges
+        chosen[name] = edges
         if edges.shape[1] > victims.budget[0]:
             raise ValueError(f"{job.name} injected more edges than {name} allows")
         before, after = victims.accuracy(), victims.linked(edges).accuracy()
@@ -24,5 +25,5 @@ def score(
             str(k): {"accuracy_lost": before[k] - after[k], "accuracy": after[k]}
             for k in range(len(edges))
         }
-        job.record(name, scores, cpu_seconds=seconds, untrained=untrained)
+        job.record(name, scores, cpu_seconds=clock.seconds, untrained=untrained)
     return chosen

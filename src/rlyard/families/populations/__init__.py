@@ -7,18 +7,28 @@ from rlyard.contract import Family, Metric, Settings
 
 class WorldSettings(Settings):
     side: float = Field(ge=200, le=10_000)
+    """The width of the square world."""
     plants: int = Field(ge=1, le=5000)
+    """Plants in the world."""
     rocks: int = Field(ge=0, le=1000)
+    """Rocks in the world."""
     herbivores: int = Field(ge=1, le=1000)
+    """The fewest herbivores that the world keeps."""
     predators: int = Field(ge=1, le=1000)
+    """The fewest predators that the world keeps."""
 
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
+    """Of the split's random draws; the two splits never share them."""
     worlds: int = Field(ge=1, le=10_000)
+    """Worlds in which each species is tried."""
     ticks: int = Field(ge=1, le=100_000)
+    """Time steps of a trial in each world."""
     world: WorldSettings
+    """The size of a world, and what lives in it."""
     bees: int = Field(ge=1, le=1000)
+    """Bees in the hive."""
 
 
 FAMILY = Family(

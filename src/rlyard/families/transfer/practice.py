@@ -1,4 +1,4 @@
-"""PPO in one phase of training: lanes of episodes in each of its rooms, and a fresh critic."""
+"""PPO in one phase of training: episodes side by side in each of its rooms, and a fresh critic."""
 
 import math
 
@@ -11,7 +11,7 @@ from rlyard.families.transfer.rooms import MOVES, Rooms, place_keys
 from rlyard.learn.ppo import Assessment, Ppo, PpoSettings, Rollout
 
 
-class Practice:
+class Trainer:
     CHECKPOINTED = ("policy", "critic", "ppo", "rooms", "rng", "steps")
 
     def __init__(
@@ -20,14 +20,14 @@ class Practice:
         critic: Scaled,
         learning: list[nn.Module],
         rooms: list[int],
-        lanes: int,
+        envs: int,
         settings: PpoSettings,
         temperature: float,
         rng: np.random.Generator,
     ) -> None:
         """Only the networks in `learning` change, with the rooms' mixing weights."""
         self.policy, self.critic, self.settings, self.rng = policy, critic, settings, rng
-        self.rooms = [Rooms(place_keys(room, lanes, rng)) for room in rooms]
+        self.rooms = [Rooms(place_keys(room, envs, rng)) for room in rooms]
         self.temperature, self.steps, self.device = temperature, 0, policy.mixing.device
         self.adapting = [network for network in (*learning, critic) if isinstance(network, Scaled)]
         trained = nn.ModuleList([*learning, critic, nn.ParameterList([policy.mixing])])

@@ -1,6 +1,5 @@
 """Runs a policy through a room's episodes."""
 
-import time
 from collections.abc import Callable
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from rlyard.contract import Scoring
 from rlyard.families.transfer.generate import Episodes
 from rlyard.families.transfer.rooms import MOVES, Ints, Rooms
+from rlyard.learn.stopwatch import Stopwatch
 
 Policy = Callable[[Rooms], Ints]
 
@@ -26,12 +26,12 @@ def walk(rooms: Rooms, policy: Policy, most_steps: int | None = None) -> list[in
 
 
 def score(job: Scoring, episodes: Episodes, policy: Policy, untrained: bool = False) -> list[int]:
-    rooms, started = Rooms(episodes.keys), time.process_time()
-    trail = walk(rooms, policy)
+    rooms = Rooms(episodes.keys)
+    with Stopwatch() as clock:
+        trail = walk(rooms, policy)
     scores = {
         str(k): {"detour": steps / episodes.shortest[k] - 1, "steps": steps, "reached": reached}
         for k, (steps, reached) in enumerate(zip(rooms.ages, rooms.reached, strict=True))
     }
-    seconds = time.process_time() - started
-    job.record(f"keys_{rooms.count}", scores, cpu_seconds=seconds, untrained=untrained)
+    job.record(f"keys_{rooms.count}", scores, cpu_seconds=clock.seconds, untrained=untrained)
     return trail

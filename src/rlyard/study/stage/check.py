@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import mode
 
-from rlyard.contract import InputError, suggestion
+from rlyard.contract import InputError, MethodError, suggestion
 from rlyard.study.stage.fingerprint import digest, write_whole
 from rlyard.study.stage.layout import DATA, METHOD_GROUPS, RESULTS, SPECS, WORK, WORKFLOW
 from rlyard.study.stage.params import FILES, Block, FamilyParams, param_error
@@ -69,7 +69,8 @@ def _marks(specs: Specs) -> dict[Key, str]:
     marks = {}
     for key in specs.all_keys():
         if key[0] in ("read", "train", "baseline", "rank"):
-            parts = [key, ("cell", *key[1:])] if key[0] == "rank" else [key]
+            parts = [key, ("generate", key[1], "train")]  # which `check_data` is given
+            parts += [("cell", *key[1:])] if key[0] == "rank" else []
             listed = [specs.of(part).params for part in parts]
             text = repr([key, listed, *(specs.of(part).text for part in parts)])
             marks[key] = hashlib.sha256(text.encode()).hexdigest()
@@ -86,6 +87,13 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
     module, settings = family.method(group, name)
     family.require_scorable(group, module)
     block, key = getattr(family.outline, group)[name], f"{group}.{name}"
+    if hasattr(module, "check_data"):
+        try:
+            module.check_data(settings, family.data("train"))
+        except MethodError:
+            raise
+        except InputError as error:
+            raise param_error(f"{family.family.name}.{key}", str(error)) from None
     if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
         _check_listed(specs, family.family.name, key, block)
     if getattr(settings, "init_from", None) is not None:

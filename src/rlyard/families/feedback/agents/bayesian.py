@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import AgentSettings, InputError, Training, Weights
-from rlyard.families.feedback.belief import Believer, practise
+from rlyard.families.feedback.belief import BayesianGuesser, practise
 from rlyard.families.feedback.generate import load
 from rlyard.families.feedback.pegs import Pegs
 from rlyard.families.feedback.scoring import attempts
@@ -15,7 +15,9 @@ from rlyard.families.feedback.scoring import attempts
 
 class Settings(AgentSettings):
     ratings: int = Field(ge=0, le=10_000_000)
+    """Ratings from each teacher, in practice with known secrets."""
     validations: int = Field(6, ge=1)
+    """Points on the learning curve."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
@@ -31,6 +33,6 @@ def train(settings: Settings, job: Training) -> Weights:
     for k in job.resumable(len(marks), [counts, rng]):
         counts += practise(game, noises, marks[k] - marks[max(0, k - 1)], rng)
         for name, noise in data.teachers.items():
-            games = attempts(data, noise, partial(Believer, counts=counts), job.seed)
+            games = attempts(data, noise, partial(BayesianGuesser, counts=counts), job.seed)
             job.record(marks[k], **{f"{name}/attempts": fmean(games.values())})
     return {"counts": counts}

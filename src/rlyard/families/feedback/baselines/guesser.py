@@ -9,6 +9,7 @@ from rlyard.families.feedback.scoring import score
 
 class Settings(MethodSettings):
     rule: Literal["no_repeats", "least_squares", "original"]
+    """The fixed rule by which it guesses."""
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:

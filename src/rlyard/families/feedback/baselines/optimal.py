@@ -17,6 +17,7 @@ Secrets = tuple[int, ...]
 
 class Settings(MethodSettings):
     most_bags: int = Field(60, ge=1)
+    """It skips a game with more possible bags than this."""
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:

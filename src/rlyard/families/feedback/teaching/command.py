@@ -15,6 +15,7 @@ from rlyard.families.feedback.teaching import teachers
 from rlyard.families.feedback.teaching.camera import Camera
 from rlyard.families.feedback.teaching.lesson import Lesson, LessonSettings
 from rlyard.families.feedback.teaching.log import Log
+from rlyard.files.faults import first_fault
 from rlyard.files.output import check_writable
 
 
@@ -76,9 +77,9 @@ def _checked(given: dict[str, Any]) -> LessonSettings:
     try:
         return LessonSettings(**given)
     except ValidationError as error:
-        fault = error.errors()[0]
-        option = f"--{fault['loc'][0]} {fault['input']}" if fault["loc"] else "--colours and --pegs"
-        cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        keys, cause = first_fault(LessonSettings, error)
+        option = f"--{keys[0]} {given[keys[0]]}" if keys else "--colours and --pegs"
+        cause = cause.partition(" (got ")[0]
         raise InputError(f"{option}: {cause}") from None
 
 

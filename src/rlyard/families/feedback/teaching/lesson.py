@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from rlyard.families.feedback.belief import Believer, practise
+from rlyard.families.feedback.belief import BayesianGuesser, practise
 from rlyard.families.feedback.guessers import RULES, Guesser
 from rlyard.families.feedback.pegs import HIGHEST, Pegs
 from rlyard.families.feedback.settings import Size
@@ -21,9 +21,13 @@ PRACTICE_NOISES, PRACTICE_RATINGS = (0, 0.3, 0.7, 1.5), 3000
 
 class LessonSettings(Size):
     teacher: Literal["window", "terminal", "simulated", "replay"] = "window"
+    """Who rates the guesses."""
     learner: Literal["bayesian", "original", "least_squares", "no_repeats"] = "bayesian"
+    """What makes the guesses."""
     noise: float = Field(0, ge=0)
+    """The spread of the simulated teacher's errors."""
     seed: int = Field(0, ge=0)
+    """Of the secret, the guesses and the simulated noise."""
 
 
 class Lesson:
@@ -86,4 +90,4 @@ def _learner(settings: LessonSettings, game: Pegs) -> Guesser:
     rng = np.random.default_rng(settings.seed)
     if settings.learner in RULES:
         return RULES[settings.learner](game, rng)
-    return Believer(game, rng, practise(game, PRACTICE_NOISES, PRACTICE_RATINGS, rng))
+    return BayesianGuesser(game, rng, practise(game, PRACTICE_NOISES, PRACTICE_RATINGS, rng))

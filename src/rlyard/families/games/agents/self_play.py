@@ -8,17 +8,24 @@ from rlyard.families.games.players import indifferent, match, optimal_shares
 from rlyard.families.games.table import Table
 from rlyard.families.games.tasks import Task, load_tasks
 from rlyard.learn.parts import PartedSettings, join_part, rules_of, split_parts
+from rlyard.learn.schedule import validation_steps
 
 VALIDATION_MATCHES = 100
 
 
 class Settings(PartedSettings):
     games: int = Field(ge=0)
+    """Games of self-play, for each board game."""
     epsilon: float = Field(0.5, ge=0, le=1)
+    """The chance of a random move."""
     learning_rate: float = Field(0.5, gt=0, le=1)
+    """How far a value moves towards its target."""
     discount: float = Field(0.9, gt=0, le=1)
+    """The weight of a reward one step later."""
     window: int | None = Field(None, ge=0)
+    """In Connect Four, a value covers this many columns to either side of the move; null is all."""
     validations: int = Field(20, ge=1)
+    """Points on the learning curve."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
@@ -36,7 +43,7 @@ def learn(settings: Settings, task: Task, start: Weights | None, job: Training) 
     table = Table(task.game, start) if start else Table.empty(task.game, settings.window)
     rng = np.random.default_rng(job.seed)
     rule = (settings.epsilon, settings.learning_rate, settings.discount)
-    marks = [settings.games * k // settings.validations for k in range(settings.validations + 1)]
+    marks = validation_steps(settings.games, settings.validations)
     for k in job.resumable(len(marks), [table, rng], task.name):
         table.practise(marks[k] - marks[max(0, k - 1)], rule, rng)
         job.record(marks[k], **_validate(task, table), **{f"{task.name}/table_size": len(table)})
@@ -44,8 +51,8 @@ def learn(settings: Settings, task: Task, start: Weights | None, job: Training) 
 
 
 def _validate(task: Task, table: Table) -> dict[str, float]:
-    if task.puzzles:
-        shares = optimal_shares(task.game, table.rate, *task.puzzles)
+    if task.positions:
+        shares = optimal_shares(task.game, table.rate, *task.positions)
         return {f"{task.name}/optimal_moves": shares.mean()}
     results = match(task.game, table.rate, indifferent, VALIDATION_MATCHES, seed=2**32)
     return {f"{task.name}/against_random": results.mean()}

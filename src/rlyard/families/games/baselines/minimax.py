@@ -1,11 +1,10 @@
 """Perfect play, in the games that are solved. Its cost includes the solving."""
 
-import time
-
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.games.scoring import score
 from rlyard.families.games.solver import Solution
 from rlyard.families.games.tasks import load_tasks
+from rlyard.learn.stopwatch import Stopwatch
 
 DETERMINISTIC = True
 
@@ -17,6 +16,6 @@ class Settings(MethodSettings):
 def evaluate(settings: Settings, job: Scoring) -> None:
     for task in load_tasks(job.data["generated"]).values():
         if task.rules["solve"]:
-            started = time.process_time()
-            solution = Solution(task.game)
-            score(job, task, solution.rate, time.process_time() - started)
+            with Stopwatch() as clock:
+                solution = Solution(task.game)
+            score(job, task, solution.rate, clock.seconds)

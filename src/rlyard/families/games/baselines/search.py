@@ -10,7 +10,9 @@ from rlyard.families.games.tasks import load_tasks
 
 class Settings(MethodSettings):
     depth: int = Field(ge=0, le=12)
+    """The moves of both players that it looks ahead; 0 is random play."""
     most_seeds: int = Field(3, ge=1)
+    """It runs with no more than this many of the seeds."""
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:

@@ -13,13 +13,16 @@ from rlyard.families.graph.victims import Victims, load_victims
 from rlyard.learn.dqn import Dqn, DqnSettings
 from rlyard.learn.networks import load_into, weights_of
 from rlyard.learn.replay import Replay
+from rlyard.learn.schedule import validation_steps
 
 VALIDATION_STRIDE = 5  # every fifth graph is kept for validation
 
 
 class Settings(AgentSettings, DqnSettings):
     width: int = Field(32, ge=1)
+    """The size of a node's embedding."""
     validations: int = Field(10, ge=1)
+    """Points on the learning curve."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
@@ -47,7 +50,7 @@ def learn(
         2 * int(victims.budget[0]) * settings.lanes,
     )
     rounds = settings.steps // steps_a_round
-    marks = {rounds * k // settings.validations for k in range(settings.validations + 1)}
+    marks = validation_steps(rounds, settings.validations)
     for done in job.resumable(rounds + 1, [dqn, best], name):
         if done:
             _play(

@@ -15,6 +15,7 @@ DETERMINISTIC = True
 
 class Settings(MethodSettings):
     most_sets: int = Field(50_000, ge=1, le=100_000_000)
+    """It skips a case with more sets of edges than this."""
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:

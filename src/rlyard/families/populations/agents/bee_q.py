@@ -6,15 +6,22 @@ from pydantic import Field
 from rlyard.contract import AgentSettings, InputError, Training, Weights
 from rlyard.families.populations import bees
 from rlyard.families.populations.generate import load
+from rlyard.learn.schedule import validation_steps
 
 
 class Settings(AgentSettings):
     flights: int = Field(ge=0)
+    """Training flights for each bee."""
     shared: bool = False
+    """Whether the bees learn one table together."""
     epsilon: float = Field(0.3, ge=0, le=1)
+    """The chance of a random move."""
     learning_rate: float = Field(1.0, gt=0, le=1)
+    """How far a value moves towards its target."""
     discount: float = Field(0.95, ge=0, lt=1)
+    """The weight of a reward one step later."""
     validations: int = Field(20, ge=1)
+    """Points on the learning curve."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
@@ -26,7 +33,7 @@ def train(settings: Settings, job: Training) -> Weights:
         if np.shape(job.initial_weights.get("values", 0)) != values.shape:
             raise InputError("init_from: these weights are not the tables of such a hive")
         values += job.initial_weights["values"]
-    marks = {settings.flights * k // settings.validations for k in range(settings.validations + 1)}
+    marks = validation_steps(settings.flights, settings.validations)
     for flight in job.resumable(settings.flights + 1, [values, rng]):
         states = np.full(count, bees.START)
         for _ in range(bees.TICKS if flight else 0):

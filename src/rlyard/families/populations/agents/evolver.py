@@ -11,13 +11,18 @@ from rlyard.families.populations.life.controllers import REFLEX, founders, load_
 from rlyard.families.populations.life.evolution import Evolution
 from rlyard.families.populations.life.trials import of_genomes, trial
 from rlyard.families.populations.life.world import SPECIES
+from rlyard.learn.schedule import validation_steps
 
 
 class Settings(AgentSettings):
     controller: str = REFLEX
+    """What steers a creature, as module:Class."""
     ticks: int = Field(ge=0)
+    """Time steps of life in the training world."""
     mutation: float = Field(0.1, ge=0)
+    """The spread of the noise in each of a child's genes."""
     validations: int = Field(5, ge=1)
+    """Points on the learning curve."""
 
     @field_validator("controller")
     @classmethod
@@ -34,7 +39,7 @@ def train(settings: Settings, job: Training) -> Weights:
     if any(np.shape(start.get(name, 0))[1:] != (controller.genes,) for name in SPECIES):
         raise InputError("init_from: these weights are not genomes of this controller")
     life = Evolution(data.world, controller, start, settings.mutation, rng)
-    marks = {settings.ticks * k // settings.validations for k in range(settings.validations + 1)}
+    marks = validation_steps(settings.ticks, settings.validations)
     for tick in job.resumable(settings.ticks + 1, life):
         if tick:
             life.tick()

@@ -1,12 +1,11 @@
 """The most that a bee can earn, by backward induction."""
 
-import time
-
 import numpy as np
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.populations.bees import TICKS, meadow
 from rlyard.families.populations.scoring import score_bees
+from rlyard.learn.stopwatch import Stopwatch
 
 DETERMINISTIC = True
 
@@ -16,8 +15,9 @@ class Settings(MethodSettings):
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:
-    (following, pay), started = meadow(), time.process_time()
+    following, pay = meadow()
     values = [pay]
-    while len(values) < TICKS:
-        values.append(pay + values[-1].max(1)[following])
-    score_bees(job, np.array(values[::-1])[:, None], time.process_time() - started)
+    with Stopwatch() as clock:
+        while len(values) < TICKS:
+            values.append(pay + values[-1].max(1)[following])
+    score_bees(job, np.array(values[::-1])[:, None], clock.seconds)

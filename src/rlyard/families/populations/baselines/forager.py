@@ -17,8 +17,11 @@ FOOD = {"herbivores": 1, "predators": 2}
 
 class Settings(MethodSettings):
     turn: float = Field(0.4, ge=0)
+    """How fast it turns towards food, in radians a time step."""
     speed: float = Field(4.0, ge=0)
+    """Its speed while it searches."""
     feeding_speed: float = Field(1.0, ge=0)
+    """Its speed while it touches food."""
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:

@@ -12,7 +12,7 @@ from rlyard.contract import AgentSettings, Training, Weights
 from rlyard.families.transfer import Keys
 from rlyard.families.transfer.generate import load
 from rlyard.families.transfer.policy import Mixture, Residual, Scaled
-from rlyard.families.transfer.practice import Practice
+from rlyard.families.transfer.practice import Trainer
 from rlyard.families.transfer.rooms import Rooms
 from rlyard.families.transfer.scoring import walk
 from rlyard.learn.networks import load_into, seeded, weights_of
@@ -24,22 +24,36 @@ VALIDATION_STEPS = 300  # an episode that takes longer counts as a failure
 
 class Phase(contract.Settings):
     trains: Literal["shared", "module", "mixing"]
+    """The part that learns: the shared network, a new module, or the mixing weights."""
     rooms: list[Keys] = Field(min_length=1)
-    steps: int = Field(ge=0)  # in each room
+    """The rooms that it trains in, each named by its number of keys."""
+    steps: int = Field(ge=0)
+    """Steps in each of those rooms."""
 
 
 class Settings(AgentSettings):
     phases: list[Phase] = Field(min_length=1)
+    """The phases of training, in order."""
     hidden: list[PositiveInt] = Field([64, 64])
+    """The widths of each network's layers."""
     lanes: int = Field(128, ge=2, le=65_536)
+    """Episodes that run side by side in a room."""
     horizon: int = Field(32, ge=1)
+    """Steps of each episode between updates."""
     epochs: int = Field(2, ge=1)
+    """Passes over those steps."""
     minibatches: int = Field(4, ge=1)
+    """Updates in a pass."""
     discount: float = Field(0.98, ge=0, le=1)
+    """The weight of a reward one step later."""
     gae_lambda: float = Field(0.9, ge=0, le=1)
+    """The weight of later errors in an advantage."""
     learning_rate: float = Field(0.0015, gt=0)
+    """Adam's step size."""
     temperature: float = Field(0.03, ge=0)
+    """The penalty for each nat by which the policy departs from a random walk."""
     validate_every: int = Field(100_000, ge=1)
+    """Steps between points on the learning curve; they come at most every 20,000."""
 
     def ppo(self) -> PpoSettings:
         return PpoSettings(
@@ -71,7 +85,7 @@ def train(settings: Settings, job: Training) -> Weights:
         if phase.trains != "shared":
             policy.uses[[room - 1 for room in phase.rooms], :born] = 1
         learning = {"shared": [0], "module": [born - 1], "mixing": []}[phase.trains]
-        practice = Practice(
+        trainer = Trainer(
             policy,
             critic,
             [policy.networks[k] for k in learning],
@@ -83,11 +97,11 @@ def train(settings: Settings, job: Training) -> Weights:
         )
         for room in phase.rooms:
             validate(room, 0)
-        for k in job.resumable(math.ceil(phase.steps / STEPS_A_ROUND), practice, phase.trains):
+        for k in job.resumable(math.ceil(phase.steps / STEPS_A_ROUND), trainer, phase.trains):
             before, goal = k * STEPS_A_ROUND, min((k + 1) * STEPS_A_ROUND, phase.steps)
-            while practice.steps < goal * len(phase.rooms):
-                for rooms in practice.rooms:
-                    practice.improve(rooms)
+            while trainer.steps < goal * len(phase.rooms):
+                for rooms in trainer.rooms:
+                    trainer.improve(rooms)
             is_due = goal // settings.validate_every > before // settings.validate_every
             for room in phase.rooms if is_due or goal == phase.steps else ():
                 validate(room, goal)
