@@ -1,15 +1,26 @@
-"""Means with 95% bootstrap intervals that resample both the seeds and each task's instances."""
+"""Means and differences, with errors that cover both the training seeds and the instances.
 
+Seeds and instances are crossed random effects. The variances of the mean that come from each are
+added, and Student's t is used with the degrees of freedom of Satterthwaite (1946) and Welch (1947).
+"""
+
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import ndtri, stdtr, stdtrit
 
 Scores = NDArray[np.float64]  # one task's values: a row for each seed, a column for each instance
-Indices = NDArray[np.int64]
-RESAMPLES = 2000
+LEVEL = 0.05
+POWER = 0.8  # with which the advised number of seeds would find the difference that was seen
+MOST_ADVISED_SEEDS = 1000
+_NOISE = 1e-9  # of the scores' size: a difference of rounding is a tie, however steady it is
+# So few seeds often agree by luck, which would hide how few they are. In the degrees of freedom
+# alone, their variance counts this many times. tests/report/test_statistics.py shows the effect.
+_CAUTION = {2: 10.0, 3: 3.0, 4: 2.0, 5: 1.5}
 
 
 class Interval(NamedTuple):
@@ -18,48 +29,126 @@ class Interval(NamedTuple):
     ci_high: float
 
 
-def mean_interval(tasks: Sequence[Scores]) -> Interval:
+class Spread(NamedTuple):
+    """One part of a mean's variance."""
+
+    variance: float
+    freedom: float
+    seeds: int = 0  # from how many it comes; 0 for the instances' part
+    shared: float = 0.0  # more that was seen here, and is counted in the seeds' part
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    spreads: tuple[Spread, ...]
+    is_tie: bool = False  # the two sides have the same score on every instance and seed
+    is_thin: bool = False  # two scores agree, and there is nothing else to judge the error by
+
+    @property
+    def error(self) -> float:
+        return math.sqrt(sum(part.variance for part in self.spreads))
+
+    @property
+    def freedom(self) -> float:
+        seen = np.array([part.variance + part.shared for part in self.spreads])
+        if not seen.any():
+            return math.inf
+        caution = np.array([_CAUTION.get(part.seeds, 1) for part in self.spreads])
+        freedoms = np.array([part.freedom for part in self.spreads])
+        shares = (weights / weights.sum() for weights in (seen, seen * caution))
+        return min(float(1 / (share**2 / freedoms).sum()) for share in shares)
+
+    @property
+    def interval(self) -> Interval:
+        reach = self.error * float(stdtrit(self.freedom, 1 - LEVEL / 2)) if self.error else 0.0
+        return Interval(self.value, self.value - reach, self.value + reach)
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided, against a true value of 0."""
+        if not self.error:
+            return float(not self.value)
+        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
+
+    def seeds_needed(self, level: float) -> int | None:
+        """For each side that has seeds. None if no number of them would do, on these instances."""
+        seeds = max((part.seeds for part in self.spreads), default=0) + 1
+        while 1 < seeds <= MOST_ADVISED_SEEDS and self.value:
+            parts = tuple(
+                Spread(part.variance * part.seeds / seeds, seeds - 1, seeds) if part.seeds else part
+                for part in self.spreads
+            )
+            then = replace(self, spreads=parts)
+            if abs(self.value) >= then.error * (stdtrit(then.freedom, 1 - level / 2) + ndtri(POWER)):
+                return seeds
+            seeds += max(1, seeds // 5)
+        return None
+
+
+def mean_of(tasks: Sequence[Scores]) -> Estimate:
     """The mean over tasks of each task's mean."""
-    return _bootstrap([(1, tasks)])
+    return _estimate([(1, tasks)])
 
 
-def difference_interval(first: Sequence[Scores], second: Sequence[Scores]) -> Interval:
-    """first - second. Both meet the same resampled instances; their seeds are drawn apart."""
-    return _bootstrap([(1, first), (-1, second)])
+def difference_of(first: Sequence[Scores], second: Sequence[Scores]) -> Estimate:
+    """first - second. Both meet the same instances; their seeds are unrelated."""
+    return _estimate([(1, first), (-1, second)])
 
 
-def _bootstrap(terms: list[tuple[int, Sequence[Scores]]]) -> Interval:
-    # One sample of indices for each method's seeds, then one for each task: these are the strata.
-    sizes = [len(tasks[0]) for _, tasks in terms] + [task.shape[1] for task in terms[0][1]]
-    varied = [position for position, size in enumerate(sizes) if size > 1]
-
-    def statistic(*drawn: Indices, axis: int = -1) -> Scores:
-        shares = [np.ones((1, 1))] * len(sizes)  # SciPy refuses a sample of one
-        for position, indices in zip(varied, drawn, strict=True):
-            shares[position] = _shares(np.atleast_2d(indices))
-        total = np.zeros(1)
-        for (sign, tasks), seeds in zip(terms, shares, strict=False):
-            for scores, instances in zip(tasks, shares[len(terms) :], strict=True):
-                total = total + sign * (seeds * (instances @ scores.T)).sum(axis) / len(tasks)
-        return total if drawn[0].ndim > 1 else total[0]
-
-    estimate = float(sum(sign * np.mean([t.mean() for t in tasks]) for sign, tasks in terms))
-    if not varied:
-        return Interval(estimate, estimate, estimate)
-    low, high = stats.bootstrap(
-        [np.arange(sizes[position]) for position in varied],
-        statistic,
-        n_resamples=RESAMPLES,
-        batch=500,
-        vectorized=True,
-        method="percentile",
-        rng=np.random.default_rng(0),
-    ).confidence_interval
-    return Interval(estimate, float(low), float(high))
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's (1979) adjustment. A NaN is a test that was not made."""
+    made = sorted((p, place) for place, p in enumerate(p_values) if not math.isnan(p))
+    adjusted, highest = list(p_values), 0.0
+    for rank, (p, place) in enumerate(made):
+        adjusted[place] = highest = max(highest, min(1.0, p * (len(made) - rank)))
+    return adjusted
 
 
-def _shares(indices: Indices) -> Scores:
-    """How much of each resample (a row) each original item makes up."""
-    resamples, size = indices.shape
-    flat = (indices.astype(np.int64) + size * np.arange(resamples)[:, None]).ravel()
-    return np.bincount(flat, minlength=indices.size).reshape(indices.shape) / size
+def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
+    tables = [table for _, tasks in sides for table in tasks]
+    noise = _NOISE * float(np.median(np.abs(np.concatenate([t.ravel() for t in tables]))))
+    count, spreads = len(sides[0][1]), []
+    by_instance = [sum(sign * tasks[k].mean(0) for sign, tasks in sides) for k in range(count)]
+    gaps = [np.asarray(means) for means in by_instance]
+    counted = np.zeros(count)  # each task's residual variance, which the seeds' part has in it
+
+    is_steady = all(np.ptp(table, axis=0).max() <= noise for table in tables)
+    if len(sides) == 2 and is_steady and all(np.abs(gap).max() <= noise for gap in gaps):
+        return Estimate(0.0, (), is_tie=True)
+    for _, tasks in sides:
+        if (seeds := len(tasks[0])) > 1:
+            residuals = np.array([_residual(table) for table in tasks]) / count**2
+            seen = np.mean([table.mean(1) for table in tasks], 0).var(ddof=1) / seeds
+            ties = sum(_rounding(t) / t.size for t in tasks) / count**2 if len(sides) == 2 else 0
+            spreads.append(Spread(float(max(seen, residuals.sum(), ties)), seeds - 1, seeds))
+            counted += residuals
+    for gap, residual in zip(gaps, counted, strict=True):
+        if len(gap) > 1:
+            ties = _rounding(gap) if len(sides) == 2 else 0
+            seen = max(gap.var(ddof=1), ties) / len(gap) / count**2
+            shared = float(min(seen, residual))
+            spreads.append(Spread(float(seen - shared), len(gap) - 1, shared=shared))
+
+    value = float(np.mean([gap.mean() for gap in gaps]))
+    kept = tuple(s if s.variance > noise**2 else s._replace(variance=0.0) for s in spreads)
+    is_even = is_steady and all(np.ptp(gap) <= noise for gap in gaps)
+    is_thin = is_even and any(table.size == 2 for table in tables) and count == 1
+    return Estimate(value if abs(value) > noise else 0.0, kept, is_thin=is_thin)
+
+
+def _residual(table: Scores) -> float:
+    """The variance of the table's mean that belongs to no seed and to no instance."""
+    seeds, instances = table.shape
+    if instances == 1:
+        return 0.0
+    left = table - table.mean(0) - table.mean(1, keepdims=True) + table.mean()
+    return float(np.square(left).sum() / ((seeds - 1) * (instances - 1) * table.size))
+
+
+def _rounding(values: Scores) -> float:
+    """Scores that come in coarse steps tie by chance, so each is as uncertain as its rounding."""
+    for step in (1, 0.1, 0.01):
+        if np.abs(values / step - np.round(values / step)).max() < 1e-9:
+            return step**2 / 12
+    return 0.0
