@@ -7,16 +7,27 @@ if TYPE_CHECKING:
     from rlyard.families.bbo.solving.minimize import Minimizer, minimize
     from rlyard.families.hls.solving.schedule import Schedule, schedule
     from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
+    from rlyard.report.comparisons import compare
     from rlyard.study.notebook import Study
     from rlyard.study.stage.version import __version__ as __version__
 
-__all__ = ["Minimizer", "Schedule", "Study", "TspSolution", "minimize", "schedule", "solve_tsp"]
+__all__ = [
+    "Minimizer",
+    "Schedule",
+    "Study",
+    "TspSolution",
+    "compare",
+    "minimize",
+    "schedule",
+    "solve_tsp",
+]
 
 # Imported on first use, so that a stage or `rlyard --help` pays for none of it.
 HOMES = {
     **dict.fromkeys(["Minimizer", "minimize"], "rlyard.families.bbo.solving.minimize"),
     **dict.fromkeys(["Schedule", "schedule"], "rlyard.families.hls.solving.schedule"),
     **dict.fromkeys(["TspSolution", "solve_tsp"], "rlyard.families.tsp.solving.solve"),
+    "compare": "rlyard.report.comparisons",
     "Study": "rlyard.study.notebook",
     "__version__": "rlyard.study.stage.version",
 }

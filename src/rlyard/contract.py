@@ -5,6 +5,8 @@ A family is a folder with these modules (docs/extending.md has a worked example)
     __init__.py   FAMILY = Family(...)
     generate.py   generate(settings, job: Job), and optionally read_folder(folder, job: Job)
     scoring.py    score(solver, job: Scoring, *, variant, untrained), which scores any method
+    validation.py instances(train, scratch), a folder like the test split's to validate on; without
+                  it, `score` is given the train split
     figures.py    draw(results: Results); this module is optional
     stages.py     STAGES = Stages(...), the files that the steps read and write; optional too
 
@@ -251,7 +253,7 @@ class Results(Protocol):
         """The `out` folders of each agent (one a seed) and of each baseline (one in all)."""
 
     def add_figure(self, name: str, figure: Figure, caption: str) -> None:
-        """Saves figures/<name>.png and shows it in the report."""
+        """Saves figures/<name>.png and .pdf, and shows it in the report."""
 
     def add_note(self, text: str) -> None:
         """Adds a paragraph of plain text to the report."""

@@ -9,10 +9,13 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, FixedLocator, NullLocator, StrMethodFormatter
 
 from rlyard.contract import Metric
-from rlyard.report.scoreboard import POOLED, UNTRAINED, Scoreboard
+from rlyard.report.comparisons import POOLED, UNTRAINED
+from rlyard.report.scoreboard import Scoreboard, agent_of
 
 STYLE: dict[Any, Any] = {
     "axes.grid": True,
@@ -24,13 +27,16 @@ STYLE: dict[Any, Any] = {
     "font.size": 9,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "savefig.dpi": 110,
     "text.parse_math": False,  # names come from users
 }
 CLASSICAL_COLOUR = "#404040"
 LINEAR_BELOW = 0.1  # a log axis is linear below this, so that it can show 0
 MOST_CURVES = 5  # of one agent
-_MARKERS = "osD^vP*X<>"
+# Shapes and dashes tell methods apart in grey too.
+_MARKERS = "osD^vP*X<>phH"
+_DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (2, 3)))
 
 
 def agent_colours(agents: Sequence[str]) -> dict[str, Any]:
@@ -58,6 +64,11 @@ def learning_curves(
             axes.set(xlabel="Training step", ylabel=labels.get(name, name))
         for axes in column[len(names) :]:
             axes.set_axis_off()
+    key = [
+        Line2D([], [], color=CLASSICAL_COLOUR, label="Mean over seeds"),
+        Patch(color=CLASSICAL_COLOUR, alpha=0.2, linewidth=0, label="Lowest to highest seed"),
+    ]
+    figure.legend(handles=key, loc="outside lower center", ncols=2)
     return figure
 
 
@@ -67,10 +78,11 @@ def curves_by_name(curves: pd.DataFrame, colours: Mapping[str, Any]) -> Figure:
     figure, panels = _panels(len(names), width=3.6, height=2.6)
     for axes, name in zip(panels, names, strict=False):
         for agent, points in curves[curves.metric == name].groupby("agent", sort=False):
-            _draw_curve(axes, points, colours[agent], agent)
+            dashes = _DASHES[list(colours).index(agent) % len(_DASHES)]
+            _draw_curve(axes, points, colours[agent], agent, dashes)
         axes.set(title=name, xlabel="Training step")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.legend(fontsize=8)
+        axes.legend(fontsize=8, handlelength=3)
     return figure
 
 
@@ -100,22 +112,31 @@ def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
     for axes in panels:
         _scale(axes, "x", metric)
     figure.supxlabel(f"{metric.label}; {metric.better} is better", fontsize=9)
+    plain: dict[str, Any] = {"color": "tab:blue", "markersize": 5}
+    key = [
+        Line2D([], [], marker="o", label="Agent", **plain),
+        Line2D([], [], marker="o", markerfacecolor="white", label="Untrained", alpha=0.7, **plain),
+        Line2D([], [], marker="s", label="Classical", color=CLASSICAL_COLOUR, markersize=5),
+        Line2D([], [], marker="|", linestyle="", label="One seed", **plain),
+    ]
+    figure.legend(handles=key, loc="outside upper center", ncols=len(key))
     return figure
 
 
 def quality_against_cost(board: Scoreboard, task: str, colours: Mapping[str, Any]) -> Figure:
     figure = Figure(figsize=(8.5, 4.2))
     axes, metric = figure.subplots(), board.metrics[board.main_metric]
-    markers_used: dict[Any, int] = {}
-    for method in [*board.trained, *board.baselines]:
-        if method in board.methods_on(task):
-            colour = _colour(method, colours)
-            markers_used[colour] = markers_used.get(colour, -1) + 1
+    entered, dots = board.methods_on(task), {}
+    for group in (board.trained, board.baselines):
+        for place, method in enumerate(method for method in group if method in entered):
+            colour, marker = _colour(method, colours), _MARKERS[place % len(_MARKERS)]
             estimate, low, high = board.interval(task, method)
             cost = max(1000 * board.cpu_seconds(task, method) / board.instances(task, method), 1e-3)
-            marker = _MARKERS[markers_used[colour] % len(_MARKERS)]
+            face = "white" if group is board.baselines else colour
             axes.plot([cost, cost], [low, high], color=colour, linewidth=1)
-            axes.plot(cost, estimate, marker, color=colour, label=method, clip_on=False)
+            [dots[method]] = axes.plot(
+                cost, estimate, marker, color=colour, mfc=face, clip_on=False
+            )
     axes.set(xscale="log", xlabel="CPU milliseconds an instance", ylabel=metric.label)
     axes.set_title("The mean over tasks" if task == POOLED else task)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
@@ -124,7 +145,7 @@ def quality_against_cost(board: Scoreboard, task: str, colours: Mapping[str, Any
     least, most = map(math.log10, axes.get_xlim())
     axes.set_xlim(10.0 ** math.floor(least), 10.0 ** math.ceil(most))
     _scale(axes, "y", metric)
-    figure.legend(loc="outside right center")
+    figure.legend(dots.values(), dots, loc="outside right center", title="Hollow is classical")
     return figure
 
 
@@ -140,13 +161,15 @@ def _panels(
     return figure, grid[:count]
 
 
-def _draw_curve(axes: Axes, points: pd.DataFrame, colour: Any, label: str = "") -> None:
+def _draw_curve(
+    axes: Axes, points: pd.DataFrame, colour: Any, label: str = "", dashes: Any = "-"
+) -> None:
     # A seed that stopped early stays at its last value.
     seeds = points.pivot_table(index="step", columns="seed", values="value").ffill()
     if len(seeds):
         low, high = seeds.min(axis=1), seeds.max(axis=1)
         axes.fill_between(seeds.index, low, high, color=colour, alpha=0.2, linewidth=0)
-        axes.plot(seeds.mean(axis=1), color=colour, label=label)
+        axes.plot(seeds.mean(axis=1), color=colour, label=label, linestyle=dashes)
 
 
 def _draw_interval(
@@ -156,24 +179,31 @@ def _draw_interval(
     estimate, low, high = board.interval(task, method)
     axes.plot([low, high], [line, line], color=colour, alpha=0.4 if untrained else 1)
     face = "white" if untrained else colour
-    axes.plot(estimate, line, "o", color=colour, markerfacecolor=face, markersize=5, clip_on=False)
+    marker = "s" if method in board.baselines else "o"
+    axes.plot(estimate, line, marker, color=colour, mfc=face, markersize=5, clip_on=False)
     if not untrained:
         seeds = list(board.by_seed(task, method).values())
         axes.plot(seeds, np.full(len(seeds), line + 0.33), "|", color=colour, markersize=3)
 
 
 def _colour(method: str, colours: Mapping[str, Any]) -> Any:
-    return colours.get(method.split("/")[0], CLASSICAL_COLOUR)
+    return colours.get(agent_of(method), CLASSICAL_COLOUR)
 
 
 def _scale(axes: Axes, direction: str, metric: Metric) -> None:
     if not metric.log_scale:
         return
     axis = getattr(axes, f"{direction}axis")
-    shown = [getattr(line, f"get_{direction}data")() for a in axes.figure.axes for line in a.lines]
+    lines = [line for panel in axes.figure.axes for line in panel.lines]
+    shown = [getattr(line, f"get_{direction}data")() for line in lines]
     values = np.concatenate([[0, LINEAR_BELOW], *shown])
     getattr(axes, f"set_{direction}scale")("symlog", linthresh=LINEAR_BELOW, linscale=0.6)
-    getattr(axes, f"set_{direction}lim")(values.min() - LINEAR_BELOW / 5, values.max() * 1.5)
+    # With few seeds an interval may reach far below 0, where no score lies.
+    dots = [
+        getattr(line, f"get_{direction}data")() for line in lines if line.get_linestyle() == "None"
+    ]
+    lowest = np.concatenate([[0], *dots]).min()
+    getattr(axes, f"set_{direction}lim")(lowest - LINEAR_BELOW / 5, values.max() * 1.5)
     decades = range(round(math.log10(LINEAR_BELOW)), math.ceil(math.log10(values.max())) + 1)
     axis.set_major_locator(FixedLocator([0, *(10.0**power for power in decades)]))
     axis.set_minor_locator(NullLocator())

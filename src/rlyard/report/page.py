@@ -9,18 +9,25 @@ from typing import Any
 import jinja2
 from ruamel.yaml import YAML
 
-from rlyard.report.tables import write_metrics, write_summary
+from rlyard.report.markup import number
+from rlyard.report.readme import write_readme
+from rlyard.report.tables import write_comparisons, write_metrics, write_summary
 from rlyard.report.verdicts import overview
 
 SECTION = "section.json"
 
 
-def write_study_report(folders: Sequence[Path], out: Path, notices: Sequence[str] = ()) -> None:
-    """`notices` say what a failed run has left out."""
+def write_study_report(
+    folders: Sequence[Path], out: Path, notices: Sequence[str] = (), with_extras: bool = True
+) -> None:
+    """`notices` say what a failed run has left out. The extras are what rlyard 0.1 did not write."""
     sections = [json.loads((folder / SECTION).read_text(encoding="utf-8")) for folder in folders]
     write_summary(out / "summary.csv", [row for section in sections for row in section["summary"]])
     write_metrics(out / "metrics.json", sections)
     write_page(out / "report.html", sections, notices)
+    if with_extras:
+        write_comparisons(out / "comparisons.csv", sections)
+        write_readme(out / "README.md", sections, notices)
 
 
 def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence[str] = ()) -> None:
@@ -31,15 +38,10 @@ def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=_number, yaml=_yaml, overview=overview)
+    environment.filters.update(number=number, yaml=_yaml, overview=overview)
     environment.filters["agent_of"] = lambda method: method.split("/")[0]
     page = environment.get_template("page.html").render(sections=sections, notices=notices)
     path.write_text(page, encoding="utf-8")
-
-
-def _number(value: float) -> str:
-    """Three significant digits, and never an exponent for a value of everyday size."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{round(value, 9) + 0.0:.3g}"
 
 
 def _yaml(value: Any) -> str:

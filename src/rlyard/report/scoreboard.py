@@ -3,141 +3,153 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlyard.contract import Metric
-from rlyard.report.statistics import Interval, Scores, difference_interval, mean_interval
+from rlyard.contract import InputError, Metric, suggestion
+from rlyard.report.comparisons import POOLED, UNTRAINED, Comparison, ScoreTables
+from rlyard.report.statistics import Interval, mean_of
 
-POOLED = "all"  # the task that stands for the mean over those that every method ran
-UNTRAINED = "/untrained"
-FEWEST_SCORES = 3  # with fewer, a bootstrap interval says nothing
-NOISE = 1e-9  # a difference of rounding is a tie, however steady it is
-
-
-class Comparison(NamedTuple):
-    task: str
-    method: str
-    rival: str
-    metric: str
-    difference: Interval
-    outcome: Literal["better", "worse", "undecided"]
+VALIDATION = "validation.csv"
 
 
 class Scoreboard:
     def __init__(
-        self, folders: Iterable[Path], metrics: Mapping[str, Metric], agents: Sequence[str]
+        self,
+        folders: Iterable[Path],
+        metrics: Mapping[str, Metric],
+        agents: Sequence[str],
+        further_pairs: Iterable[Sequence[str]] = (),
+        controls: Mapping[str, Sequence[str]] = {},
     ) -> None:
+        """`further_pairs` are compared beside the usual ones. `controls` has, by agent or method,
+        the baselines that are the same search with nothing learned."""
         folders = list(folders)
-        scores, timings = read_tables(folders, "scores.csv"), read_tables(folders, "timings.csv")
-        if unknown := set(scores.metric) - set(metrics):
-            raise ValueError(f"the family does not list the metrics {sorted(unknown)}")
-        self.metrics = metrics
-        self.main_metric = next(name for name in metrics if name in set(scores.metric))
-        self.methods: list[str] = list(scores.method.unique())
-        self.baselines = [name for name in self.methods if name.split("/")[0] not in agents]
+        self._tables = ScoreTables(read_tables(folders, "scores.csv"))
+        if unknown := set(self._tables.metrics) - set(metrics):
+            raise InputError(f"the family does not list the metrics {sorted(unknown)}")
+        self.metrics, self.methods, self._controls = metrics, self._tables.methods, controls
+        self.main_metric = next(name for name in metrics if name in self._tables.metrics)
+        self.baselines = [name for name in self.methods if agent_of(name) not in agents]
         self.trained = [
             name
             for name in self.methods
             if name not in self.baselines and not name.endswith(UNTRAINED)
         ]
-        self._cells = {
-            key: cell.pivot(index="seed", columns="instance", values="value")
-            for key, cell in scores.groupby(["task", "method", "metric"], sort=False)
-        }
-        self._tasks: list[str] = list(scores.task.unique())
-        self._seconds = timings.groupby(["task", "method", "seed"]).cpu_seconds.sum()
+        self.further_pairs = [p for pair in further_pairs for p in self._by_variant(*pair)]
+        for name in (*controls, *(name for names in controls.values() for name in names)):
+            self._variants(name)
+        timings = read_tables(folders, "timings.csv")
+        by_seed = timings.groupby(["task", "method", "seed"]).cpu_seconds.sum()
+        self._seconds = by_seed.groupby(["task", "method"]).mean().to_dict()
+        validation = read_tables([f for f in folders if (f / VALIDATION).exists()], VALIDATION)
+        self._validation = validation.groupby(["metric", "task", "method"]).value.mean().to_dict()
         self._intervals: dict[tuple[str, str, str], Interval] = {}
-        self._comparisons: dict[tuple[str, str, str, str], Comparison] = {}
 
     def tasks(self, metric: str | None = None) -> list[str]:
         """Those with values of the metric, led by the pooled task if there is one."""
         metric = metric or self.main_metric
-        tasks = [task for task in self._tasks if self.methods_on(task, metric)]
+        tasks = [task for task in self._tables.tasks if self.methods_on(task, metric)]
         return [POOLED, *tasks] if len(self.pooled_tasks[metric]) > 1 else tasks
 
     def judged_by(self) -> dict[str, str]:
         """The metric of each task's verdict. Where tasks have no common scale anyway, one that
         lacks the main metric takes the next that is compared."""
         found = dict.fromkeys(self.tasks(), self.main_metric)
-        for name, metric in self.metrics.items():
-            if metric.compared and not self.metrics[self.main_metric].pooled:
-                found |= {task: name for task in self.tasks(name) if task not in found}
+        for name in self.compared_metrics if not self.metrics[self.main_metric].pooled else ():
+            found |= {task: name for task in self.tasks(name) if task not in found}
         return {POOLED: self.main_metric} if POOLED in self.tasks() else found
 
     def methods_on(self, task: str, metric: str | None = None) -> list[str]:
         if task == POOLED:
             return self.methods
         metric = metric or self.main_metric
-        return [method for method in self.methods if (task, method, metric) in self._cells]
+        return [method for method in self.methods if (task, method, metric) in self._tables.cells]
 
     def interval(self, task: str, method: str, metric: str | None = None) -> Interval:
-        key = (task, method, metric or self.main_metric)
+        key = (task, method, metric := metric or self.main_metric)
         if key not in self._intervals:
-            self._intervals[key] = mean_interval(self._scores(*key))
+            tables = self._tables.of(self._parts(task, metric), method, metric)
+            self._intervals[key] = mean_of(tables).interval
         return self._intervals[key]
 
     def by_seed(self, task: str, method: str, metric: str | None = None) -> dict[int, float]:
-        cells = self._cells_of(task, method, metric or self.main_metric)
-        return pd.concat([cell.mean(axis=1) for cell in cells], axis=1).mean(axis=1).to_dict()
+        metric = metric or self.main_metric
+        cells = [self._tables.cells[part, method, metric] for part in self._parts(task, metric)]
+        means = np.mean([cell.to_numpy().mean(1) for cell in cells], 0)
+        return dict(zip(map(int, cells[0].index), means.tolist(), strict=True))
 
     def cpu_seconds(self, task: str, method: str, metric: str | None = None) -> float:
         """What one run spends on all the task's instances."""
         parts = self._parts(task, metric or self.main_metric)
-        return float(sum(self._seconds[part, method].mean() for part in parts))
+        return float(sum(self._seconds[part, method] for part in parts))
 
     def instances(self, task: str, method: str) -> int:
         """The most that any one metric has, since all of them were timed."""
+        cells = self._tables.cells
         return sum(
-            max(cell.shape[1] for key, cell in self._cells.items() if key[:2] == (part, method))
+            max(cell.shape[1] for key, cell in cells.items() if key[:2] == (part, method))
             for part in self._parts(task, self.main_metric)
         )
 
     def best(self, task: str, methods: Iterable[str], metric: str | None = None) -> str | None:
-        """The best estimate among those of `methods` that ran the task."""
+        """The best test score among those of `methods` that ran the task."""
         entered = [method for method in methods if method in self.methods_on(task, metric)]
-        sign = self._sign(metric or self.main_metric)
+        sign = self.sign(metric or self.main_metric)
         return min(
             entered, key=lambda m: sign * self.interval(task, m, metric).estimate, default=None
         )
 
-    def compare(self, task: str, method: str, rival: str, metric: str | None = None) -> Comparison:
-        metric = metric or self.main_metric
-        key = (task, method, rival, metric)
-        if key not in self._comparisons:
-            ours, theirs = (self._cells_of(task, name, metric) for name in (method, rival))
-            if any(not a.columns.equals(b.columns) for a, b in zip(ours, theirs, strict=True)):
-                raise ValueError(f"{method} and {rival} met different instances of {task}")
-            difference = difference_interval(
-                *(self._scores(task, name, metric) for name in (method, rival))
-            )
-            sign = self._sign(metric)
-            low, high = sorted([sign * difference.ci_low, sign * difference.ci_high])
-            if sum(cell.size for cell in ours) < FEWEST_SCORES:
-                low = high = 0
-            self._comparisons[key] = Comparison(
-                *key,
-                difference,
-                "better" if high < -NOISE else "worse" if low > NOISE else "undecided",
-            )
-        return self._comparisons[key]
+    def best_agent(self, task: str, metric: str) -> tuple[str | None, bool]:
+        """Also says whether test scores had to choose it, which flatters it."""
+        entered = [method for method in self.trained if method in self.methods_on(task, metric)]
+        if len(entered) < 2:
+            return next(iter(entered), None), False
+        for name in (metric, *self.compared_metrics):
+            tasks = sorted({t for m, t, _ in self._validation if m == name})
+            tasks = [t for t in tasks if all((name, t, e) in self._validation for e in entered)]
+            if tasks:
+                table = pd.DataFrame(
+                    {
+                        t: [self.sign(name) * self._validation[name, t, e] for e in entered]
+                        for t in tasks
+                    },
+                    entered,
+                )
+                if task in tasks:
+                    return table[task].idxmin(), False
+                return (table if self.metrics[name].pooled else table.rank()).mean(
+                    axis=1
+                ).idxmin(), False
+        return self.best(task, entered, metric), True
 
-    def comparisons(self, task: str, method: str, metric: str | None = None) -> list[Comparison]:
-        """A trained method against its untrained self and each baseline."""
-        rivals, entered = [method + UNTRAINED, *self.baselines], set(self.methods_on(task, metric))
-        return [self.compare(task, method, r, metric) for r in rivals if {method, r} <= entered]
+    def controls(self, method: str) -> list[str]:
+        """What learning has to beat in order to have helped."""
+        named = self._controls.get(method, self._controls.get(agent_of(method), ()))
+        return [method + UNTRAINED, *(v for name in named for v in self._variants(name))]
 
-    def all_comparisons(self) -> list[Comparison]:
-        return [
-            comparison
-            for name, metric in self.metrics.items()
-            if metric.compared or name == self.main_metric
-            for task in self.tasks(name)
-            for method in self.trained
-            for comparison in self.comparisons(task, method, name)
-        ]
+    def comparison(self, task: str, method: str, rival: str, metric: str) -> Comparison | None:
+        return self.comparisons.get((task, metric, method, rival))
+
+    @cached_property
+    def comparisons(self) -> dict[tuple[str, ...], Comparison]:
+        """Each trained method against its untrained self and each baseline, and the further pairs.
+        The correction for their number covers all of one method's comparisons."""
+        usual = [(m, r) for m in self.trained for r in [m + UNTRAINED, *self.baselines]]
+        pairs = dict.fromkeys([*usual, *self.further_pairs])
+        better = {name: self.metrics[name].better for name in self.compared_metrics}
+        return {
+            row[:4]: row
+            for method in dict.fromkeys(method for method, _ in pairs)
+            for row in self._tables.compare(
+                (pair for pair in pairs if pair[0] == method),
+                better,
+                self.baselines,
+                self.pooled_tasks,
+            )
+        }
 
     def summary(self) -> list[dict[str, Any]]:
         return [
@@ -155,35 +167,46 @@ class Scoreboard:
         ]
 
     @cached_property
+    def compared_metrics(self) -> list[str]:
+        listed = (
+            n for n, metric in self.metrics.items() if metric.compared or n == self.main_metric
+        )
+        return [name for name in listed if name in self._tables.metrics]
+
+    @cached_property
     def pooled_tasks(self) -> dict[str, list[str]]:
         return {
-            name: [
-                task
-                for task in self._tasks
-                if metric.pooled and self.methods_on(task, name) == self.methods
-            ]
+            name: self._tables.common_tasks(name) if metric.pooled else []
             for name, metric in self.metrics.items()
         }
 
-    def _sign(self, metric: str) -> int:
+    def sign(self, metric: str) -> int:
         return 1 if self.metrics[metric].better == "lower" else -1
 
     def _parts(self, task: str, metric: str) -> list[str]:
         return self.pooled_tasks[metric] if task == POOLED else [task]
 
-    def _cells_of(self, task: str, method: str, metric: str) -> list[pd.DataFrame]:
-        return [self._cells[part, method, metric] for part in self._parts(task, metric)]
+    def _variants(self, name: str) -> list[str]:
+        """The method of that name, or all the variants of that agent or baseline."""
+        scored = [m for m in self.methods if agent_of(m) == agent_of(name)]
+        found = [m for m in scored if m == name]
+        found = found or [m for m in scored if agent_of(m) == name and not m.endswith(UNTRAINED)]
+        if scored and not found:
+            raise InputError(f"params.yaml: no method is {name}; {suggestion(name, scored)}")
+        return found
 
-    def _scores(self, task: str, method: str, metric: str) -> list[Scores]:
-        scores = [cell.to_numpy() for cell in self._cells_of(task, method, metric)]
-        if any(np.isnan(values).any() for values in scores):
-            raise ValueError(f"{method} has no {metric} for some seed and instance of {task}")
-        return scores
+    def _by_variant(self, method: str, rival: str) -> list[tuple[str, str]]:
+        """Two agents are compared variant by variant, where they have any alike."""
+        pairs = [(a, b) for a in self._variants(method) for b in self._variants(rival) if a != b]
+        return [(a, b) for a, b in pairs if a.partition("/")[2] == b.partition("/")[2]] or pairs
 
 
-def read_tables(folders: list[Path], name: str) -> pd.DataFrame:
-    names = dict.fromkeys(
-        ["task", "instance", "method"], str
-    )  # an instance may be called NA or 007
-    tables = [pd.read_csv(folder / name, dtype=names, keep_default_na=False) for folder in folders]
-    return pd.concat([table for table in tables if len(table)], ignore_index=True)
+def agent_of(method: str) -> str:
+    return method.split("/")[0]
+
+
+def read_tables(folders: Sequence[Path], name: str) -> pd.DataFrame:
+    texts = dict.fromkeys(["task", "instance", "method", "metric"], str)  # as NA or 007 may be
+    tables = [pd.read_csv(folder / name, dtype=texts, keep_default_na=False) for folder in folders]
+    empty = pd.DataFrame(columns=[*texts, "seed", "value", "cpu_seconds"])
+    return pd.concat([table for table in tables if len(table)] or [empty], ignore_index=True)

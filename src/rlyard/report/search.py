@@ -32,11 +32,47 @@ def write_ranking(
     scores = ["final", "lowest_seed", "highest_seed", "mean_over_training"]
     table = pd.DataFrame(rows, columns=[*settings, *scores])
     # Many cells may end at the optimum. Then the one that got there soonest is best.
-    ranked = table.sort_values([scores[0], scores[-1]], ascending=better == "lower", kind="stable")
+    _write(
+        table,
+        settings,
+        {scores[0]: "At the end", scores[-1]: "Mean over training"},
+        curve,
+        better,
+        out,
+    )
+
+
+def write_baseline_ranking(
+    cells: Mapping[tuple[str, ...], Sequence[float]],
+    settings: Sequence[str],
+    metric: str,
+    better: str,
+    out: Path,
+) -> str:
+    """`cells` has each seed's score, by the values of the settings. Returns the best values."""
+    rows = [[*values, np.mean(seeds), min(seeds), max(seeds)] for values, seeds in cells.items()]
+    table = pd.DataFrame(rows, columns=[*settings, "final", "lowest_seed", "highest_seed"])
+    title = f"With the best {' and '.join(settings[2:])}" if settings[2:] else ""
+    best = _write(table, settings, {"final": title}, metric, better, out)
+    return ", ".join(f"{name}: {best[name]}" for name in settings)
+
+
+def _write(
+    table: pd.DataFrame,
+    settings: Sequence[str],
+    titles: Mapping[str, str],
+    curve: str,
+    better: str,
+    out: Path,
+) -> pd.Series:
+    """Ranks by the columns in `titles`, and returns the best row."""
+    ranked = table.sort_values(list(titles), ascending=better == "lower", kind="stable")
     write_csv(out / RANKING, ranked.assign(rank=range(1, len(ranked) + 1))[["rank", *table]])
     with matplotlib.rc_context(STYLE):
-        figure = _heat_maps(table, ranked.index[0], curve, better)
+        figure = _heat_maps(table, ranked, settings[:2], titles, better)
+        figure.suptitle(f"{curve} on validation; {better} is better", fontsize=10)
         figure.savefig(out / HEAT_MAP, metadata={"Software": None})
+    return ranked.iloc[0]
 
 
 def _points(folder: Path, curve: str) -> np.typing.NDArray[np.float64]:
@@ -47,13 +83,24 @@ def _points(folder: Path, curve: str) -> np.typing.NDArray[np.float64]:
     return table.value[table.metric == curve].to_numpy()
 
 
-def _heat_maps(table: pd.DataFrame, best: int, curve: str, better: str) -> Figure:
-    down, across = table.columns[:2]
-    rows, columns = table[down].unique(), table[across].unique()
-    figure = Figure(figsize=(2 * (1.4 + 0.65 * max(4, len(columns))), 1.3 + 0.45 * len(rows)))
-    titles = {"final": "At the end", "mean_over_training": "Mean over training"}
-    for axes, (score, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
-        grid = table[score].to_numpy().reshape(len(rows), len(columns))
+def _heat_maps(
+    table: pd.DataFrame,
+    ranked: pd.DataFrame,
+    axes_of: Sequence[str],
+    titles: Mapping[str, str],
+    better: str,
+) -> Figure:
+    """With more than two settings, each square shows the best over the others."""
+    down, across = [*axes_of, " "][:2]
+    table, ranked = (part.assign(**{" ": ""}) for part in (table, ranked))
+    rows, columns = list(table[down].unique()), list(table[across].unique())
+    squares = ranked.drop_duplicates([down, across])
+    best = rows.index(squares[down].iloc[0]) * len(columns) + columns.index(squares[across].iloc[0])
+    width = len(titles) * (1.4 + 0.65 * max(4, len(columns)))
+    figure = Figure(figsize=(max(5, width), 1.3 + 0.45 * len(rows)))
+    panels = figure.subplots(1, len(titles), squeeze=False)[0]
+    for axes, (score, title) in zip(panels, titles.items(), strict=True):
+        grid = squares.pivot(index=down, columns=across, values=score).loc[rows, columns].to_numpy()
         image = axes.imshow(grid, cmap="Blues" if better == "higher" else "Blues_r", aspect="auto")
         for place, ((row, column), value) in enumerate(np.ndenumerate(grid)):
             is_dark = sum(image.cmap(image.norm(value))[:3]) < 1.6
@@ -64,5 +111,4 @@ def _heat_maps(table: pd.DataFrame, best: int, curve: str, better: str) -> Figur
         axes.set_yticks(range(len(rows)), rows)
         axes.set(xlabel=across, ylabel=down, title=title)
         axes.grid(False)
-    figure.suptitle(f"{curve} on validation; {better} is better", fontsize=10)
     return figure

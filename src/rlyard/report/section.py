@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rlyard.contract import Family, InputError
-from rlyard.report import charts, verdicts
+from rlyard.report import charts, paper, verdicts
 from rlyard.report.page import SECTION, write_page
 from rlyard.report.scoreboard import Scoreboard
 from rlyard.report.search import HEAT_MAP, RANKING
@@ -32,6 +32,9 @@ class Section:
     evaluation: Any
     outputs: Mapping[str, Sequence[Path]]
     further_files: Sequence[str] | None = None  # those that DVC is told of, if that is known
+    further_pairs: Sequence[Sequence[str]] = ()
+    controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    with_extras: bool = True  # the files that rlyard 0.1 did not write
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: list[dict[str, Any]] = field(default_factory=list)
@@ -41,6 +44,10 @@ class Section:
         path = self.out / "figures" / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, metadata={"Software": None})
+        if self.with_extras:
+            figure.set_layout_engine("none")  # the layout is most of the time that drawing takes
+            unstamped = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+            figure.savefig(path.with_suffix(".pdf"), metadata=unstamped)
         self._show(path, caption)
 
     def add_note(self, text: str) -> None:
@@ -58,13 +65,14 @@ class Section:
     def add_standard_figures(self) -> None:
         matplotlib.rcParams.update(charts.STYLE)
         folders = [folder for folders in self.outputs.values() for folder in folders]
-        self.board = Scoreboard(folders, self.family.metrics, list(self.trainings))
+        self.board = Scoreboard(
+            folders, self.family.metrics, list(self.trainings), self.further_pairs, self.controls
+        )
         colours = charts.agent_colours(list(self.trainings))
         self.add_figure(
             "scores",
             charts.scores(self.board, colours),
-            "Means with 95% intervals. A hollow dot is the same agent untrained, and the ticks"
-            " under a dot are its seeds. Classical methods are black.",
+            "Each method's mean score with its 95% interval, task by task.",
         )
         self.add_figure(
             "cost",
@@ -83,18 +91,17 @@ class Section:
             else charts.curves_by_name(curves, colours),
             "Learning curves: the mean over seeds, in a band from the lowest seed to the highest.",
         )
-        firsts = curves.groupby("agent").metric.first()
-        firsts[curves.agent[curves.metric == next(iter(labels), None)]] = next(iter(labels), None)
-        main = curves[curves.metric.to_numpy() == curves.agent.map(firsts).to_numpy()]
-        write_csv(
-            self.out / "curves.csv", main.groupby(["agent", "step"]).value.mean().reset_index()
-        )
+        # The family's first curve where an agent has it. Otherwise all, since they name tasks.
+        is_main = curves.metric == next(iter(labels), None)
+        main = curves[is_main | ~curves.agent.isin(curves.agent[is_main])]
+        means = main.groupby(["agent", "metric", "step"]).value.mean().reset_index()
+        named = means.rename(columns={"metric": "curve"})
+        write_csv(self.out / "curves.csv", named[["agent", "step", "value", "curve"]])
 
     def add_search(self, agent: str, folder: Path) -> None:
         self._show(
             folder / HEAT_MAP,
-            f"The search over {agent}'s settings, as means over its seeds. The star marks the best"
-            " final value; among equals, the best mean.",
+            f"The search over {agent}'s settings, as means over its seeds. The star marks the best.",
         )
         with (folder / RANKING).open(encoding="utf-8", newline="") as file:
             self.add_table(f"The search over {agent}'s settings, best first", [*csv.reader(file)])
@@ -102,10 +109,6 @@ class Section:
     def save(self, folder: Path, params: Mapping[str, Any], notices: Sequence[str] = ()) -> None:
         board = self.board
         summary = [{"family": self.name, **row} for row in board.summary()]
-        comparisons = [
-            {**comparison._asdict(), "difference": comparison.difference._asdict()}
-            for comparison in board.all_comparisons()
-        ]
         section = {
             "name": self.name,
             "title": self.family.title,
@@ -119,7 +122,8 @@ class Section:
                 row | {"seeds": board.by_seed(row["task"], row["method"], row["metric"])}
                 for row in summary
             ],
-            "comparisons": comparisons,
+            "comparisons": [row._asdict() for row in board.comparisons.values()],
+            "table": paper.as_markdown(paper.scores_table(board, board.main_metric)),
             "figures": self.figures,
             "notes": self.notes,
             "tables": self.tables,
@@ -127,11 +131,14 @@ class Section:
         }
         (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
         write_summary(self.out / "summary.csv", summary)
+        if self.with_extras:
+            paper.write_tables(board, self.out / "tables")
         write_page(self.out / "report.html", [section], notices)
 
     def _show(self, path: Path, caption: str) -> None:
         png = base64.b64encode(path.read_bytes()).decode()
-        self.figures.append({"png": png, "caption": caption})
+        place = path.relative_to(self.out.parent).as_posix()
+        self.figures.append({"png": png, "caption": caption, "path": place})
 
     def _agent(self, name: str) -> dict[str, Any]:
         runs = [json.loads((f / "timings.json").read_text()) for f in self.trainings[name].values()]

@@ -80,7 +80,9 @@ class Estimate:
                 for part in self.spreads
             )
             then = replace(self, spreads=parts)
-            if abs(self.value) >= then.error * (stdtrit(then.freedom, 1 - level / 2) + ndtri(POWER)):
+            if abs(self.value) >= then.error * (
+                stdtrit(then.freedom, 1 - level / 2) + ndtri(POWER)
+            ):
                 return seeds
             seeds += max(1, seeds // 5)
         return None

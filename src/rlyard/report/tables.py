@@ -7,6 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from rlyard.report.comparisons import COLUMNS
+from rlyard.report.markup import spreadsheet_text
+
 SUMMARY_COLUMNS = [
     *("family", "task", "method", "metric"),
     *("estimate", "ci_low", "ci_high", "runs", "cpu_seconds"),
@@ -14,12 +17,24 @@ SUMMARY_COLUMNS = [
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
+    texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    table = table.assign(**{name: table[name].map(_as_text) for name in texts})
     table.to_csv(path, index=False, float_format=_short, lineterminator="\n")
 
 
 def write_summary(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     table = pd.DataFrame(rows, columns=SUMMARY_COLUMNS)
     write_csv(path, table.assign(cpu_seconds=table.cpu_seconds.round(4)))
+
+
+def write_comparisons(path: Path, sections: Sequence[dict[str, Any]]) -> None:
+    rows = [
+        {"family": section["name"], **row} for section in sections for row in section["comparisons"]
+    ]
+    table = pd.DataFrame(rows, columns=["family", *COLUMNS])
+    for name in ("p_value", "p_adjusted"):  # which may be far smaller than any score's rounding
+        table[name] = table[name].map(lambda p: "" if pd.isna(p) else f"{p:.6g}")
+    write_csv(path, table)
 
 
 def write_metrics(path: Path, sections: Sequence[dict[str, Any]]) -> None:
@@ -31,6 +46,10 @@ def write_metrics(path: Path, sections: Sequence[dict[str, Any]]) -> None:
                 task = metrics.setdefault(row["family"], {}).setdefault(row["task"], {})
                 task[row["method"]] = {row["metric"]: float(_short(row["estimate"]))}
     path.write_text(json.dumps(metrics, indent=1) + "\n", encoding="utf-8")
+
+
+def _as_text(value: Any) -> Any:
+    return spreadsheet_text(value) if isinstance(value, str) else value
 
 
 def _short(value: float) -> str:

@@ -1,9 +1,10 @@
-"""Says in words who won, or that the data cannot tell."""
+"""Says in words whether learning helped and who won, or that the data cannot tell."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from rlyard.report.scoreboard import NOISE, UNTRAINED, Comparison, Scoreboard
+from rlyard.report.comparisons import UNTRAINED, Comparison
+from rlyard.report.scoreboard import Scoreboard, agent_of
 
 _VERBS = {
     "better": "beats",
@@ -11,11 +12,17 @@ _VERBS = {
     "equal": "equals",
     "undecided": "cannot be told apart from",
 }
-_VERDICTS = {
+_AGAINST_CLASSICAL = {
     "better": "The agent wins",
     "worse": "The classical method wins",
     "equal": "They score the same",
     "undecided": "The data cannot tell",
+}
+_OF_LEARNING = {  # the first of these that any control gives
+    "worse": "No, it does worse",
+    "equal": "No, it scores the same",
+    "undecided": "The data cannot tell",
+    "better": "Yes",
 }
 
 
@@ -23,45 +30,55 @@ def agent_verdicts(board: Scoreboard, agent: str) -> list[str]:
     """One sentence for each way in which the agent was run."""
     tasks, sentences = board.judged_by(), []
     for task, metric in tasks.items():
-        for method in board.trained:
-            comparisons = board.comparisons(task, method, metric)
-            if method.split("/")[0] == agent and comparisons:
+        for method in (method for method in board.methods if agent_of(method) == agent):
+            rows = [
+                row for key, row in board.comparisons.items() if key[:3] == (task, metric, method)
+            ]
+            if rows:
                 place = f"On {_label(board, task, metric)}, " if len(tasks) > 1 else ""
-                sentences.append(f"{place}{method} {_outcomes(comparisons)}.")
+                sentences.append(f"{place}{method} {_outcomes(rows)}.")
     return sentences
 
 
 def headlines(board: Scoreboard) -> list[dict[str, Any]]:
-    """The best agent against the best classical method."""
+    """For each task's best agent: did learning help, and does it beat the best classical method?"""
     rows = []
     for task, metric in board.judged_by().items():
-        agent, classical = (board.best(task, m, metric) for m in (board.trained, board.baselines))
-        if agent and classical:
-            outcome = _outcome(board.compare(task, agent, classical, metric))
-            rows.append(
-                {
-                    "task": _label(board, task, metric),
-                    "agent": _entrant(board, task, agent, metric),
-                    "classical": _entrant(board, task, classical, metric),
-                    "verdict": _VERDICTS[outcome],
-                }
-            )
+        agent, is_flattered = board.best_agent(task, metric)
+        classical = board.best(task, board.baselines, metric)
+        if agent is None:
+            continue
+        found = (board.comparison(task, agent, rival, metric) for rival in board.controls(agent))
+        contest = board.comparison(task, agent, classical, metric) if classical else None
+        rows.append(
+            {
+                "task": _label(board, task, metric),
+                "agent": _entrant(board, task, agent, metric),
+                "chosen_on_test": is_flattered,
+                "learning": _learning([row for row in found if row]),
+                "classical": _entrant(board, task, classical, metric) if classical else None,
+                "verdict": _AGAINST_CLASSICAL[contest.verdict] if contest else "None ran this task",
+                "advice": contest.advice if contest else "",
+            }
+        )
     return rows
 
 
-def overview(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A family's headlines by verdict, the commonest first."""
-    groups = [[row for row in rows if row["verdict"] == verdict] for verdict in _VERDICTS.values()]
-    return [
-        {"verdict": group[0]["verdict"], "tasks": [row["task"] for row in group]}
-        for group in sorted(filter(None, groups), key=len, reverse=True)
-    ]
+def overview(rows: Sequence[dict[str, Any]], question: str = "classical") -> list[dict[str, Any]]:
+    """A family's headlines by their answer to one of the two questions, the commonest first."""
+    groups: dict[str, list[str]] = {}
+    for row in rows:
+        answer = row["learning"] if question == "learning" else row
+        groups.setdefault(answer["verdict"], []).append(row["task"])
+    ordered = sorted(groups.items(), key=lambda group: -len(group[1]))
+    return [{"verdict": verdict, "tasks": tasks} for verdict, tasks in ordered]
 
 
-def _outcome(comparison: Comparison) -> str:
-    """Two methods that both reach an optimum leave no doubt, only no difference."""
-    is_tie = max(map(abs, comparison.difference)) <= NOISE
-    return "equal" if is_tie else comparison.outcome
+def _learning(rows: Sequence[Comparison]) -> dict[str, str]:
+    for verdict, words in _OF_LEARNING.items():
+        if deciding := [row for row in rows if row.verdict == verdict]:
+            return {"verdict": words, "why": f"It {_outcomes(rows)}.", "advice": deciding[0].advice}
+    return {"verdict": "It has no control", "why": "No untrained self was scored.", "advice": ""}
 
 
 def _label(board: Scoreboard, task: str, metric: str) -> str:
@@ -76,13 +93,13 @@ def _entrant(board: Scoreboard, task: str, method: str, metric: str) -> dict[str
     }
 
 
-def _outcomes(comparisons: Sequence[Comparison]) -> str:
+def _outcomes(rows: Sequence[Comparison]) -> str:
     clauses = []
-    for outcome, verb in _VERBS.items():
+    for verdict, verb in _VERBS.items():
         rivals = [
-            "its untrained self" if comparison.rival.endswith(UNTRAINED) else comparison.rival
-            for comparison in comparisons
-            if _outcome(comparison) == outcome
+            "its untrained self" if row.rival == row.method + UNTRAINED else row.rival
+            for row in rows
+            if row.verdict == verdict
         ]
         if rivals:
             *first, last = rivals

@@ -12,6 +12,7 @@ from rlyard.study.stage.params import FILES, Block, FamilyParams, param_error
 from rlyard.study.stage.specs import Key, Specs
 from rlyard.study.stage.stage_files import is_generated
 from rlyard.study.stage.syntax import Syntax
+from rlyard.study.stage.validation import can_validate
 
 _CHECKED = WORK / "checked"
 
@@ -57,6 +58,8 @@ def check_methods(specs: Specs) -> None:
         if step == "read":
             if not hasattr(family.family.module("generate"), "read_folder"):
                 raise param_error(f"{name}.{rest[0]}_folders", "this family reads no folders")
+        elif step == "tune":
+            _check_grid(family, rest[0])
         elif step == "rank":
             for row, column in family.outline.search.cells():
                 family.cell(rest[0], row, column)
@@ -68,7 +71,7 @@ def check_methods(specs: Specs) -> None:
 def _marks(specs: Specs) -> dict[Key, str]:
     marks = {}
     for key in specs.all_keys():
-        if key[0] in ("read", "train", "baseline", "rank"):
+        if key[0] in ("read", "train", "baseline", "rank", "tune"):
             parts = [key, ("generate", key[1], "train")]  # which `check_data` is given
             parts += [("cell", *key[1:])] if key[0] == "rank" else []
             listed = [specs.of(part).params for part in parts]
@@ -151,6 +154,10 @@ def _refuse_among_outputs(specs: Specs, key: str, path: Path) -> None:
 
 def _check_search(specs: Specs, family: FamilyParams) -> None:
     search, key = family.outline.search, f"{family.family.name}.search"
+    for name in search.baselines if search else ():
+        if name not in family.outline.baselines:
+            hint = suggestion(name, family.outline.baselines)
+            raise param_error(f"{key}.baselines", f"no baseline is {name}; {hint}")
     for name in search.agents if search else ():
         assert search
         if name not in family.outline.agents:
@@ -160,6 +167,20 @@ def _check_search(specs: Specs, family: FamilyParams) -> None:
         if curves is not None and search.curve not in (curves := list(curves)):
             cause = f"{name} records no curve {search.curve}; {suggestion(search.curve, curves)}"
             raise param_error(f"{key}.curve", cause)
+
+
+def _check_grid(family: FamilyParams, name: str) -> None:
+    assert family.outline.search
+    grid, metrics = family.outline.search.grid_of(name), family.family.description.metrics
+    key = f"{family.family.name}.search"
+    if grid.by and (metric := grid.by.rpartition("/")[2]) not in metrics:
+        raise param_error(
+            f"{key}.grids.{name}.by", f"no metric is {metric}; {suggestion(metric, metrics)}"
+        )
+    for cell in grid.cells():
+        module, _ = family.baseline_cell(name, cell)
+    if not can_validate(family, module):
+        raise param_error(f"{key}.baselines", "the family needs a validation.py to search on")
 
 
 def _curves_of(specs: Specs, family: FamilyParams, agent: str) -> Iterable[str] | None:

@@ -12,11 +12,15 @@ from rlyard.study.stage.randomness import seed_global_generators
 
 
 def score_agent(
-    block: FamilyParams, module: ModuleType, settings: Any, weights: Weights, job: ScoringJob
+    block: FamilyParams,
+    module: ModuleType,
+    settings: Any,
+    weights: Weights,
+    job: ScoringJob,
+    with_untrained: bool = True,
 ) -> None:
-    """Both as it is trained, and as it was before."""
     if block.family.takes_solver_of(module):
-        for given in (weights, None):
+        for given in (weights, None) if with_untrained else (weights,):
             _score(block, agent_solvers(module, settings, given, job), job, given is None)
     else:
         evaluate = block.family.module("evaluate").evaluate

@@ -5,115 +5,27 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import (
     BaseModel,
-    Field,
-    StrictBool,
-    StrictFloat,
-    StrictInt,
-    StringConstraints,
     ValidationError,
-    model_validator,
 )
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import YAMLError
 
-from rlyard.contract import AgentSettings, InputError, MethodSettings, Settings, suggestion
+from rlyard.contract import AgentSettings, InputError, MethodSettings, suggestion
 from rlyard.files.faults import first_fault
 from rlyard.study.stage.families import LoadedFamily, family_names, load_family
 from rlyard.study.stage.fingerprint import shown
 from rlyard.study.stage.layout import GENERATED, PARAMS, Layout
+from rlyard.study.stage.outline import Outline
 
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
 TAKEN_NAMES = ("all", "report", "resolve", "sections", "specs")  # by rules and by folders
 FILES = "files"  # the key that lists what a block's code reads
-
-# Names become parts of paths and of commands.
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
-Folder = Annotated[str, StringConstraints(min_length=1)]
-Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
-
-
-class Splits(Settings):
-    train: Block
-    test: Block
-
-
-class Axis(Settings):
-    setting: str = Field(min_length=1)
-    values: list[StrictInt | StrictFloat | StrictBool | Name] = Field(min_length=1)
-
-    def by_label(self) -> dict[str, Any]:
-        """Labels are spelt as DVC spells them in a command or a path."""
-        return {
-            str(value).lower() if isinstance(value, bool) else str(value): value
-            for value in self.values
-        }
-
-    @model_validator(mode="after")
-    def _values_differ(self) -> Self:
-        if len(self.by_label()) < len(self.values):
-            raise ValueError("a value is listed twice")
-        return self
-
-
-class Search(Settings):
-    """A grid over two settings of each agent that is named."""
-
-    agents: list[Name]
-    seeds: list[Seed] = Field(min_length=1)
-    rows: Axis
-    columns: Axis
-    curve: str
-    better: Literal["lower", "higher"]
-
-    @model_validator(mode="after")
-    def _spans_a_grid(self) -> Self:
-        if self.rows.setting == self.columns.setting:
-            raise ValueError("rows and columns name the same setting")
-        if {"kind", "init_from"} & {self.rows.setting, self.columns.setting}:
-            raise ValueError("kind and init_from cannot be searched")
-        if len({*self.agents}) < len(self.agents) or len({*self.seeds}) < len(self.seeds):
-            raise ValueError("an agent or a seed is listed twice")
-        return self
-
-    def cells(self) -> list[tuple[str, str]]:
-        return [(row, column) for row in self.rows.by_label() for column in self.columns.by_label()]
-
-
-class Outline(Settings):
-    """The part of a family's block that is the same for every family."""
-
-    seeds: list[Seed] = Field(min_length=1)
-    data: Splits
-    train_folders: dict[Name, Folder]
-    test_folders: dict[Name, Folder]
-    agents: dict[Name, Block] = Field(min_length=1)
-    baselines: dict[Name, Block] = Field(min_length=1)
-    evaluation: Block
-    search: Search | None = None
-
-    @model_validator(mode="after")
-    def _names_are_distinct(self) -> Self:
-        groups = {
-            "seeds": [str(seed) for seed in self.seeds],
-            "agents and baselines": [*self.agents, *self.baselines],
-            "train_folders": [GENERATED, *self.train_folders],
-            "test_folders": [GENERATED, "all", *self.test_folders],
-        }
-        for group, names in groups.items():
-            folded = [name.casefold() for name in names]  # some file systems ignore case
-            for position, name in enumerate(folded):
-                if name in folded[:position]:
-                    raise ValueError(f"in {group}, {names[position]} is taken already")
-        return self
-
-    def folders(self, split: str) -> dict[str, str]:
-        return self.train_folders if split == "train" else self.test_folders
 
 
 @dataclass(frozen=True)
@@ -172,15 +84,18 @@ class FamilyParams:
         module = self._module("agents", agent)
         for axis in (search.rows, search.columns):
             module.Settings._make_searchable(block, axis.setting)
-        for axis, label in [(search.rows, row), (search.columns, column)]:
-            inner, (*parents, last) = block, axis.setting.split(".")
-            for parent in parents:
-                inner = inner.setdefault(parent, {})
-                if not isinstance(inner, dict):
-                    raise param_error(key, f"{parent} of {agent} is not a block of settings")
-            inner[last] = axis.by_label()[label]
-        key = f"{key}, in the cell {row},{column}: {agent}"
-        return module, _typed_with_files(module.Settings, block, key)
+        axes = [(search.rows, row), (search.columns, column)]
+        changes = {axis.setting: axis.by_label()[label] for axis, label in axes}
+        return module, _changed(
+            module, block, changes, f"{key}, in the cell {row},{column}: {agent}"
+        )
+
+    def baseline_cell(self, name: str, cell: tuple[str, ...]) -> tuple[ModuleType, Any]:
+        """A baseline with the settings of one cell of its grid."""
+        assert self.outline.search
+        module, block = self._module("baselines", name), deepcopy(self.outline.baselines[name])
+        key = f"{self.family.name}.search, in the cell {','.join(cell)}: {name}"
+        return module, _changed(module, block, self.outline.search.grid_of(name).changes(cell), key)
 
     def _module(self, group: str, name: str) -> ModuleType:
         module = self.family.module(self.module_name(group, name))
@@ -202,6 +117,18 @@ class FamilyParams:
                 raise InputError(f"{file}: the family {family.name} takes no solver: it {cause}")
             arguments = "settings, weights, job" if is_agent else "settings, job"
             raise InputError(f"{file}: needs `def solver({arguments})`")
+
+
+def _changed(module: ModuleType, block: Block, changes: Block, key: str) -> Any:
+    """`changes` names a setting of an inner block with dots."""
+    for setting, value in changes.items():
+        inner, (*parents, last) = block, setting.split(".")
+        for parent in parents:
+            inner = inner.setdefault(parent, {})
+            if not isinstance(inner, dict):
+                raise param_error(key, f"{parent} is not a block of settings")
+        inner[last] = value
+    return _typed_with_files(module.Settings, block, key)
 
 
 def _typed_with_files(model: type[Model], block: Block, key: str) -> Model:

@@ -18,6 +18,14 @@ def wants_receipts(family: str) -> bool:
     return stages.is_file() and RECEIPT.encode() in stages.read_bytes()
 
 
+def tracks_extras(stages: Path) -> bool:
+    """Whether its outputs include those that rlyard 0.1 did not write: validation scores, tables
+    for papers, PDFs, comparisons.csv and README.md. Written unlisted, they could go stale."""
+    return stages.is_file() and any(
+        name in stages.read_bytes() for name in (b"/tables", b"/comparisons.csv")
+    )
+
+
 def write_receipt(out: Path, spec: Spec) -> None:
     (out / RECEIPT).write_bytes(spec.text.encode())
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rlyard.study.stage.layout import RESULTS, UNFINISHED, WORK, Layout
 from rlyard.study.stage.params import Block, FamilyParams, family_params
-from rlyard.study.stage.stage_files import is_generated
+from rlyard.study.stage.released import tracks_extras
+from rlyard.study.stage.stage_files import STUDY_STAGES, is_generated
 
 log = logging.getLogger("rlyard")
 
@@ -16,7 +17,7 @@ def section_inputs(block: FamilyParams) -> list[Path]:
     layout, outline = Layout(block.family.name), block.outline
     return [
         *block.folders("test").values(),
-        *(layout.ranking(name) for name in (outline.search.agents if outline.search else ())),
+        *(layout.ranking(name) for name in _searched(block)),
         *(layout.training(name, seed) for name in outline.agents for seed in outline.seeds),
         *(layout.scores(name, seed) for name in outline.agents for seed in outline.seeds),
         *(layout.scores(name) for name in outline.baselines),
@@ -43,6 +44,9 @@ def draw_section(
         evaluation=block.evaluation(),
         outputs={name: [layout.scores(name, seed) for seed in seeds] for name in agents}
         | {name: [layout.scores(name)] for name in outline.baselines if name not in left_out},
+        further_pairs=outline.comparisons,
+        controls=outline.controls,
+        with_extras=tracks_extras(layout.stages),
         further_files=(stages.results if stages else ()) if is_generated(layout.stages) else None,
     )
     section.add_standard_figures()
@@ -52,9 +56,14 @@ def draw_section(
     except Exception:
         if not notices:  # with methods left out, a family's own figures may lack what they need
             raise
-    for name in outline.search.agents if outline.search and not notices else ():
+    for name in () if notices else _searched(block):
         section.add_search(name, layout.ranking(name))
     section.save(folder, params, notices)
+
+
+def _searched(block: FamilyParams) -> list[str]:
+    search = block.outline.search
+    return [*search.agents, *search.baselines] if search else []
 
 
 def salvage(params: Block) -> None:
@@ -90,5 +99,5 @@ def salvage(params: Block) -> None:
                 write_page(layout.results / "report.html", [], failures)
     notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
     RESULTS.mkdir(exist_ok=True)
-    write_study_report(sections, RESULTS, notices)
+    write_study_report(sections, RESULTS, notices, tracks_extras(STUDY_STAGES))
     log.info(f"{RESULTS / 'report.html'} shows what is finished, and names what failed")

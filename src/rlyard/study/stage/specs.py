@@ -19,7 +19,12 @@ from rlyard.study.stage.version import MACHINERY
 
 Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
 _KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4}
-_IN_ORDER = ("generate", "figures", "report")  # what they write follows the order of the params
+_IN_ORDER = (
+    "generate",
+    "tune",
+    "figures",
+    "report",
+)  # what they write follows the order of the params
 _WEIGHTS_FILES = "rlyard.learn.weights"
 _NAMED_OBJECT = re.compile(r"([^\W\d][\w.]*):[\w./-]+")  # as in module:Class
 
@@ -71,6 +76,7 @@ class Specs:
                 (("train", "evaluate"), outline.agents),
                 (("cell", "rank"), outline.search.agents if outline.search else ()),
                 (("baseline",), outline.baselines),
+                (("tune",), outline.search.baselines if outline.search else ()),
             ]:
                 yield from ((step, family, name) for name in names for step in steps)
             yield ("figures", family)
@@ -103,12 +109,26 @@ class Specs:
             case "rank":
                 keys, named_in, modules = ["search"], [], ["rlyard.report.search"]
             case "evaluate":
-                keys, named_in = [agent, "evaluation", "test_folders"], [agent, "data.test"]
-                modules = [*self._scored_by(block, "agents", method("agents")), _WEIGHTS_FILES]
+                keys, named_in = (
+                    [agent, "evaluation", "test_folders"],
+                    [agent, "data.test", "data.train"],
+                )
+                modules = [
+                    *self._scored_by(block, "agents", method("agents")),
+                    _WEIGHTS_FILES,
+                    own("validation"),
+                ]
             case "baseline":
                 keys = [baseline, "seeds", "evaluation", "test_folders"]
                 named_in = [baseline, "data.test"]
                 modules = self._scored_by(block, "baselines", method("baselines"))
+            case "tune":
+                has_grid = block.outline.search and name in block.outline.search.grids
+                grid = [f"search.grids.{name}"] if has_grid else ["search.rows", "search.columns"]
+                keys = [baseline, "evaluation", "search.seeds", *grid]
+                named_in = [baseline, "data.train"]
+                modules = self._scored_by(block, "baselines", method("baselines"))
+                modules += [own("validation"), "rlyard.report.search"]
             case _:
                 keys, named_in = [""], ["data.test"]
                 modules = ["rlyard.report.section", own("figures")]

@@ -10,8 +10,12 @@ from rlyard.study.stage.layout import RESULTS, WEIGHTS, Layout
 from rlyard.study.stage.methods import baseline_jobs, score_agent, score_baseline
 from rlyard.study.stage.params import family_params, param_error
 from rlyard.study.stage.provenance import provenance
+from rlyard.study.stage.released import tracks_extras
 from rlyard.study.stage.sections import draw_section, section_inputs
+from rlyard.study.stage.stage_files import STUDY_STAGES
 from rlyard.study.stage.training import run_training
+from rlyard.study.stage.tuning import tune_baseline
+from rlyard.study.stage.validation import validate_agent
 
 
 def generate(guard: Guard, family: str, split: str) -> None:
@@ -82,13 +86,16 @@ def evaluate(guard: Guard, family: str, agent: str, seed: str) -> None:
     block, layout = family_params(guard.params, family), Layout(family)
     out, data = layout.scores(agent, int(seed)), block.folders("test")
     trained = layout.training(agent, int(seed))
-    with guard.working(out, [trained, *data.values()]):
+    validated = [layout.data("train")] if tracks_extras(layout.stages) else []
+    with guard.working(out, [trained, *data.values(), *validated]):
         weights, _ = load_weights(trained / WEIGHTS, family)
         job = ScoringJob(
             name=agent, out=out, seed=int(seed), data=data, evaluation=block.evaluation()
         )
         score_agent(block, *block.method("agents", agent), weights, job)
         save_scores([job], out)
+        if validated:
+            validate_agent(block, agent, int(seed), load_weights(trained / WEIGHTS, family)[0], out)
         if job.device_used != "cpu":
             logging.getLogger("rlyard").info(provenance(job.device_used))
     discard_checkpoints(trained)  # not sooner: only now is it sure that DVC has the weights
@@ -104,6 +111,12 @@ def baseline(guard: Guard, family: str, name: str) -> None:
         save_scores(jobs, out)
 
 
+def tune(guard: Guard, family: str, name: str) -> None:
+    block, layout = family_params(guard.params, family), Layout(family)
+    with guard.working(layout.ranking(name), [layout.data("train")]):
+        tune_baseline(block, name, layout.ranking(name))
+
+
 def figures(guard: Guard, family: str) -> None:
     block, layout = family_params(guard.params, family), Layout(family)
     with guard.working(layout.section, section_inputs(block), [layout.results, layout.stages]):
@@ -114,11 +127,12 @@ def report(guard: Guard) -> None:
     from rlyard.report.page import write_study_report
 
     sections = [Layout(family).section for family in guard.params]
+    with_extras = tracks_extras(STUDY_STAGES)
     with guard.working(None, sections):
-        write_study_report(sections, RESULTS)
+        write_study_report(sections, RESULTS, with_extras=with_extras)
 
 
 STEPS = {
     step.__name__: step
-    for step in (generate, read, pin, train, cell, rank, evaluate, baseline, figures, report)
+    for step in (generate, read, pin, train, cell, rank, evaluate, baseline, tune, figures, report)
 }

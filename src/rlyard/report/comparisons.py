@@ -1,0 +1,202 @@
+"""Compares methods in a tidy table of scores: rlyard.compare, and every verdict of the report."""
+
+import math
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlyard.contract import InputError, suggestion
+from rlyard.report.statistics import LEVEL, Estimate, Scores, difference_of, holm
+
+POOLED = "all"  # the task that stands for the mean over several
+UNTRAINED = "/untrained"
+KEYS = ["task", "instance", "method", "seed", "metric"]
+Better = Literal["lower", "higher"]
+Verdict = Literal["better", "worse", "equal", "undecided"]
+
+
+class Comparison(NamedTuple):
+    task: str
+    metric: str
+    method: str
+    rival: str
+    difference: float
+    ci_low: float
+    ci_high: float
+    p_value: float
+    p_adjusted: float
+    verdict: Verdict
+    advice: str  # what would settle an undecided one
+
+
+COLUMNS = list(Comparison._fields[:-1])
+
+
+def compare(
+    scores: pd.DataFrame,
+    method: str | Sequence[str],
+    rival: str | Sequence[str],
+    *,
+    better: Better | Mapping[str, Better] = "lower",
+    fixed: Collection[str] | None = None,
+    pooled: bool = False,
+) -> pd.DataFrame:
+    """Says whether `method` is better than `rival`, on each task and metric that both have.
+
+    `scores` has the columns task, instance, method, seed, metric and value. `better` may map each
+    metric to its direction. `fixed` names the methods that were not trained, for which one run is
+    enough; unless it is given, a rival with one run is taken for such a method. `pooled` adds the
+    task `all`, the mean over tasks. `difference` is method minus rival, with its 95% interval, and
+    the verdicts follow `p_adjusted`, which allows for all the rows that are returned.
+    """
+    methods, rivals = ([n] if isinstance(n, str) else list(n) for n in (method, rival))
+    tables = ScoreTables(scores, [*methods, *rivals])
+    directions = better if isinstance(better, Mapping) else dict.fromkeys(tables.metrics, better)
+    for metric, direction in directions.items():
+        if direction not in ("lower", "higher"):
+            raise InputError(f"better: should be 'lower' or 'higher', not {direction!r}")
+        if metric not in tables.metrics:
+            raise InputError(f"better: no metric is {metric}; {suggestion(metric, tables.metrics)}")
+    if fixed is None:
+        fixed = [name for name in rivals if name not in methods and not name.endswith(UNTRAINED)]
+    pairs = [(ours, theirs) for ours in methods for theirs in rivals if ours != theirs]
+    pools = {metric: tables.common_tasks(metric) for metric in directions if pooled}
+    rows = tables.compare(pairs, directions, [fixed] if isinstance(fixed, str) else fixed, pools)
+    if not rows:
+        raise InputError(
+            f"{method} and {rival} should be two methods with a task and a metric alike"
+        )
+    for advice in dict.fromkeys(row.advice for row in rows if math.isnan(row.p_value)):
+        warnings.warn(advice, stacklevel=2)
+    return pd.DataFrame([row[:-1] for row in rows], columns=COLUMNS)
+
+
+class ScoreTables:
+    """The scores as a table of seeds by instances, for each task, method and metric."""
+
+    def __init__(self, scores: pd.DataFrame, methods: Sequence[str] | None = None) -> None:
+        scores = _checked(scores, methods)
+        self.tasks, self.methods, self.metrics = (
+            list(scores[column].unique()) for column in ("task", "method", "metric")
+        )
+        groups = scores.groupby(["task", "method", "metric"], sort=False, observed=True)
+        self.cells = {key: _pivot(key, cell) for key, cell in groups}
+
+    def common_tasks(self, metric: str) -> list[str]:
+        """Those that every method ran."""
+        return [t for t in self.tasks if all((t, m, metric) in self.cells for m in self.methods)]
+
+    def of(self, tasks: Sequence[str], method: str, metric: str) -> list[Scores]:
+        cells = [self.cells[task, method, metric] for task in tasks]
+        if any(not cell.index.equals(cells[0].index) for cell in cells):
+            raise InputError(f"{method} has other seeds on some tasks, so they cannot be pooled")
+        return [cell.to_numpy() for cell in cells]
+
+    def compare(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        better: Mapping[str, Better],
+        fixed: Collection[str],
+        pools: Mapping[str, Sequence[str]],
+    ) -> list[Comparison]:
+        """On the metrics in `better`. `pools` has the tasks that make up `all`, by metric."""
+        found: dict[tuple[str, str, str, str], tuple[Estimate, str]] = {}
+        pairs = list(pairs)
+        for metric in better:
+            groups = {POOLED: pools[metric]} if len(pools.get(metric, ())) > 1 else {}
+            for task, parts in (groups | {task: [task] for task in self.tasks}).items():
+                for pair in pairs:
+                    if all((part, name, metric) in self.cells for part in parts for name in pair):
+                        found[task, metric, *pair] = self._test(parts, metric, pair, fixed)
+        p_values = [math.nan if lack else estimate.p_value for estimate, lack in found.values()]
+        rows = []
+        for (key, (estimate, lack)), p_value, adjusted in zip(
+            found.items(), p_values, holm(p_values), strict=True
+        ):
+            verdict = _verdict(estimate, adjusted, better[key[1]])
+            interval = (estimate.value, math.nan, math.nan) if lack else estimate.interval
+            advice = lack or (_advice(estimate, len(found)) if verdict == "undecided" else "")
+            rows.append(Comparison(*key, *interval, p_value, adjusted, verdict, advice))
+        return rows
+
+    def _test(
+        self, tasks: Sequence[str], metric: str, pair: tuple[str, str], fixed: Collection[str]
+    ) -> tuple[Estimate, str]:
+        """The difference, and what it lacks for any test to be made."""
+        for task in tasks:
+            ours, theirs = (self.cells[task, name, metric].columns for name in pair)
+            if not ours.equals(theirs):
+                odd = next(iter(set(ours) ^ set(theirs)))
+                cause = f"met different instances of {task}: only one has {odd}"
+                raise InputError(f"{pair[0]} and {pair[1]} {cause}")
+        sides = [self.of(tasks, name, metric) for name in pair]
+        estimate = difference_of(*sides)
+        for name, tables in zip(pair, sides, strict=True):
+            if len(tables[0]) == 1 and name not in fixed:
+                trained = name.removesuffix(UNTRAINED)
+                return estimate, f"One seed gives no verdict on {trained}: add at least two more."
+        if estimate.is_thin:
+            return estimate, "Two scores that agree may do so by chance: add a seed or an instance."
+        return estimate, ""
+
+
+def _verdict(estimate: Estimate, p_adjusted: float, better: Better) -> Verdict:
+    if estimate.is_tie and not math.isnan(p_adjusted):
+        return "equal"
+    if not p_adjusted < LEVEL:
+        return "undecided"
+    return "better" if (estimate.value < 0) == (better == "lower") else "worse"
+
+
+def _advice(estimate: Estimate, comparisons: int) -> str:
+    if seeds := estimate.seeds_needed(LEVEL / comparisons):
+        return f"About {seeds} seeds would tell, if the difference is as it seems."
+    if any(part.variance and not part.seeds for part in estimate.spreads):
+        return "More seeds would not tell: it would take more test instances."
+    return "The difference is too small for any practical number of seeds to tell."
+
+
+def _checked(scores: pd.DataFrame, methods: Sequence[str] | None) -> pd.DataFrame:
+    if not isinstance(scores, pd.DataFrame):
+        raise InputError(f"scores: should be a DataFrame, not a {type(scores).__name__}")
+    if missing := [column for column in [*KEYS, "value"] if column not in scores]:
+        raise InputError(
+            f"scores: needs the column {missing[0]}; it has {', '.join(map(str, scores))}"
+        )
+    known = list(scores["method"].unique())
+    for name in methods or ():
+        if name not in known:
+            raise InputError(
+                f"scores: no method is {name}; {suggestion(str(name), map(str, known))}"
+            )
+    scores = scores[scores["method"].isin(methods or known)]
+    values = pd.to_numeric(scores["value"], errors="coerce").to_numpy(float, na_value=np.nan)
+    scores = scores[KEYS].astype(object).assign(value=values)
+    scores["seed"] = scores["seed"].where(
+        scores["seed"].notna(), ""
+    )  # a fixed method may have none
+    for is_bad, cause in [
+        (~np.isfinite(values), "has a value that is not a finite number"),
+        (scores[KEYS].isna().any(axis=1), "lacks a name"),
+        (scores.duplicated(KEYS), "is there twice"),
+    ]:
+        if is_bad.any():
+            row = ", ".join(f"{key} {value}" for key, value in scores[is_bad][KEYS].iloc[0].items())
+            raise InputError(f"scores: the row of {row} {cause}")
+    return scores
+
+
+def _pivot(key: tuple[str, str, str], cell: pd.DataFrame) -> pd.DataFrame:
+    (rows, seeds), (columns, instances) = (
+        pd.factorize(cell[name].to_numpy(), sort=True) for name in ("seed", "instance")
+    )
+    table = np.full((len(seeds), len(instances)), np.nan)
+    table[rows, columns] = cell["value"].to_numpy()
+    for seed, instance in np.argwhere(np.isnan(table))[:1]:
+        task, method, metric = key
+        place = f"the seed {seeds[seed]} and the instance {instances[instance]} of {task}"
+        raise InputError(f"scores: {method} has no {metric} for {place}")
+    return pd.DataFrame(table, seeds, instances)

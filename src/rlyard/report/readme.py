@@ -1,0 +1,75 @@
+"""results/README.md: the verdicts and scores as a git host can show them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from rlyard.report.markup import markdown, markdown_table, number
+
+_OPENING = """\
+# Results
+
+The pipeline writes this page. Brackets hold 95% intervals over seeds and instances, and a verdict
+allows for all of that method's comparisons. Every verdict is a row of
+[comparisons.csv](comparisons.csv), and every estimate a row of [summary.csv](summary.csv).
+
+**Learning helped** if the agent beats its untrained self and, where it steers a classical search,
+that search with constant settings. Costs are CPU seconds: one seed's training, and one run on all
+of the task's instances."""
+
+
+def write_readme(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence[str]) -> None:
+    parts = [_OPENING]
+    if notices:
+        lines = ["**These results are incomplete: the last run failed.**", *map(markdown, notices)]
+        parts.append("\n>\n".join(f"> {line}" for line in lines))
+    for section in sections:
+        label = f"{section['labels'][section['metric']]}; {section['better']} is better."
+        parts += [f"## {markdown(section['title'])}", markdown(label)]
+        parts += [_headlines(section)] if section["headlines"] else []
+        if any(row["chosen_on_test"] for row in section["headlines"]):
+            parts.append(
+                "With no validation scores, test scores chose the best agent, which flatters it."
+            )
+        parts.append(f"<details><summary>Every method</summary>\n\n{section['table']}\n</details>")
+        parts += [
+            f"![{markdown(figure['caption'])}]({quote(figure['path'])})"
+            for figure in section["figures"]
+            if figure["path"].endswith(("/scores.png", "/learning.png"))
+        ]
+    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+
+
+def _headlines(section: dict[str, Any]) -> str:
+    training = {agent["name"]: agent["cpu_seconds"] for agent in section["agents"]}
+    header = [
+        "Task",
+        "Best agent",
+        "Did learning help?",
+        "Best classical method",
+        "Does the agent beat it?",
+    ]
+    rows = [[*header, "Training; agent's run; classical run"]]
+    for row in section["headlines"]:
+        agent, classical, learning = row["agent"], row["classical"], row["learning"]
+        costs = [training[agent["method"].split("/")[0]], agent["cpu_seconds"]]
+        costs += [classical["cpu_seconds"]] if classical else []
+        why = "" if learning["verdict"] == "Yes" else f" {learning['why']} {learning['advice']}"
+        rows.append(
+            [
+                markdown(row["task"]),
+                _entrant(agent),
+                f"**{learning['verdict']}.**{markdown(why)}".rstrip(),
+                _entrant(classical) if classical else "",
+                f"**{row['verdict']}.** {markdown(row['advice'])}".rstrip(),
+                "; ".join(map(number, costs)),
+            ]
+        )
+    return markdown_table(rows)
+
+
+def _entrant(entry: dict[str, Any]) -> str:
+    estimate, low, high = map(number, entry["interval"])
+    interval = "" if low == high else rf" \[{low}, {high}\]"
+    return f"{markdown(entry['method'])}: {estimate}{interval}"
