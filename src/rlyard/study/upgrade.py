@@ -16,6 +16,7 @@ from rlyard.study.stage.params import read_params
 from rlyard.study.stage.released import RECEIPT, packaged_links
 from rlyard.study.stage.stage_files import (
     STUDY_STAGES,
+    add_assets,
     family_stages,
     is_generated,
     study_stages,
@@ -33,6 +34,7 @@ def upgrade_study() -> Iterator[str]:
     params = read_params()
     prepare_study()
     with holding_the_study():
+        add_assets(list(params))
         specs = check_outline(params)
         todays = {Path(name): copied_text(name) for name in COPIED}
         todays[STUDY_STAGES] = study_stages(specs)
@@ -41,6 +43,8 @@ def upgrade_study() -> Iterator[str]:
             todays[_OLD_RULES] = _FORWARDING_RULES
             if not _is_released(_OLD_RULES) and _is_released(_SNAKEFILE):
                 del todays[_SNAKEFILE]  # which includes the user's rules
+            elif _is_released(_SNAKEFILE):
+                del todays[_OLD_RULES]  # removed below, once nothing includes it
 
         for path, text in todays.items():
             old = _text(path) if path.exists() else None
@@ -57,7 +61,8 @@ def upgrade_study() -> Iterator[str]:
                 yield "\n".join([f"Kept {path}, which is your own:", *lines])
 
         is_forwarding = _OLD_RULES.exists() and _text(_OLD_RULES) == _FORWARDING_RULES
-        if is_forwarding and _text(_SNAKEFILE) == copied_text("Snakefile"):
+        is_ours = is_forwarding or _is_released(_OLD_RULES)
+        if is_ours and _text(_SNAKEFILE) == copied_text("Snakefile"):
             _OLD_RULES.unlink()
             yield f"Removed {_OLD_RULES}, whose rules are now in the package"
         for family in (name for name in params if is_generated(Layout(name).stages)):
