@@ -1,3 +1,6 @@
+import json
+import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,7 +12,22 @@ from studies import CHECKOUT, Study
 
 from rlyard.study.init import PRESETS, init_study
 from rlyard.study.stage.check import check_params
+from rlyard.study.stage.layout import Layout
 from rlyard.study.stage.params import read_params
+from rlyard.study.stage.specs import Specs
+from rlyard.study.stage.stage_files import family_stages, study_stages
+
+README = "data/README.md\n"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A folder with the wheel unpacked in it."""
+    folder = tmp_path_factory.mktemp("wheel")
+    Study(CHECKOUT).run("hatchling", "build", "--target", "wheel", "--directory", folder)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    return folder / "site"
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -27,6 +45,7 @@ def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, monkeypatch, pre
     assert len(in_room_three) == 1
 
 
+@pytest.mark.slow
 def test_the_paper_preset_passes_a_dry_run(tmp_path):
     Study(tmp_path).run("rlyard", "init", "my study", "--preset", "paper")
     stages = {"train tsp pomo 0", "train bbo rlde_afl 0", "rank games brief_chomp", "report"}
@@ -38,6 +57,7 @@ def test_the_paper_preset_passes_a_dry_run(tmp_path):
     [
         (["new", "--preset", "smok"], "did you mean smoke?"),
         (["new", "--family", "tps"], "--family tps: no such family"),
+        (["new", "--empty", "--family", "tsp"], "--empty takes no packaged family"),
         (["."], "exists already"),
         (["notes.txt/below"], "Not a directory"),
     ],
@@ -49,15 +69,80 @@ def test_init_refuses_and_touches_nothing(tmp_path, arguments, message):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_a_wheel_makes_the_same_study_as_the_checkout(tmp_path):
-    Study(CHECKOUT).run("hatchling", "build", "--target", "wheel", "--directory", tmp_path)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    Study(tmp_path).run("rlyard", "init", "packaged", PYTHONPATH=str(tmp_path / "site"))
+def test_an_empty_study_has_short_params_and_no_family(tmp_path):
+    assert "rlyard new family NAME" in Study(tmp_path).run("rlyard", "init", "new", "--empty")
+    lines = (tmp_path / "new/params.yaml").read_text().splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 100
+    assert [path.name for path in (tmp_path / "new/workflow").iterdir()] == ["stage"]
+    assert (tmp_path / "new/data/README.md").is_file()
+    output = Study(tmp_path / "new").run("snakemake", "-n", fails=True)
+    assert "names no family yet" in output and "Traceback" not in output
+
+
+def test_a_study_has_a_folder_for_each_familys_own_agents_and_no_links(tmp_path):
+    init_study(tmp_path, "smoke", ["control"])
+    assert {path.name for path in (tmp_path / "agents").rglob("*")} == {"README.md", "control"}
+
+
+def test_the_version_is_the_wheels(site):
+    [metadata] = site.glob("rlyard-*.dist-info")
+    assert Study(site).run("rlyard", "--version") == metadata.stem.replace("-", " ") + "\n"
+
+
+def test_the_wheel_carries_what_is_not_python_and_no_lock_file(site):
+    names = {path.name for path in site.rglob("*")}
+    assert {"family.yaml.jinja", "study.yaml.jinja", "rules.smk", "released_files.json"} <= names
+    assert not {"dvc.lock", "dvc.yaml"} & names
+
+
+def test_a_wheel_makes_the_same_study_as_the_checkout(site, tmp_path):
+    Study(tmp_path).run("rlyard", "init", "packaged", PYTHONPATH=str(site))
     Study(tmp_path).run("rlyard", "init", "editable")
-    assert (tmp_path / "packaged/src/rlyard").resolve() == (tmp_path / "site/rlyard").resolve()
-    Study(tmp_path).run(
-        "diff", "-r", "--no-dereference", "-x", "src", "-x", ".git", "packaged", "editable"
-    )
+    assert (tmp_path / "packaged/src/rlyard").resolve() == (site / "rlyard").resolve()
+    ignored = [word for name in ("src", ".git", ".work") for word in ("-x", name)]
+    Study(tmp_path).run("diff", "-r", "--no-dereference", *ignored, "packaged", "editable")
+
+
+@pytest.mark.slow
+def test_a_read_only_installation_runs_a_study_and_solves(site, tmp_path):
+    site = shutil.copytree(site, tmp_path / "site")
+    environment = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    if os.geteuid() == 0 and not shutil.which("setpriv"):
+        pytest.skip("root ignores file modes, unless setpriv takes that power away")
+    as_a_user = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []
+    study = Study(tmp_path / "study")
+    Study(tmp_path).run("chmod", "-R", "a-w", site)
+    try:
+        Study(tmp_path).run(*as_a_user, "touch", site / "rlyard/written", fails=True)
+        Study(tmp_path).run(*as_a_user, "rlyard", "init", "study", "--empty", **environment)
+        shutil.copytree(CHECKOUT / "examples/bandit", study.path, dirs_exist_ok=True)
+        with study.editing() as params:
+            params["bandit"]["seeds"] = [0]
+        study.run(*as_a_user, "snakemake", **environment)
+        (study / "cities.csv").write_text("x,y\n0,0\n3,4\n3,0\n0,4\n")
+        solve = ["rlyard", "solve", "tsp", "cities.csv", "--method", "nearest_neighbour", "--json"]
+        assert json.loads(study.run(*as_a_user, *solve, **environment))["length"] == 14
+    finally:
+        Study(tmp_path).run("chmod", "-R", "u+w", site)
+    assert (study / "src/rlyard").resolve() == (site / "rlyard").resolve()
+    assert "gradient" in set(study.summary().method)
+    assert any((tmp_path / "cache").rglob("*.nbi"))  # Numba's cache, which has nowhere else to go
+
+
+def test_the_checkouts_stage_files_are_what_the_templates_give(monkeypatch):
+    monkeypatch.chdir(CHECKOUT)
+    specs = Specs(read_params())
+    assert Path("dvc.yaml").read_text() == study_stages(specs)
+    for name in specs.params:
+        assert Layout(name).stages.read_text() == family_stages(specs.family(name)), name
+
+
+def test_git_keeps_the_readme_of_data_and_nothing_else_there(tmp_path):
+    init_study(tmp_path, empty=True)
+    (tmp_path / "data/made.csv").touch()
+    assert Study(tmp_path).run("git", "ls-files", "-o", "--exclude-standard", "data") == README
+    if (CHECKOUT / ".git").exists():
+        assert Study(CHECKOUT).run("git", "ls-files", "data") == README
 
 
 def test_help_does_not_import_torch():

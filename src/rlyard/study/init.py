@@ -75,6 +75,8 @@ def init_study(
         else:
             yaml.dump(params, PARAMS)
             add_assets(list(params))
+            for family in params:  # or `cp mine.py agents/tsp` would make a file of that name
+                Path("agents", family).mkdir()
             specs = Specs(read_params())
             write_stage_files(specs)
             specs.sources.keep_parsed()
