@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 FAMILIES ?= tsp bbo hls
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
-.PHONY: reproduce test pytest lint setup weights benchmarks optima lock
+.PHONY: reproduce test check pytest lint setup weights benchmarks optima lock
 
 reproduce: setup
 	.venv/bin/snakemake
@@ -14,8 +14,12 @@ reproduce: setup
 test: setup
 	$(MAKE) --no-print-directory -j2 lint pytest
 
+# All but the slow tests.
+check: setup
+	$(MAKE) --no-print-directory -j2 lint pytest SELECT='-m "not slow"'
+
 pytest: setup
-	.venv/bin/pytest -n auto --dist loadgroup
+	.venv/bin/pytest -n auto --dist loadgroup $(SELECT)
 
 lint: setup
 	.venv/bin/ruff check .
@@ -52,6 +56,7 @@ benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/instal
 	.venv/bin/python benchmarks/scheduling.py
 	.venv/bin/python benchmarks/control.py --peer-python .venv-sb3/bin/python
 	.venv/bin/python benchmarks/overhead.py
+	.venv/bin/python benchmarks/overhead.py --scale
 
 .venv-%/installed: benchmarks/%-requirements.txt
 	$(PYTHON) -m venv .venv-$*

@@ -1,45 +1,156 @@
-"""What Snakemake, DVC and the report cost. Use an idle machine.
+"""What the pipeline costs. Use an idle machine.
 
-Usage: python benchmarks/overhead.py          the toy family, with 3 seeds and with 30
-       python benchmarks/overhead.py STUDY    runs a study, and gives the two tools' share
+With no argument it runs the smoke study with this checkout and with release 184e98d, in the same
+environment, and compares their times. Compilation is left out on both sides.
 """
 
+import argparse
+import compileall
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
-from rlyard.study.init import init_study
-
-TOY = Path(__file__).parents[1] / "examples" / "bandit"
-# Snakemake and DVC work in this process, and every stage is a child of it.
+CHECKOUT = Path(__file__).resolve().parents[1]
+RELEASE = "184e98d"
+TOY, OWN_AGENT = CHECKOUT / "examples/bandit", CHECKOUT / "examples/own_agent/sarsa.py"
+IDLE_RUNS = 3
+RLYARD = "from rlyard.cli import main; main()"
+# Snakemake and DVC work in this process, and every stage descends from it.
 SCHEDULER = """
-import atexit, json, os, sys
+import atexit, json, os
 from snakemake.cli import main
 atexit.register(lambda: print(json.dumps(os.times())))
 main()
 """
 
 
-def run_study(study: Path) -> tuple[float, float, float]:
-    """The CPU seconds of the tools and of the stages, and the seconds on the clock."""
-    started = os.times().elapsed
-    output = subprocess.run(
-        [sys.executable, "-c", SCHEDULER], cwd=study, capture_output=True, text=True, check=True
-    )
-    times = json.loads(output.stdout.splitlines()[-1])
-    return sum(times[:2]), sum(times[2:4]), times[4] - started
+class Cost(NamedTuple):
+    tools: float  # CPU seconds
+    stages: float  # likewise
+    clock: float
+
+
+class Study(NamedTuple):
+    path: Path
+    tree: Path = CHECKOUT  # whose package runs it
+
+    def init(self, *options: str) -> "Study":
+        self.path.mkdir()
+        self._python(RLYARD, "init", ".", *options)
+        return self
+
+    def run(self) -> Cost:
+        started = os.times().elapsed
+        times = json.loads(self._python(SCHEDULER).splitlines()[-1])
+        return Cost(sum(times[:2]), sum(times[2:4]), os.times().elapsed - started)
+
+    @contextmanager
+    def editing(self) -> Iterator[Any]:
+        yaml = YAML()
+        params = yaml.load(self.path / "params.yaml")
+        yield params
+        yaml.dump(params, self.path / "params.yaml")
+
+    def _python(self, *arguments: str) -> str:
+        environment = os.environ | {"PYTHONPATH": str(self.tree / "src")}
+        environment.pop("NUMBA_CACHE_DIR", None)  # `kernels` looks beside the source
+        command = [sys.executable, "-c", *arguments]
+        done = subprocess.run(
+            command, cwd=self.path, env=environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            sys.exit(f"{self.path} failed:\n{done.stderr[-3000:]}")
+        return done.stdout
+
+
+def kernels(tree: Path) -> dict[Path, int]:
+    """Numba's cache, with the time at which each entry was compiled."""
+    return {file: file.stat().st_mtime_ns for file in (tree / "src").rglob("*.nbc")}
+
+
+def run_smoke(folder: Path, tree: Path, families: Sequence[str]) -> tuple[Study, float]:
+    """A finished study and its seconds. A run that had to compile is done again."""
+    options = ["--preset", "smoke", *(f"--family={name}" for name in families)]
+    folder.mkdir()
+    compileall.compile_dir(tree / "src", quiet=2)
+    if not kernels(tree):  # one seed compiles as much as two
+        warming = Study(folder / "warming", tree).init(*options)
+        with warming.editing() as params:
+            for block in params.values():
+                block["seeds"] = list(block["seeds"])[:1]
+        warming.run()
+    for attempt in ("first", "second"):
+        compiled, study = kernels(tree), Study(folder / attempt, tree).init(*options)
+        seconds = study.run().clock
+        if kernels(tree) == compiled:
+            return study, seconds
+        print(f"{tree}: the {attempt} run compiled kernels", file=sys.stderr)
+    sys.exit(f"{tree}: Numba's cache does not hold")
+
+
+def edit_own_agent(study: Study) -> float:
+    """The CPU seconds from a change of its logic to the report."""
+    file = Path(shutil.copy(OWN_AGENT, study.path / "agents/control" / OWN_AGENT.name))
+    with study.editing() as params:
+        params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
+    study.run()
+    weights = study.path / "results/control/agents/sarsa/0/weights.safetensors"
+    before = weights.read_bytes()
+    file.write_text(file.read_text().replace("0.99 *", "0.98 *"))
+    cost = study.run()
+    if weights.read_bytes() == before:
+        sys.exit(f"{file}: the edit did not retrain it")
+    return cost.tools + cost.stages
+
+
+def compare(folder: Path, release: Path | None, families: Sequence[str]) -> None:
+    if release is None:
+        release = folder / RELEASE
+        subprocess.run(
+            ["git", "archive", "-o", f"{release}.tar", RELEASE], cwd=CHECKOUT, check=True
+        )
+        shutil.unpack_archive(f"{release}.tar", release)
+    trees = {"then": release.resolve(), "now": CHECKOUT}
+    runs = [run_smoke(folder / name, tree, families) for name, tree in trees.items()]
+    studies, smoke = zip(*runs, strict=True)
+    idle = [[study.run().clock for study in studies] for _ in range(IDLE_RUNS)]  # in turns
+    rows = [
+        (f"The smoke study, {', '.join(families) or 'all families'}: seconds", smoke, 0.65),
+        ("A run with nothing to do: seconds", map(median, zip(*idle, strict=True)), 0.7),
+    ]
+    if not families or "control" in families:
+        edits = [edit_own_agent(study) for study in studies]
+        rows.append(("An edit to a small own agent, to the report: CPU seconds", edits, 0.5))
+
+    print(f"| | {RELEASE} | Now | Ratio | Target |\n|---|---|---|---|---|")
+    for title, (then, now), target in rows:
+        print(f"| {title} | {then:.1f} | {now:.1f} | {now / then:.2f} | at most {target} |")
+
+
+def share(study: Study) -> None:
+    tools, stages, clock = study.run()
+    part = tools / (tools + stages)
+    print(f"{clock:.0f} s; CPU s: tools {tools:.0f} ({part:.1%}), stages {stages:.0f}")
 
 
 def report_cost(study: Path) -> tuple[float, float]:
     """The CPU seconds and peak megabytes of the stage that reads every seed."""
     command = ["sh", "workflow/stage", "figures", "bandit"]
-    usage = os.wait4(subprocess.Popen(command, cwd=study, stderr=subprocess.DEVNULL).pid, 0)[2]
+    _, code, usage = os.wait4(
+        subprocess.Popen(command, cwd=study, stderr=subprocess.DEVNULL).pid, 0
+    )
+    if code:
+        sys.exit(f"{study}: {' '.join(command)} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
@@ -49,14 +160,13 @@ def scale(folder: Path) -> None:
     )
     print("|---|---|---|---|---|---|")
     for seeds in (3, 30):
-        study, params = folder / str(seeds), YAML().load(TOY / "params.yaml")
-        init_study(study, "smoke", ["tsp"])
-        shutil.rmtree(study / "workflow/tsp")
-        shutil.copytree(TOY, study, dirs_exist_ok=True)
-        params["bandit"]["seeds"] = list(range(seeds))
-        YAML().dump(params, study / "params.yaml")
-        tools, idle = run_study(study)[0], run_study(study)[0]
-        stages, (seconds, megabytes) = len([*study.glob("logs/**/*.log")]), report_cost(study)
+        study = Study(folder / str(seeds)).init("--empty")
+        shutil.copytree(TOY, study.path, dirs_exist_ok=True)
+        with study.editing() as params:
+            params["bandit"]["seeds"] = list(range(seeds))
+        tools, idle = study.run().tools, study.run().tools
+        stages = len([*study.path.glob(".work/stale/*")])
+        seconds, megabytes = report_cost(study.path)
         print(
             f"| {seeds} | {stages} | {tools / stages:.2f} | {idle:.1f} | {seconds:.1f}"
             f" | {megabytes:.0f} |"
@@ -64,10 +174,17 @@ def scale(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        tools, stages, clock = run_study(Path(sys.argv[1]))
-        share = tools / (tools + stages)
-        print(f"{clock:.0f} s; CPU s: tools {tools:.0f} ({share:.1%}), stages {stages:.0f}")
-    else:
-        with tempfile.TemporaryDirectory() as temporary:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--release", type=Path, metavar="TREE", help=f"{RELEASE} unpacked, with its Numba cache")
+    add("--family", action="append", default=[], help="only this one; the edit needs control")
+    add("--scale", action="store_true", help="instead, run the toy family with 3 seeds and 30")
+    add("study", nargs="?", type=Path, help="instead, run this study and give the tools' share")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        if options.study:
+            share(Study(options.study))
+        elif options.scale:
             scale(Path(temporary))
+        else:
+            compare(Path(temporary), options.release, options.family)
