@@ -23,6 +23,10 @@ ENVIRONMENT = {
 }
 
 
+def done_in(output):
+    return set(re.findall(r"\[([^\]\n]+)\] done in", output))
+
+
 class Study:
     def __init__(self, path):
         self.path = path
@@ -35,10 +39,10 @@ class Study:
     @classmethod
     def toy(cls, path):
         """The worked example of docs/extending.md as the only family, with one seed."""
-        study = cls.tsp(path)
-        for folder in ("workflow", "agents"):
-            shutil.rmtree(path / folder / "tsp")
-        shutil.copytree(CHECKOUT / "examples" / "bandit", path, dirs_exist_ok=True)
+        init_study(path, empty=True)
+        example, study = CHECKOUT / "examples" / "bandit", cls(path)
+        shutil.copytree(example / "families", path / "families", dirs_exist_ok=True)
+        shutil.copyfile(example / "params.yaml", path / "params.yaml")
         with study.editing() as params:
             params["bandit"]["seeds"] = [0]
         return study
@@ -60,6 +64,15 @@ class Study:
     def append(self, name, text):
         with (self / name).open("a") as file:
             file.write(text)
+
+    def write(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        (self / name).write_text(text)
+
+    def replace(self, name, old, new):
+        text = (self / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
 
     def run(self, *command, fails=False, **environment):
         """The command's output, stderr included."""
@@ -95,11 +108,17 @@ class Study:
 
     def recomputed(self, *command, **environment):
         """The stages whose command really ran, as `train bandit averager 0`."""
-        return set(re.findall(r"\[([^\]\n]+)\] done in", self.run(*command, **environment)))
+        return done_in(self.run(*command, **environment))
 
     def scheduled(self, *arguments):
         """The stages that a dry run lists."""
         return set(re.findall(r"^Job \d+: (.+)$", self.run("snakemake", "-n", *arguments), re.M))
+
+    def warnings(self):
+        """Of code or files that a stage used beyond its spec."""
+        logs = [path.read_text() for path in (self / "logs").rglob("*.log")]
+        assert logs
+        return [line for log in logs for line in log.splitlines() if "] warning: " in line]
 
     def commit(self):
         self.run("git", "add", "--all")

@@ -57,11 +57,12 @@ def test_imports_point_one_way(folder, allowed):
 
 
 def test_shared_code_names_no_family():
-    shared = [CHECKOUT / name for name in ("Snakefile", "dvc.yaml", "workflow/stages.smk")]
+    shared = [CHECKOUT / name for name in ("Snakefile", "dvc.yaml", "workflow/stage")]
     shared += [
         file
         for part in ("study", "report", "learn", "files")
-        for file in (PACKAGE / part).rglob("*.py")
+        for file in (PACKAGE / part).rglob("*")
+        if file.suffix in (".py", ".smk", ".jinja")
     ]
     assert "tsp" in FAMILIES
     for file in shared:

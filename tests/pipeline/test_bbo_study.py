@@ -6,16 +6,17 @@ import zipfile
 import ioh
 import pandas as pd
 import pytest
-from import_spy import run_spied_on, uncovered_imports
 from studies import Study
 
 from rlyard import minimize
 from rlyard.study.init import init_study
 
-pytestmark = pytest.mark.xdist_group("bbo study")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("bbo study")]
 MINE = """
+from offsets import DEPTH
+
 def bowl(x):
-    return ((x - 1) ** 2).sum(0) - 50
+    return ((x - 1) ** 2).sum(0) - DEPTH
 
 def cliff(x):
     return float("nan") if x[0] < 0 else abs(x[1]) + x[0] - 7
@@ -26,7 +27,9 @@ def cliff(x):
 def smoke(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("bbo") / "study")
     init_study(study.path, "smoke", ["bbo"])
-    (study / "my functions.py").write_text(MINE, encoding="utf-8-sig", newline="\r\n")
+    study.write("own/offsets.py", "DEPTH = float(open('own/obs.csv').read())\n")
+    study.write("own/obs.csv", "50")
+    (study / "own/my functions.py").write_text(MINE, encoding="utf-8-sig", newline="\r\n")
     with study.editing() as params:
         bbo = params["bbo"]
         bbo["seeds"] = [0]
@@ -35,7 +38,7 @@ def smoke(tmp_path_factory):
         bbo["agents"]["rlde_afl"]["trains_on"] = ["bbob", "cliff"]
         bbo["evaluation"]["runs"] = 2
         for data in bbo["data"].values():
-            data["own_file"] = "my functions.py"
+            data.update(own_file="own/my functions.py", files=["own/obs.csv"])
             data["own"] = {
                 "bowl": {
                     "function": "bowl",
@@ -50,7 +53,7 @@ def smoke(tmp_path_factory):
                     "runs": 3,
                 },
             }
-    run_spied_on(study)
+    study.run("snakemake")
     return study
 
 
@@ -97,8 +100,8 @@ def test_the_export_is_in_iohs_format_and_agrees_with_the_scores(smoke, tmp_path
     )
 
 
-def test_deps_cover_what_each_stage_imports(smoke):
-    assert not uncovered_imports(smoke)
+def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
+    assert smoke.warnings() == []
 
 
 def test_a_studys_weights_serve_minimize(smoke):
@@ -109,5 +112,5 @@ def test_a_studys_weights_serve_minimize(smoke):
 
 def test_an_edit_to_the_users_file_makes_results_stale(smoke, tmp_path):
     study = smoke.copy(tmp_path / "study")
-    study.append("my functions.py", "\nbowl = cliff\n")
+    study.append("own/my functions.py", "\nbowl = cliff\n")
     assert {"train bbo rlde_afl 0", "baseline bbo cma_es"} <= study.scheduled()

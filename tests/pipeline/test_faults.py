@@ -4,9 +4,11 @@ import json
 import os
 import signal
 
+import psutil
 import pytest
+from toy import AGENT, WEIGHTS
 
-WEIGHTS = "results/bandit/agents/gradient/0/weights.safetensors"
+pytestmark = pytest.mark.slow
 TOOLS = {
     "snakemake": ("snakemake", WEIGHTS),
     "dvc": ("dvc", "repro", "workflow/bandit/dvc.yaml:train@gradient-0"),
@@ -27,13 +29,18 @@ def train(settings, job):
     job.resumable = faulty
     return honest_train(settings, job)
 """
-STALL = "pathlib.Path('stalled').touch(); time.sleep(100)"
+STALL = "pathlib.Path('stalled').touch(); time.sleep(1000)"
 FULL_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
 
 
 def add_fault(study, code):
-    study.append("families/bandit/gradient.py", FAULT)
+    study.append(AGENT, FAULT)
     (study / "fault").write_text(code)
+
+
+def processes_in(study):
+    every = psutil.process_iter(["cwd"])
+    return [process for process in every if process.info["cwd"] == str(study.path.resolve())]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +57,8 @@ def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
     add_fault(study, STALL)
     process = study.start(*TOOLS[tool], RLYARD_CHECKPOINT_SECONDS="0", SHELL="/bin/sh")
     study.wait_for("stalled", process)
+    started = processes_in(study)
+    assert len(started) >= 3
     kill(process.pid, sign)
     (study / "fault").unlink()
     if sign == signal.SIGINT:  # the others stay unreaped, which DVC takes for alive
@@ -58,6 +67,7 @@ def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
     output = study.run(*TOOLS[tool])
     assert "resumes from its checkpoint at step 50" in output and output.count("done in") == 1
     assert (study / WEIGHTS).read_bytes() == unbroken and process.wait() != 0
+    assert not set(started) & set(processes_in(study))
 
 
 def test_a_stage_whose_scheduler_died_as_it_began_does_nothing(study):
@@ -67,7 +77,8 @@ def test_a_stage_whose_scheduler_died_as_it_began_does_nothing(study):
         ("sh", "workflow/stage", "train", "bandit", "gradient", 0),
     )
     for environment in ({"RLYARD_SCHEDULED": str(dead.pid)}, {"DVC_STAGE": "train"}):
-        assert "done in" not in study.run(*command, fails=True, **environment)
+        output = study.run(*command, fails=True, **environment)
+        assert output == "rlyard: the run that started this stage has ended\n"
     assert study.repeatable_files() == before
 
 
@@ -84,16 +95,21 @@ def test_a_lock_file_that_was_cut_is_mended_and_nothing_is_redone(study):
     [
         (FULL_DISK, "File too large"),
         ("job.record(50, loss=float('nan'))", "loss is NaN at step 50"),
+        ("raise SystemExit(0)", "the stage's code called exit(0)"),
     ],
-    ids=["full disk", "NaN"],
+    ids=["full disk", "NaN", "exit"],
 )
 def test_a_fault_is_named_and_other_jobs_carry_on(study, code, cause):
     add_fault(study, code)
-    study.append("families/bandit/averager.py", "# an edit\n")
+    study.append("families/bandit/averager.py", "EDITED = True\n")
     output = study.run("snakemake", "--keep-going", "--cores", "1", fails=True)
     [line] = {line for line in output.splitlines() if "[train bandit gradient 0] failed: " in line}
     assert cause in line and "Traceback" not in output and not (study / WEIGHTS).exists()
     assert "[evaluate bandit averager 0] done in" in output
+    assert (
+        "The stage `train bandit gradient 0` failed" in (study / "results/report.html").read_text()
+    )
+    assert set(study.summary().method) == {"averager", "averager/untrained", "first_arm"}
 
 
 OVERLAP = """
@@ -110,7 +126,7 @@ def train(settings, job):
 
 
 def test_each_gpu_job_gets_a_device_of_its_own_and_hardware_retrains_nothing(study):
-    study.append("families/bandit/gradient.py", OVERLAP)
+    study.append(AGENT, OVERLAP)
     with study.editing() as params:
         params["bandit"]["seeds"] = [0, 1, 2, 3]
     runs = [f"results/bandit/agents/gradient/{seed}/timings.json" for seed in range(4)]

@@ -1,12 +1,12 @@
 """Bad params, and edits in the middle of a run."""
 
 import fcntl
-import shutil
 
 import pytest
 from safetensors.numpy import load_file
+from toy import AGENT, WEIGHTS, under_both_tools
 
-WEIGHTS = "results/bandit/agents/gradient/0/weights.safetensors"
+pytestmark = pytest.mark.slow
 TRAIN = "workflow/bandit/dvc.yaml:train@gradient-0"
 
 # Appended to an agent, to stand in for a person who saves a file at an awkward moment.
@@ -27,11 +27,11 @@ def train(settings, job):
 
 
 def add_meddler(study, when, file="params.yaml", old="rate: 0.2", new="rate: 0.01"):
-    study.append("families/bandit/gradient.py", MEDDLER.format(**locals()))
+    study.append(AGENT, MEDDLER.format(**locals()))
     (study / "meddle").touch()
 
 
-@pytest.mark.parametrize("tool", [("snakemake",), ("dvc", "repro")])
+@under_both_tools
 def test_a_misspelt_key_stops_the_run_before_any_training(study, tool):
     with study.editing() as params:
         params["bandit"]["agents"]["averager"]["pulls"] = 50
@@ -52,28 +52,53 @@ def test_params_edited_during_training_fail_the_stage(study, tool):
 
 def test_params_edited_after_the_stage_but_before_dvc_records_it(study):
     add_meddler(study, "atexit.register(meddle)")
-    assert "bandit.agents.gradient has changed since" in study.run("snakemake", fails=True)
+    assert "have changed since `resolve` ran" in study.run("snakemake", fails=True)
     study.run("snakemake", WEIGHTS)
     assert load_file(study / WEIGHTS)["rate"] == 0.01
 
 
 def test_source_edited_during_training_fails_the_stage(study):
-    add_meddler(study, "meddle()", "families/bandit/gradient.py", "REINFORCE", "Policy gradient")
+    add_meddler(study, "meddle()", AGENT, "pull % 20", "pull % 10")
     output = study.run("snakemake", WEIGHTS, fails=True)
     assert "families/bandit/gradient.py changed while this stage ran" in output
 
 
-def test_init_from_is_used_and_replacing_that_file_makes_the_agent_stale(study):
-    shutil.copyfile(study / "results/bandit/agents/averager/0/weights.safetensors", study / "start")
-    original = (study / WEIGHTS).read_bytes()
-    with study.editing() as params:
-        params["bandit"]["agents"]["gradient"].update(init_from="start", pulls=0)
+def test_a_single_stage_does_not_see_an_edit_and_refuses_to_be_forced_past_one(study):
+    study.append(AGENT, "EDITED = True\n")
+    assert study.recomputed("dvc", "repro", "--single-item", TRAIN) == set()
+    output = study.run("dvc", "repro", "--single-item", "--force", TRAIN, fails=True)
+    assert "have changed since `resolve` ran" in output and "done in" not in output
+    assert study.recomputed("dvc", "repro", TRAIN) == {"train bandit gradient 0"}
 
-    for _ in range(2):
-        study.run("snakemake", WEIGHTS)
-        trained, start = load_file(study / WEIGHTS), load_file(study / "start")
-        assert (trained["preferences"] == start["preferences"]).all()
-        (study / "start").write_bytes(original)
+
+@under_both_tools
+def test_a_misspelt_curve_stops_the_run_before_any_cell_and_a_bad_date_is_one_message(study, tool):
+    with study.editing() as params:
+        params["bandit"]["search"].update(agents=["gradient"], curve="payuot")
+    output = study.run(*tool, fails=True)
+    assert "bandit.search.curve: gradient records no curve payuot; did you mean payout?" in output
+    assert "Traceback" not in output and "done in" not in output
+
+    study.replace("params.yaml", "pulls: 400", "pulls: 2024-13-45")
+    output = study.run(*tool, fails=True)
+    assert "month must be in 1..12" in output and "Traceback" not in output
+    if tool == ("snakemake",):  # DVC reads the file before any code of ours does
+        assert output.count("\n") <= 2 and "params.yaml, line " in output
+
+
+def test_a_study_with_no_search_block_runs_and_one_can_be_added(study):
+    with study.editing() as params:
+        search = params["bandit"].pop("search")
+    assert study.recomputed("snakemake") == {"figures bandit", "report"}
+    assert study.recomputed("dvc", "repro") == set()
+
+    search["agents"], search["columns"]["values"] = ["gradient"], [100]
+    with study.editing() as params:
+        params["bandit"]["search"] = search
+    assert "has new stages, which DVC has not loaded" in study.run("dvc", "repro", fails=True)
+    cells = {f"cell bandit gradient {rate} 100 0" for rate in (0.02, 0.2)}
+    ran = study.recomputed("dvc", "repro")
+    assert ran == cells | {"rank bandit gradient", "figures bandit", "report"}
 
 
 def test_a_second_live_run_is_refused_but_a_dry_run_is_not(study):

@@ -3,13 +3,12 @@
 import shutil
 
 import pytest
-from import_spy import run_spied_on, uncovered_imports
 from studies import CHECKOUT, Study
 
 from rlyard import schedule
 from rlyard.study.init import init_study
 
-pytestmark = pytest.mark.xdist_group("hls")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("hls")]
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +27,7 @@ def smoke(tmp_path_factory):
         hls["baselines"] = {
             name: hls["baselines"][name] for name in ("asap", "two_way_list", "lower_bound")
         }
-    run_spied_on(study)
+    study.run("snakemake")
     return study
 
 
@@ -65,8 +64,8 @@ def test_the_page_has_a_gantt_chart_and_says_what_is_proven(smoke):
     assert "to lower_bound" not in page and "<b>" not in page
 
 
-def test_deps_cover_what_each_stage_imports(smoke):
-    assert not uncovered_imports(smoke)
+def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
+    assert smoke.warnings() == []
 
 
 def test_a_studys_weights_serve_schedule(smoke):

@@ -3,51 +3,22 @@
 import json
 import shutil
 
-from studies import Study
+import pytest
+from studies import Study, done_in
+from toy import EVERYTHING, REPORTS, WEIGHTS, set_agent, stages_of, under_both_tools
 
-REPORTS = {"figures bandit", "report"}
-WEIGHTS = "results/bandit/agents/gradient/0/weights.safetensors"
-
-
-def stages_of(agent):
-    return {f"pin bandit {agent}", f"train bandit {agent} 0", f"evaluate bandit {agent} 0"}
-
-
-EVERYTHING = {
-    *("generate bandit train", "generate bandit test", "baseline bandit first_arm"),
-    *stages_of("averager"),
-    *stages_of("gradient"),
-    *REPORTS,
-}
-
-
-def set_learning_rate(study, value):
-    with study.editing() as params:
-        params["bandit"]["agents"]["gradient"]["learning_rate"] = value
-
-
-def test_one_run_does_everything_and_neither_tool_then_has_work(finished_toy, study):
-    assert set((finished_toy.path.parent / "first_run.txt").read_text().split("\n")) == EVERYTHING
-    assert "Nothing to be done" in study.run("snakemake")
-    assert study.recomputed("dvc", "repro") == set()
-    assert study.run("git", "status", "--porcelain") == ""
-    assert "done in" in (study / "logs/bandit/train-gradient-0.log").read_text()
-    assert len(list((study / "logs").rglob("*.log"))) == len(EVERYTHING)
-
-    payout = study.summary().set_index("method").estimate
-    assert payout["gradient"] > payout["gradient/untrained"] > payout["first_arm"]
-    assert "The agent wins" in (study / "results/report.html").read_text()
+pytestmark = pytest.mark.slow
 
 
 def test_an_edit_reruns_one_agent_and_reverting_it_reruns_nothing(study):
     before = study.repeatable_files()
-    set_learning_rate(study, 0.01)
+    set_agent(study, learning_rate=0.01)
     assert study.scheduled() == stages_of("gradient") | REPORTS
     assert study.recomputed("snakemake") == stages_of("gradient") | REPORTS
     assert study.recomputed("dvc", "repro") == set()
     assert study.repeatable_files()[WEIGHTS] != before[WEIGHTS]
 
-    set_learning_rate(study, 0.2)
+    set_agent(study, learning_rate=0.2)
     assert study.recomputed("snakemake") == set()
     assert study.repeatable_files() == before
 
@@ -67,9 +38,10 @@ def test_a_clone_in_a_path_with_a_space_pulls_from_a_folder_remote(study, tmp_pa
     clone = Study(tmp_path / "my clone")
     clone.run("dvc", "pull")
     assert clone.recomputed("snakemake") == set()
+    assert clone.recomputed("dvc", "repro") == set()
     assert clone.repeatable_files() == study.repeatable_files()
 
-    set_learning_rate(clone, 0.01)
+    set_agent(clone, learning_rate=0.01)
     assert clone.recomputed("snakemake") == stages_of("gradient") | REPORTS
 
 
@@ -93,11 +65,11 @@ def test_an_experiment_shows_in_metrics_and_plots_and_an_older_commit_checks_out
 
 def test_a_study_without_git(study):
     shutil.rmtree(study / ".git")
-    set_learning_rate(study, 0.01)
+    set_agent(study, learning_rate=0.01)
     assert study.recomputed("snakemake") == stages_of("gradient") | REPORTS
 
 
-def test_a_clone_with_no_remote_rebuilds_the_same_bytes_under_dvc(study, tmp_path):
+def test_a_clone_rebuilds_under_dvc_the_bytes_that_forked_stages_made(study, tmp_path):
     study.run("git", "clone", ".", tmp_path / "clone")
     clone = Study(tmp_path / "clone")
     assert clone.scheduled() == EVERYTHING
@@ -115,7 +87,9 @@ def test_forcing_recomputes_and_many_jobs_at_once_lose_no_lock_entry(study):
     assert study.recomputed("snakemake", "-f", WEIGHTS) == {"train bandit gradient 0"}
 
 
-def test_a_family_target_leaves_the_report_stale(study):
+@under_both_tools
+def test_a_new_agent_and_seed_run_alone_and_a_family_target_leaves_the_report_stale(study, tool):
+    stages = (study / "workflow/bandit/dvc.yaml").read_text()
     with study.editing() as params:
         params["bandit"]["seeds"] = [0, 5]
         params["bandit"]["agents"]["bold"] = dict(params["bandit"]["agents"]["gradient"])
@@ -124,32 +98,33 @@ def test_a_family_target_leaves_the_report_stale(study):
         f"{step} bandit {name} 5" for step in ("train", "evaluate") for name in ("gradient", "bold")
     }
     new |= stages_of("bold") | {"baseline bandit first_arm", "figures bandit"}
-    assert study.recomputed("snakemake", "bandit") == new
-    assert study.recomputed("snakemake") == {"report"}
+    target = "bandit" if tool == ("snakemake",) else "workflow/bandit/dvc.yaml"
+    assert study.recomputed(*tool, target) == new
+    assert study.recomputed(*tool) == {"report"}
+    assert (study / "workflow/bandit/dvc.yaml").read_text() == stages
 
     runs = study.summary().set_index("method").runs
     assert runs["bold"] == 2 and runs["first_arm"] == 1
     assert "averager" not in runs  # though its files are still there
 
 
-def test_editing_source_reruns_only_what_imports_it(study):
+def test_editing_a_copy_of_the_package_reruns_only_what_imports_it(study):
     package = (study / "src/rlyard").resolve()
     (study / "src/rlyard").unlink()
     shutil.copytree(package, study / "src/rlyard")
-    assert study.scheduled() == set()
+    assert "a copy that differs" not in (output := study.run("snakemake", "-n"))
+    assert "Nothing to be done" in output
 
-    study.append("src/rlyard/report/charts.py", "# an edit\n")
+    study.append("src/rlyard/report/charts.py", "EDITED = True\n")
     assert study.scheduled() == REPORTS
-    study.append("families/bandit/averager.py", "# an edit\n")
+    study.append("families/bandit/averager.py", "EDITED = True\n")
     assert study.recomputed("snakemake") == stages_of("averager") | REPORTS
 
 
-def test_the_dag_names_every_stage(study):
-    dag = study.run("snakemake", "--dag")
-    assert "digraph" in dag
-    assert dag.count("label = ") == len(EVERYTHING) + 1  # and the rule `all`
-
-
-def test_the_copy_of_a_folder_that_params_no_longer_name_makes_nothing_stale(study):
-    shutil.copytree(study / "data/bandit/train/generated", study / "data/bandit/train/former")
-    assert "Nothing to be done" in study.run("snakemake")
+@under_both_tools
+def test_a_study_copied_with_its_links_followed_says_when_its_package_is_old(study, tmp_path, tool):
+    study.run("cp", "-rL", ".", tmp_path / "copy")
+    copy = Study(tmp_path / "copy")
+    copy.append("src/rlyard/cli.py", "# as an older release had it\n")
+    output = copy.run(*tool)
+    assert "a copy that differs from the installed package" in output and not done_in(output)

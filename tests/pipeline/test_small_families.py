@@ -6,12 +6,11 @@ import signal
 
 import pandas as pd
 import pytest
-from import_spy import run_spied_on, uncovered_imports
 from studies import CHECKOUT, Study
 
 from rlyard.study.init import init_study
 
-pytestmark = pytest.mark.xdist_group("small families")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("small families")]
 KEPT = {
     "control": ["dqn", "value_iteration"],
     "games": ["brief_chomp", "minimax"],
@@ -26,8 +25,8 @@ KEPT = {
 def smoke(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("small") / "my study")
     init_study(study.path, "smoke", list(KEPT))
+    study.write("agents/control/helper.py", "HELP = 1\n")
     shutil.copy(CHECKOUT / "examples/own_agent/sarsa.py", study / "agents/control")
-    (study / "agents/control/helper.py").write_text("HELP = 1\n")
     study.append("agents/control/sarsa.py", "from .helper import HELP\n")
     with study.editing() as params:
         for family, (agent, baseline) in KEPT.items():
@@ -40,7 +39,7 @@ def smoke(tmp_path_factory):
         search = params["games"]["search"]
         search["agents"] = ["brief_chomp"]
         search["rows"]["values"], search["columns"]["values"] = [0.009, 0.5], [0.3]
-    run_spied_on(study)
+    study.run("snakemake")
     return study
 
 
@@ -51,8 +50,8 @@ def test_the_report_opens_with_a_row_for_each_family(smoke):
     assert (smoke / "results/populations/bees.gif").stat().st_size > 10_000
 
 
-def test_deps_cover_what_each_stage_imports(smoke):
-    assert not uncovered_imports(smoke)
+def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
+    assert smoke.warnings() == []
 
 
 def test_an_own_agent_learns_and_edits_and_a_wider_search_rerun_only_their_stages(smoke, tmp_path):
@@ -63,11 +62,11 @@ def test_an_own_agent_learns_and_edits_and_a_wider_search_rerun_only_their_stage
     assert ranking.epsilon.tolist() == [0.5, 0.009] and ranking.final.is_monotonic_decreasing
 
     study = smoke.copy(tmp_path / "study")
-    study.append("agents/control/helper.py", "# an edit\n")
+    study.append("agents/control/helper.py", "HELP = 2\n")
     with study.editing() as params:
         params["games"]["search"]["rows"]["values"].append(0.1)
     assert study.scheduled() == {
-        *("pin control sarsa", "train control sarsa 0", "evaluate control sarsa 0"),
+        *("train control sarsa 0", "evaluate control sarsa 0"),
         *("cell games brief_chomp 0.1 0.3 0", "rank games brief_chomp"),
         *("figures control", "figures games", "report"),
     }

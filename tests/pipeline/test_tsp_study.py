@@ -1,15 +1,15 @@
 """The smoke preset from end to end, with real instances to train and test on."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from import_spy import run_spied_on, uncovered_imports
 from studies import Study
 
-pytestmark = pytest.mark.xdist_group("tsp study")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tsp study")]
 
 SQUARE = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9 9\n3 0 9\n4 9 0\n"
 
@@ -33,7 +33,7 @@ def smoke(tmp_path_factory):
             params["tsp"]["test_folders"]["tsplib"] = str(folder)
         params["tsp"]["evaluation"]["largest_instance"] = 60
         del params["tsp"]["agents"]["attention"]  # its stages are the same as pomo's
-    run_spied_on(study)
+    study.run("snakemake")
     return study
 
 
@@ -75,13 +75,20 @@ def test_tsplib_is_a_test_set_with_gaps(smoke, tsplib):
 def test_the_page_stands_alone_and_keeps_file_names_as_text(smoke):
     page = (smoke / "results/report.html").read_text()
     assert page.count('src="data:image/png;base64,') == page.count("src=") == 4
-    assert "http" not in page.split("base64,")[0] and "<script" not in page
+    text = re.sub(r"base64,[\w+/=]+", "", page)
+    assert "http" not in text and "<script" not in text
     assert "&lt;b&gt;odd.tsp" in page and "<b>odd" not in page
-    assert "pomo/x8 beats" in page or "pomo/x8 loses" in page
 
 
-def test_deps_cover_what_each_stage_imports(smoke):
-    assert not uncovered_imports(smoke)
+def test_the_verdict_on_a_barely_trained_agent_is_that_local_search_beats_it(smoke):
+    page = (smoke / "results/report.html").read_text()
+    sentence = re.search(r"On uniform20, pomo/greedy (.+?)\.\s*<", page)[1]
+    [clause] = [clause for clause in sentence.split("; it ") if "local_search_long" in clause]
+    assert clause.startswith("loses to ")
+
+
+def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
+    assert smoke.warnings() == []
 
 
 def test_a_second_training_gives_the_same_bytes(smoke, tmp_path):

@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from rlyard.study.stage.fingerprint import digest
 from rlyard.study.stage.installation import link_to_this_installation
-from rlyard.study.stage.layout import Layout
+from rlyard.study.stage.layout import SALVAGED, Layout
 from rlyard.study.stage.released import link_packaged_agents
 from rlyard.study.stage.specs import Specs
 from rlyard.study.stage.stage_files import OWN_CODE
@@ -32,7 +33,10 @@ def prepare_study() -> None:
 
 def set_aside(files: Iterable[Path]) -> None:
     """Both tools empty an output folder before its stage runs."""
+    salvaged = SALVAGED.read_text().split() if SALVAGED.exists() else []
     for file in files:
+        if salvaged and file.is_file() and digest(file) in salvaged:
+            continue
         names = (f"{file.name}.{number}" if number else file.name for number in count())
         places = (SET_ASIDE / file.with_name(name) for name in names)
         place = next(path for path in places if not (path.exists() or path.is_symlink()))
@@ -52,7 +56,7 @@ def remove_unnamed_data(specs: Specs) -> None:
             named = specs.family(family).folders(split).values()
             for folder in set(Layout(family).data(split).parent.glob("*/")) - set(named):
                 if files := once_written(lock, folder):
-                    for file in files:
-                        file.unlink()
+                    for file in [*files, folder / ".snakemake_timestamp"]:
+                        file.unlink(missing_ok=True)
                     with suppress(OSError):
                         folder.rmdir()

@@ -39,10 +39,12 @@ class VerifiedCache:
 
     def drop_damaged(self, outs: Iterable[Any]) -> list[Path]:
         """Drops damaged entries, and the outputs that are copies of them. Returns those."""
-        copies = []
+        copies, damaged = [], dict[str, str | None]()  # equal outputs share an entry
         for out in outs:
             for path, name in (self.recorded_files(out) or {}).items():
-                if (found := self._drop_if_damaged(name)) and path.is_file() and md5(path) == found:
+                if name not in damaged:
+                    damaged[name] = self._drop_if_damaged(name)
+                if damaged[name] and path.is_file() and md5(path) == damaged[name]:
                     copies.append(path)
         for path in copies:
             path.unlink()

@@ -120,7 +120,9 @@ class Repository:
     def refill_cache(self, address: str) -> None:
         """For a stage that is intact. DVC would redo one whose outputs its cache has lost."""
         stage = self._stages[address]
-        if not all(self._cache.holds(out) for out in stage.outs if out.use_cache):
+        # The run cache keeps metrics and plots there too, even those that git holds.
+        kept = (out for out in stage.outs if out.use_cache or out.is_metric or out.is_plot)
+        if not all(map(self._cache.holds, kept)):
             with self._alone():
                 for out in stage.outs:
                     out.commit(relink=False)

@@ -33,6 +33,7 @@ def check_outline(params: Block) -> Specs:
         for split in ("train", "test"):
             _check_listed(specs, name, f"data.{split}", getattr(family.outline.data, split))
             family.data(split)
+        _check_listed_folders(specs, family)
         _check_folders(specs, family)
         _check_search(specs, family)
     for key in specs.all_keys():
@@ -104,6 +105,16 @@ def _check_listed(specs: Specs, family: str, part: str, block: Block) -> None:
     for name in listed:
         if not Path(name).exists():
             raise param_error(key, f"{name}: no such file or folder{_tilde_hint(name)}")
+
+
+def _check_listed_folders(specs: Specs, family: FamilyParams) -> None:
+    """Before any is walked: one that holds no output today may hold them after this run."""
+    for group in ("data", *METHOD_GROUPS):
+        for name, block in dict(getattr(family.outline, group)).items():
+            for path in block[FILES] if isinstance(block.get(FILES), list) else ():
+                if isinstance(path, str) and path and Path(path).is_dir():
+                    key = f"{family.family.name}.{group}.{name}.{FILES}"
+                    _refuse_among_outputs(specs, key, Path(path))
 
 
 def _check_folders(specs: Specs, params: FamilyParams) -> None:

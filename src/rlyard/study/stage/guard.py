@@ -36,7 +36,8 @@ class Guard:
         self._has_spec = uses_specs(Layout(self._family).stages if self._family else STUDY_STAGES)
         if not self._has_spec and SCHEDULED not in os.environ:  # no `resolve` has run
             check_params(params)
-        self._spec: Spec = Specs(params).of(self._key)
+        self._specs = Specs(params)
+        self._spec: Spec = self._specs.of(self._key)
         self._require_recorded_spec()
         preload(self._spec.code.libraries)
 
@@ -57,7 +58,11 @@ class Guard:
             out.mkdir(parents=True, exist_ok=True)
 
         # rlyard 0.1 let code be imported unseen, and its studies have to keep running.
-        with Watch(self._spec, [*upstream, *own, *filter(None, [out])], self._has_spec):
+        watch = Watch(self._spec, [*upstream, *own, *filter(None, [out])], self._has_spec)
+        if self._has_spec and self._family and self._key[0] != "rank":  # which runs none of it
+            layout = f"rlyard.families.{self._family}.stages"  # it only names files
+            watch.check_loaded(besides=self._specs.sources.code((layout,)).files)
+        with watch:
             yield hashlib.sha256(repr((self._spec.text, before)).encode()).hexdigest()
 
         now = _contents(upstream)

@@ -10,6 +10,7 @@ LOGS = Path("logs")
 WORK = Path(".work")
 FAILURES = WORK / "failed"  # a file for each stage that failed, with the cause
 UNFINISHED = WORK / "unfinished.json"
+SALVAGED = WORK / "salvaged"  # the hashes of the figures that partial reports have drawn
 DATA = Path("data")
 SPECS = DATA / "specs"
 WORKFLOW = Path("workflow")

@@ -1,6 +1,7 @@
 """Finds the file of a packaged module or of a user's own, without importing anything."""
 
 import importlib.util
+import os
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import NamedTuple
 
-from rlyard.study.stage.layout import FAMILIES, METHOD_GROUPS, package_folder
+from rlyard.study.stage.layout import FAMILIES, METHOD_GROUPS, PACKAGE_LINK, package_folder
 
 
 class Module(NamedTuple):
@@ -23,7 +24,10 @@ class Finder:
 
     def __init__(self, script_folders: Sequence[Path] = ()) -> None:
         self.package, self._study = package_folder(), Path.cwd()
-        self._roots = [*script_folders, self._study]
+        # workflow/stage puts src/ on the path, where Snakemake's own process does not have it.
+        path = [PACKAGE_LINK.parent, *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        folders = (Path(entry).resolve() for entry in path if entry)
+        self._roots = [*(f for f in folders if not is_library(f)), *script_folders, self._study]
         self.find = cache(self._find)
 
     def _find(self, name: str) -> Module | None:
@@ -80,7 +84,7 @@ def _is_installed(name: str) -> bool:
 
 
 def _outside_the_study(name: str) -> Module | None:
-    """On PYTHONPATH, or installed as editable."""
+    """Installed as editable."""
     try:
         spec: ModuleSpec | None = importlib.util.find_spec(name)
     except (ImportError, ValueError):

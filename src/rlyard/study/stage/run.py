@@ -91,6 +91,10 @@ def _attempt(arguments: list[str]) -> tuple[int, str | None]:
     except KeyboardInterrupt:
         log.error("interrupted; the same command carries on")
         return INTERRUPTED, None
+    except SystemExit as ending:  # with code 0, half a result would pass for a whole one
+        cause = f"the stage's code called exit({ending.code!r})"
+        log.error(f"failed: {cause}")
+        return 1, cause
     except Exception as error:
         log.exception("failed")
         return 1, f"{type(error).__name__}: {error}"

@@ -5,7 +5,8 @@ import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from rlyard.study.stage.layout import RESULTS, UNFINISHED, WORK, Layout
+from rlyard.study.stage.fingerprint import digest
+from rlyard.study.stage.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout
 from rlyard.study.stage.params import Block, FamilyParams, family_params
 from rlyard.study.stage.stage_files import is_generated
 
@@ -65,7 +66,7 @@ def salvage(params: Block) -> None:
     from rlyard.report.page import write_page, write_study_report
 
     unfinished = json.loads(UNFINISHED.read_bytes())  # a stage's title -> the cause, if it failed
-    sections, notices = [], []
+    sections, notices, earlier_figures = [], [], _figure_hashes()
     for family in params:
         layout, block = Layout(family), family_params(params, family)
         stages = {k: v for k, v in unfinished.items() if k.split()[1:2] == [family]}
@@ -89,6 +90,12 @@ def salvage(params: Block) -> None:
                 (layout.results / "summary.csv").unlink(missing_ok=True)
                 write_page(layout.results / "report.html", [], failures)
     notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
+    with SALVAGED.open("a") as file:
+        file.writelines(f"{name}\n" for name in _figure_hashes() - earlier_figures)
     RESULTS.mkdir(exist_ok=True)
     write_study_report(sections, RESULTS, notices)
     log.info(f"{RESULTS / 'report.html'} shows what is finished, and names what failed")
+
+
+def _figure_hashes() -> set[str]:
+    return {digest(file) for file in RESULTS.glob("*/figures/**/*") if file.is_file()}

@@ -64,7 +64,7 @@ def _become(request: dict[str, Any], output: int) -> NoReturn:
         code = run_stage(request["arguments"])
         atexit._run_exitfuncs()
     except SystemExit as ending:
-        print(f"the stage's code called exit({ending.code!r})", file=sys.stderr)
+        print(ending, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
     finally:

@@ -94,7 +94,8 @@ class Specs:
                 keys = named_in = [f"data.{name}"]
                 modules = [own("generate")]
             case "read":
-                keys, named_in, modules = [f"{key[2]}_folders.{name}"], [], [own("generate")]
+                keys, named_in = [f"{key[2]}_folders.{name}"], [f"data.{key[2]}"]
+                modules = [own("generate")]
             case "train" | "cell":
                 axes = ["search.rows.setting", "search.columns.setting"] if step == "cell" else []
                 keys, named_in = [agent, "train_folders", *axes], [agent, "data.train"]

@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -15,6 +15,7 @@ from rlyard.study.stage.modules import is_library
 from rlyard.study.stage.specs import Spec
 
 _MACHINERY = [INSTALLED / name for name in ("study", "contract.py", "__init__.py")]
+_COMPILED = (".pyc", ".nbi", ".nbc")  # by Python and by Numba
 _CURE = "list it under `files:` in the block whose code uses it"
 
 log = logging.getLogger("rlyard")
@@ -28,6 +29,15 @@ class Watch:
         self._seen = {*spec.code.files, *(Path(name).resolve() for name in spec.files)}
         self._missed: InputError | None = None
         self._is_on = False
+
+    def check_loaded(self, besides: Collection[Path]) -> None:
+        """A family's package is imported before its spec is known, and so before any watching."""
+        for module in list(sys.modules.values()):
+            name = getattr(module, "__dict__", {}).get("__file__")
+            is_own = isinstance(name, str) and name.startswith(f"{self._study}{os.sep}")
+            file = Path(str(name)).resolve() if is_own else INSTALLED
+            if not (file.is_relative_to(INSTALLED) or file in besides):
+                self._ran(str(file))
 
     def __enter__(self) -> None:
         self._is_on = True
@@ -45,7 +55,7 @@ class Watch:
             self._ran(getattr(arguments[0], "co_filename", ""))
 
     def _opened(self, name: Any, flags: int) -> None:
-        if isinstance(name, int) or os.fsdecode(name).endswith(".pyc"):
+        if isinstance(name, int) or os.fsdecode(name).endswith(_COMPILED):
             return
         place = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100
         if not place.is_relative_to(self._study) or (file := place.resolve()) in self._seen:
