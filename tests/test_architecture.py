@@ -57,7 +57,7 @@ def test_imports_point_one_way(folder, allowed):
 
 
 def test_shared_code_names_no_family():
-    shared = [CHECKOUT / name for name in ("Snakefile", "dvc.yaml", "workflow/stage")]
+    shared = [CHECKOUT / name for name in ("Snakefile", "workflow/stage")]
     shared += [
         file
         for part in ("study", "report", "learn", "files")

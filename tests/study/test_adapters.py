@@ -7,8 +7,8 @@ from functools import reduce
 
 import pytest
 from dvc.repo import Repo
+from snakemake.api import Workflow
 from snakemake.settings.types import DAGSettings, OutputSettings
-from snakemake.workflow import Workflow
 
 from rlyard.study.stage.layout import INSTALLED
 
@@ -28,8 +28,8 @@ DVC_ATTRIBUTES = {
     " stage_cache.restore stage_cache.save",
     "stage": "addressing always_changed changed_stage checkout cmd commit deps deps_cached frozen"
     " meta name outs path relpath remove_outs save wdir",
-    "out": "commit fs_path hash_info.value hash_name is_dir_checksum persist protocol use_cache"
-    " workspace_status",
+    "out": "commit fs_path hash_info.value hash_name is_dir_checksum is_metric is_plot"
+    " persist protocol use_cache workspace_status",
     "dep": "fs_path hash_info.value params read_params status",
 }
 
@@ -67,7 +67,7 @@ def test_dvc_has_each_attribute_that_its_adapter_touches(toy):
     for node in (node for tree in sources(ADAPTERS["dvc"]) for node in ast.walk(tree)):
         if isinstance(node, ast.Attribute) and not isinstance(node.value, ast.Call):
             owner = ast.unparse(node.value).removeprefix("self._")
-            if owner in DVC_ATTRIBUTES:
+            if owner in DVC_ATTRIBUTES and node.attr != "get":  # of an entry in a lock file
                 assert node.attr in {name.split(".")[0] for name in DVC_ATTRIBUTES[owner].split()}
 
 
