@@ -82,7 +82,7 @@ def test_the_page_stands_alone_and_keeps_file_names_as_text(smoke):
 
 def test_the_verdict_on_a_barely_trained_agent_is_that_local_search_beats_it(smoke):
     page = (smoke / "results/report.html").read_text()
-    sentence = re.search(r"On uniform20, pomo/greedy (.+?)\.\s*<", page)[1]
+    sentence = re.search(r"<li>pomo/greedy (.+?)\.</li>", page)[1]
     [clause] = [clause for clause in sentence.split("; it ") if "local_search_long" in clause]
     assert clause.startswith("loses to ")
 

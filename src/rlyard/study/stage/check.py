@@ -59,6 +59,7 @@ def check_methods(specs: Specs) -> None:
             if not hasattr(family.family.module("generate"), "read_folder"):
                 raise param_error(f"{name}.{rest[0]}_folders", "this family reads no folders")
         elif step == "rank":
+            assert family.outline.search
             for row, column in family.outline.search.cells():
                 family.cell(rest[0], row, column)
         else:

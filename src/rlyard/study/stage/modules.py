@@ -25,7 +25,7 @@ class Finder:
     def __init__(self, script_folders: Sequence[Path] = ()) -> None:
         self.package, self._study = package_folder(), Path.cwd()
         # workflow/stage puts src/ on the path, where Snakemake's own process does not have it.
-        path = [PACKAGE_LINK.parent, *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        path = [str(PACKAGE_LINK.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
         folders = (Path(entry).resolve() for entry in path if entry)
         self._roots = [*(f for f in folders if not is_library(f)), *script_folders, self._study]
         self.find = cache(self._find)

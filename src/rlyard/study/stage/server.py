@@ -26,7 +26,7 @@ def serve() -> int:
     requests = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    watchers = []
+    watchers: list[int] = []
     while (received := socket.recv_fds(requests, LARGEST_REQUEST, 2))[0]:
         request, (output, ending) = json.loads(received[0]), received[1]
         preload(request["libraries"])
