@@ -1,45 +1,123 @@
+"""The tests and intervals, against SciPy and against simulated studies whose truth is known."""
+
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rlyard.report.statistics import difference_interval, mean_interval
+from rlyard.report.statistics import LEVEL, difference_of, holm, mean_of
+
+TRIALS = 600
+NOISES = {  # each has a mean of 0 and a variance of 1
+    "normal": lambda draw, shape: draw.normal(size=shape),
+    "skewed": lambda draw, shape: draw.exponential(size=shape) - 1,
+}
+SEEDS = [(2, 2), (3, 3), (5, 5), (2, 5), (3, 1), (2, 1), (5, 1)]  # 1 is a fixed method
+# Instances; then the spreads of seeds, of a method's luck with an instance, and of single scores.
+DESIGNS = [(1, 1, 0, 0), (32, 1, 1, 1), (32, 0, 0, 1), (32, 0.3, 1, 0.3), (5, 0, 1, 0.3)]
 
 
-def test_one_seed_gives_about_the_t_interval():
-    scores = np.random.default_rng(0).normal(3, 2, (1, 400))
-    expected = stats.ttest_1samp(scores[0], 0).confidence_interval()
-    assert mean_interval([scores])[1:] == pytest.approx(tuple(expected), abs=0.02)
+def simulated(draw, seeds, design, noise):
+    """Two equal methods' scores, and the true standard error of their difference."""
+    instances, of_seeds, of_luck, of_scores = design
+    hardness, sides, variance = 3 * noise(draw, instances), [], 0
+    for count in seeds:
+        scores = hardness + of_luck * noise(draw, instances) + np.zeros((count, 1))
+        variance += of_luck**2 / instances
+        if count > 1:
+            scores += of_seeds * draw.normal(size=(count, 1))
+            scores += of_scores * noise(draw, (count, instances))
+            variance += (of_seeds**2 + of_scores**2 / instances) / count
+        sides.append(scores)
+    return *sides, math.sqrt(variance)
 
 
-def test_intervals_cover_the_truth_when_seeds_and_instances_both_vary():
-    generator, covered = np.random.default_rng(1), 0
-    for _ in range(150):
-        scores = generator.normal(size=(20, 1)) + generator.normal(size=(1, 20))
-        _, low, high = mean_interval([scores])
-        covered += low < 0 < high
-    assert 0.88 < covered / 150 < 0.99
+def found(first, second):
+    estimate = difference_of([first], [second])
+    return estimate.p_value < LEVEL and not estimate.is_thin
 
 
-def test_pairing_finds_a_small_steady_difference():
-    rival = np.random.default_rng(2).normal(0, 10, (1, 50))
-    assert difference_interval([rival.repeat(3, 0) - 0.1], [rival]) == pytest.approx([-0.1] * 3)
+@pytest.mark.slow
+@pytest.mark.parametrize("design", DESIGNS, ids=str)
+def test_equal_methods_seldom_get_a_verdict_and_six_errors_mostly_do(design):
+    draw = np.random.default_rng(0)
+    for seeds in SEEDS:
+        noises = [*NOISES.values()] * (TRIALS // 2)
+        studies = [simulated(draw, seeds, design, noise) for noise in noises]
+        assert np.mean([found(a, b) for a, b, _ in studies]) <= 0.08, seeds
+        if seeds[0] >= 3:
+            assert np.mean([found(a + 6 * e, b) for a, b, e in studies[:100]]) >= 0.8, seeds
+
+
+@pytest.mark.parametrize("instances", [1, 20])
+@pytest.mark.parametrize("seeds", [(2, 2), (3, 3), (2, 5)])
+def test_scores_that_tie_by_chance_give_few_false_verdicts(seeds, instances):
+    draw = np.random.default_rng(1)
+    studies = [[draw.integers(0, 2, (n, instances)) * 1.0 for n in seeds] for _ in range(500)]
+    assert np.mean([found(*sides) for sides in studies]) <= 0.08
+
+
+def test_one_instance_gives_welchs_test():
+    draw = np.random.default_rng(2)
+    first, second = draw.normal(1, 2, (8, 1)), draw.normal(0, 1, (13, 1))
+    truth = stats.ttest_ind(first[:, 0], second[:, 0], equal_var=False)
+    estimate = difference_of([first], [second])
+    assert estimate.p_value == pytest.approx(truth.pvalue)
+    assert estimate.interval[1:] == pytest.approx(tuple(truth.confidence_interval()))
+
+
+def test_two_fixed_methods_give_the_paired_test():
+    first, second = np.random.default_rng(3).normal(size=(2, 1, 40))
+    truth = stats.ttest_rel(first[0], second[0]).pvalue
+    assert difference_of([first], [second]).p_value == pytest.approx(truth)
+
+
+def test_intervals_cover_the_truth_with_three_seeds():
+    draw, covered = np.random.default_rng(4), []
+    for _ in range(600):
+        _, low, high = mean_of([draw.normal(size=(3, 1)) + draw.normal(size=(1, 20))]).interval
+        covered.append(low < 0 < high)
+    assert 0.92 < np.mean(covered) < 0.995
 
 
 def test_one_lucky_seed_is_no_win():
     ours = np.array([[-9.0], [1.0], [1.0]]).repeat(500, axis=1)
-    estimate, low, high = difference_interval([ours], [np.zeros((1, 500))])
-    assert low < estimate < 0 < high
+    assert not found(ours, np.zeros((1, 500)))
 
 
-def test_tasks_are_strata_of_equal_weight():
-    assert mean_interval([np.zeros((2, 99)), np.ones((2, 1))]) == pytest.approx([0.5] * 3)
+def test_a_difference_of_rounding_is_a_tie():
+    scores = np.random.default_rng(5).random((1, 30)).repeat(3, 0)
+    assert difference_of([scores * (1 + 1e-13)], [scores]).is_tie
 
 
-@given(st.integers(1, 4), st.lists(st.integers(1, 300), min_size=1, max_size=3))
-def test_any_shape_gives_a_repeatable_interval_around_the_mean(seeds, sizes):
-    tasks = [np.random.default_rng(size).random((seeds, size)) for size in sizes]
-    estimate, low, high = interval = mean_interval(tasks)
-    assert low - 1e-12 <= estimate <= high + 1e-12
-    assert interval == mean_interval(tasks)
+def test_tasks_have_equal_weight():
+    assert mean_of([np.zeros((2, 99)), np.ones((2, 1))]).interval == pytest.approx([0.5] * 3)
+
+
+def test_holm_follows_its_textbook_steps():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm([math.nan, 0.02])[1] == 0.02
+
+
+def test_the_advised_seeds_would_mostly_tell():
+    seen = np.array([[-0.2], [0.8], [1.8]]) + 1e-3  # a mean of 0.8, and a spread of 1
+    seeds, draw = (
+        difference_of([seen], [np.zeros((1, 1))]).seeds_needed(LEVEL),
+        np.random.default_rng(6),
+    )
+    told = [found(draw.normal(0.8, 1, (seeds, 1)), np.zeros((1, 1))) for _ in range(400)]
+    assert 0.72 < np.mean(told) < 0.95
+
+
+@given(st.integers(1, 4), st.integers(1, 4), st.lists(st.integers(1, 50), min_size=1, max_size=3))
+def test_swapping_sides_and_changing_units_keep_the_p_value(ours, theirs, sizes):
+    draw = np.random.default_rng(sizes)
+    first, second = ([draw.random((n, size)) for size in sizes] for n in (ours, theirs))
+    estimate = difference_of(first, second)
+    swapped = difference_of(*([7 * t + 3 for t in side] for side in (second, first)))
+    assert swapped.value == pytest.approx(-7 * estimate.value)
+    assert swapped.p_value == pytest.approx(estimate.p_value)
+    assert estimate.interval.ci_low <= estimate.value <= estimate.interval.ci_high

@@ -1,90 +1,99 @@
-from itertools import product
-
-import numpy as np
+import pandas as pd
 import pytest
 
-from rlyard.contract import Metric
+from report.boards import board_of, scores
 from rlyard.report import verdicts
-from rlyard.report.scoreboard import Scoreboard
-from rlyard.study.stage.jobs import ScoringJob, save_scores
 
 LEVELS = {"agent": 5, "agent/untrained": 9, "weak": 7, "equal": 5, "strong": 1}
 
 
-def scoreboard(folder, better, pooled=True, instances_of_weak=30):
-    generator, jobs = np.random.default_rng(3), []
-    for method, level in LEVELS.items():
-        for seed in range(3):
-            name, _, untrained = method.partition("/")
-            job = ScoringJob(name=name, out=folder, seed=seed, data={}, evaluation=None)
-            for task in ("NA", "big"):
-                count = instances_of_weak if name == "weak" else 30
-                scores = {f"{k:03}": {"cost": generator.normal(level)} for k in range(count)}
-                job.record(task, scores, cpu_seconds=1 + seed, untrained=bool(untrained))
-            jobs.append(job)
-    save_scores(jobs, folder)
-    return Scoreboard([folder], {"cost": Metric(label="", better=better, pooled=pooled)}, ["agent"])
-
-
 def test_an_agent_that_loses_is_reported_as_losing(tmp_path):
-    board = scoreboard(tmp_path, "lower")
+    board = board_of(tmp_path, scores(LEVELS), ["agent"])
     assert verdicts.agent_verdicts(board, "agent") == [
         "agent beats its untrained self and weak; it loses to strong;"
         " it cannot be told apart from equal."
     ]
     [headline] = verdicts.headlines(board)
     assert headline["classical"]["method"] == "strong"
-    assert headline["verdict"] == "The classical method wins"
+    assert (headline["learning"]["verdict"], headline["verdict"]) == (
+        "Yes",
+        "The classical method wins",
+    )
     assert board.cpu_seconds("all", "agent") == 4
 
 
+def test_a_win_that_owes_nothing_to_learning_says_so(tmp_path):
+    board = board_of(tmp_path, scores({"a": 1, "a/untrained": 1, "rule": 5}), ["a"])
+    [headline] = verdicts.headlines(board)
+    assert headline["verdict"] == "The agent wins"
+    assert headline["learning"]["verdict"] == "The data cannot tell"
+
+
+def test_learning_has_to_beat_the_backbone_with_constant_settings(tmp_path):
+    table = scores({"a": 3, "a/untrained": 9, "constant": 1})
+    [headline] = verdicts.headlines(board_of(tmp_path, table, ["a"], controls={"a": ["constant"]}))
+    assert headline["learning"]["verdict"] == "No, it does worse"
+    assert "loses to constant" in headline["learning"]["why"]
+
+
+def test_the_best_agent_is_chosen_on_validation(tmp_path):
+    table, validation = scores({"a": 1, "b": 3, "rule": 5}), scores({"a": 3, "b": 1})
+    [flattered] = verdicts.headlines(board_of(tmp_path, table, ["a", "b"]))
+    assert (flattered["agent"]["method"], flattered["chosen_on_test"]) == ("a", True)
+    [fair] = verdicts.headlines(board_of(tmp_path, table, ["a", "b"], validation=validation))
+    assert (fair["agent"]["method"], fair["chosen_on_test"]) == ("b", False)
+
+
+def test_listed_pairs_are_compared_variant_by_variant(tmp_path):
+    table = scores({"a/x": 1, "a/y": 5, "b/x": 3, "b/y": 3, "rule": 5})
+    board = board_of(tmp_path, table, ["a", "b"], further_pairs=[("a", "b")])
+    found = {
+        (row.method, row.rival): row.verdict
+        for row in board.comparisons.values()
+        if row.task == "all" and row.rival != "rule"
+    }
+    assert found == {("a/x", "b/x"): "better", ("a/y", "b/y"): "worse"}
+
+
 def test_higher_is_better_and_unpooled_tasks_are_judged_one_by_one(tmp_path):
-    board = scoreboard(tmp_path, "higher", pooled=False)
-    assert [(row["task"], row["classical"]["method"]) for row in verdicts.headlines(board)] == [
-        ("NA", "weak"),
-        ("big", "weak"),
-    ]
+    board = board_of(tmp_path, scores(LEVELS), ["agent"], "higher", pooled=False)
+    rivals = [(row["task"], row["classical"]["method"]) for row in verdicts.headlines(board)]
+    assert rivals == [("NA", "weak"), ("big", "weak")]
     assert verdicts.agent_verdicts(board, "agent")[1].startswith("On big, agent beats strong;")
 
 
-def test_methods_that_met_different_instances_are_not_compared(tmp_path):
-    with pytest.raises(ValueError, match="met different instances"):
-        scoreboard(tmp_path, "lower", instances_of_weak=29).compare("big", "agent", "weak")
+def test_one_training_seed_gives_no_verdict_and_says_what_to_add(tmp_path):
+    [headline] = verdicts.headlines(board_of(tmp_path, scores({"a": 1, "b": 9}, seeds=1), ["a"]))
+    assert headline["verdict"] == "The data cannot tell"
+    assert headline["advice"] == "One seed gives no verdict on a: add at least two more."
 
 
-def test_a_single_score_decides_nothing(tmp_path):
-    jobs = [ScoringJob(name=name, out=tmp_path, seed=0, data={}, evaluation=None) for name in "ab"]
-    for cost, job in enumerate(jobs):
-        job.record("task", {"only": {"cost": cost}}, cpu_seconds=1)
-    save_scores(jobs, tmp_path)
-    board = Scoreboard([tmp_path], {"cost": Metric(label="", better="lower")}, ["a"])
-    assert board.compare("task", "a", "b").outcome == "undecided"
+def test_where_seeds_disagree_it_says_how_many_would_tell(tmp_path):
+    table = scores({"a": 4, "b": 5}, noise=0.01)
+    table.loc[table.method == "a", "value"] += table.seed - 1
+    [headline] = verdicts.headlines(board_of(tmp_path, table, ["a"]))
+    assert 10 <= int(headline["advice"].split()[1]) <= 20
 
 
 def test_an_optimum_that_both_reach_is_a_draw_and_verdicts_are_grouped(tmp_path):
-    jobs = [ScoringJob(name=name, out=tmp_path, seed=0, data={}, evaluation=None) for name in "ab"]
-    for job in jobs:
-        for task, cost in [("x", 1), ("y", 2), ("z", job.name == "a")]:
-            job.record(task, {str(k): {"cost": cost + k} for k in range(5)}, cpu_seconds=1)
-    save_scores(jobs, tmp_path)
-    board = Scoreboard([tmp_path], {"cost": Metric(label="", better="lower", pooled=False)}, ["a"])
-    assert verdicts.overview(verdicts.headlines(board)) == [
+    draws = scores({"a": 1, "b": 1}, tasks="xy", noise=0)
+    table = pd.concat([draws, scores({"a": 9, "b": 1}, tasks="z")])
+    assert verdicts.overview(
+        verdicts.headlines(board_of(tmp_path, table, ["a"], pooled=False))
+    ) == [
         {"verdict": "They score the same", "tasks": ["x", "y"]},
         {"verdict": "The classical method wins", "tasks": ["z"]},
     ]
 
 
 @pytest.mark.parametrize(
-    ("tasks", "judged"),
-    [(["small", "large"], ["small", "large (wins)"]), (["large"], ["large"])],
+    ("small", "judged"), [(["small"], ["small", "large (wins)"]), ([], ["large"])]
 )
-def test_a_task_without_the_first_metric_is_judged_by_the_next(tmp_path, tasks, judged):
-    jobs = [ScoringJob(name=name, out=tmp_path, seed=0, data={}, evaluation=None) for name in "ab"]
-    for (level, job), task in product(enumerate(jobs), tasks):
-        values = {"wins": level} | ({"exact": level} if task == "small" else {})
-        job.record(task, dict.fromkeys("xyz", values), cpu_seconds=1)
-    save_scores(jobs, tmp_path)
-    metric = Metric(label="", better="higher", pooled=False, compared=True)
-    rows = verdicts.headlines(Scoreboard([tmp_path], {"exact": metric, "wins": metric}, ["a"]))
+def test_a_task_without_the_first_metric_is_judged_by_the_next(tmp_path, small, judged):
+    levels = {"a": 0, "b": 5}
+    exact = scores(levels, tasks=small, metric="exact")
+    table = pd.concat([exact, scores(levels, tasks=[*small, "large"], metric="wins")])
+    board = board_of(tmp_path, table, ["a"], "higher", pooled=False, metrics=["exact", "wins"])
+    rows = verdicts.headlines(board)
     assert [row["task"] for row in rows] == judged
     assert {row["verdict"] for row in rows} == {"The classical method wins"}

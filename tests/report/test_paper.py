@@ -1,0 +1,55 @@
+import re
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from report.boards import board_of, scores
+from rlyard.report.markup import latex, markdown, spreadsheet_text
+from rlyard.report.paper import write_tables
+
+AGENT, RULE = "a_b&c", "=1+1"
+
+
+@pytest.fixture
+def tables(tmp_path):
+    parts = [scores({AGENT: level, RULE: 5, "x|y": 9}, tasks=[t]) for t, level in enumerate([1, 7])]
+    write_tables(board_of(tmp_path, table := pd.concat(parts), [AGENT]), tmp_path / "tables")
+    return table, tmp_path / "tables"
+
+
+def test_the_csv_has_each_mean_spread_mark_and_rank(tables):
+    table, folder = tables
+    written = pd.read_csv(folder / "cost.csv").set_index(["method", "task"])
+    seeds = table[(table.method == AGENT) & (table.task == 0)].groupby("seed").value.mean()
+    first = written.loc[AGENT, "0"]
+    assert (first["mean"], first["std"]) == pytest.approx((seeds.mean(), seeds.std()), rel=1e-5)
+    assert (first.best, first.verdict) == (True, "better")
+    assert (first.wins, first.ties, first.losses, first.mean_rank) == (1, 0, 1, 1.5)
+    assert written.loc["'" + RULE, "1"].best
+
+
+def test_latex_keeps_names_as_text_and_marks_the_best(tables):
+    text = (tables[1] / "cost.tex").read_text()
+    rows = [re.split(r"(?<!\\)&", line) for line in text.splitlines() if line.endswith(r"\\")]
+    assert {len(row) for row in rows} == {6} and r"\toprule" in text
+    name, _, won, lost, tally, _ = (cell.strip() for cell in rows[1])
+    assert (name, tally) == (r"a\_b\&c", "1/0/1")
+    assert r"\mathbf" in won and "^{+}" in won and r"\mathbf" not in lost and "^{-}" in lost
+
+
+def test_markdown_keeps_names_as_text(tables):
+    for name in ("cost.md", "cost_wins.md"):
+        lines = [line for line in (tables[1] / name).read_text().splitlines() if line[:1] == "|"]
+        assert len({len(re.split(r"(?<!\\)\|", line)) for line in lines}) == 1
+        assert r"a_b\&c" in "".join(lines)
+
+
+@given(st.text("ab_&%$#{}\\~^|*<[=+-@ \n\t1"))
+def test_no_text_becomes_markup(text):
+    assert not re.search(r"[_&%$#~^\n]", re.sub(r"\\[_&%$#]", "", latex(text)))
+    assert not re.search(r"[|*<\[\n]", re.sub(r"\\.", "", markdown(text)))
+    assert re.fullmatch(r"-1+", text) or not spreadsheet_text(text).lstrip().startswith(
+        tuple("=+-@")
+    )
