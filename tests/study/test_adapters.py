@@ -19,7 +19,7 @@ IMPORTED = {
         *("lock.Lock", "lock.LockError", "lock.LockNoop", "repo.Repo"),
         *("schema.COMPILED_LOCKFILE_SCHEMA", "stage.cache.RunCacheNotFoundError"),
         *("stage.serialize.to_lockfile", "utils.serialize.dumps_yaml"),
-        "utils.serialize.loads_yaml",
+        *("utils.serialize.loads_yaml", "utils.serialize.LOADERS", "parsing.interpolate"),
     },
     "snakemake": {"exceptions.WorkflowError"},
 }

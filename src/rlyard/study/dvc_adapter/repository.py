@@ -10,17 +10,18 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from dvc.dependency import ParamsDependency
 from dvc.exceptions import DvcException
 from dvc.lock import LockNoop
+from dvc.parsing import interpolate
 from dvc.repo import Repo
 from dvc.stage.cache import RunCacheNotFoundError
 from dvc.stage.serialize import to_lockfile
-from dvc.utils.serialize import dumps_yaml, loads_yaml
+from dvc.utils.serialize import LOADERS, dumps_yaml, loads_yaml
 
 from rlyard.contract import InputError
 from rlyard.study.dvc_adapter.cache import VerifiedCache
@@ -48,7 +49,8 @@ class Repository:
         try:
             self._repo = Repo()
             self._repo.lock = LockNoop()
-            graph = self._repo.index.graph  # edges point from a stage to those that it needs
+            with _parsing_once():
+                graph = self._repo.index.graph  # edges point from a stage to those that it needs
         except DvcException as error:
             raise InputError(f"DVC cannot read this study: {error}") from error
         self._stages = {stage.addressing: stage for stage in graph}
@@ -174,6 +176,17 @@ def once_written(lock: Path, folder: Path) -> list[Path]:
         elif path == folder:
             recorded |= VerifiedCache(Repo()).listing(folder, out["md5"]) or {}
     return [path for path, name in recorded.items() if path.is_file() and md5(path) == name]
+
+
+@contextmanager
+def _parsing_once() -> Iterator[None]:
+    """DVC would parse params.yaml for each dvc.yaml, and each ${...} for each stage."""
+    usual = LOADERS[".yaml"], interpolate.parse_expr
+    LOADERS[".yaml"], interpolate.parse_expr = map(cache, usual)
+    try:
+        yield
+    finally:
+        LOADERS[".yaml"], interpolate.parse_expr = usual
 
 
 def _described(stage: Any, graph: Any) -> Stage:
