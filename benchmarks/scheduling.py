@@ -28,7 +28,7 @@ from rlyard.families.hls.search.allocation import lower_bound
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
 from rlyard.families.hls.solving.methods import METHODS, shipped_weights
 from rlyard.families.hls.solving.schedule import schedule_problem
-from rlyard.families.hls.solving.trained import load_agent
+from rlyard.families.hls.solving.trained import load_learner
 
 
 def express(folder: Path) -> None:
@@ -47,7 +47,7 @@ def express(folder: Path) -> None:
 
 
 def scarce_units() -> None:
-    (agent, network), rng = load_agent(shipped_weights("priority")), np.random.default_rng(0)
+    (agent, network), rng = load_learner(shipped_weights("priority")), np.random.default_rng(0)
     solvers: dict[str, Callable[[Problem], Ints]] = {
         "list": lists.plain_list,
         "priority": partial(agent.greedy, network),

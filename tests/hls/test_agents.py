@@ -8,8 +8,8 @@ from hypothesis import given
 
 from rlyard.families.hls.agents import move, priority
 from rlyard.families.hls.generate import generate, nth_problem
-from rlyard.families.hls.neural.agent import WARM_START
 from rlyard.families.hls.neural.features import view_of
+from rlyard.families.hls.neural.learner import WARM_START
 from rlyard.families.hls.neural.plans import keys_and_prices, plan_of
 from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.neural.walk import SIGNS
@@ -17,11 +17,12 @@ from rlyard.families.hls.problem.cases import judge, load_cases
 from rlyard.families.hls.search.lists import two_way_list
 from rlyard.families.hls.settings import DataSettings, GraphSet
 from rlyard.families.hls.solving.methods import shipped_weights
-from rlyard.families.hls.solving.trained import load_agent
+from rlyard.families.hls.solving.trained import load_learner
 from rlyard.learn.weights import load_weights
 from rlyard.study.stage.jobs import StageJob, TrainingJob
 
 pytestmark = pytest.mark.xdist_group("hls")
+LEARNERS = {move: move.Move, priority: priority.Priority}
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def trained(module, data, tmp_path, device="cpu", start=None, **settings):
         name="a", out=tmp_path, seed=0, data={"": data["train"]}, initial_weights=start
     )
     job.device = device
-    return agent, module.train(agent, job)
+    return LEARNERS[module](agent), module.train(agent, job)
 
 
 @pytest.mark.slow
@@ -83,7 +84,7 @@ def test_each_kind_of_training_learns(data, tmp_path, module, settings):
 @pytest.mark.slow
 def test_the_warm_start_teaches_priority_the_exact_order(data, tmp_path):
     agent, weights = trained(priority, data, tmp_path, warm_steps=40, steps=0, decoder="serial")
-    unseen = [agent.lessons(case)[0] for case in load_cases([data["test"]]) if case.proven]
+    unseen = [agent.examples(case)[0] for case in load_cases([data["test"]]) if case.proven]
 
     def mistakes(network):
         count = 0
@@ -120,7 +121,7 @@ def test_training_repeats_keeps_its_warm_start_and_can_go_on(data, tmp_path, mod
 
 
 def test_with_no_baseline_one_rollouts_cost_still_counts():
-    agent = move.Settings(kind="", baseline="none", rollouts=1)
+    agent = move.Move(move.Settings(kind="", baseline="none", rollouts=1))
     good, bad = (agent.advantages(np.array([cost]), None, worst=8).item() for cost in (2, 6))
     assert good < bad < 0
 
@@ -129,7 +130,7 @@ def test_with_no_baseline_one_rollouts_cost_still_counts():
 def test_a_graph_gets_the_same_outputs_alone_and_in_a_batch(data):
     cases = list(load_cases([data["test"]]))[::30]
     views = [view_of(case.problem.design, case.problem.design.units(case.starts)) for case in cases]
-    network = priority.Settings(kind="").untrained(0)
+    network = priority.Priority(priority.Settings(kind="")).untrained(0)
     assert np.allclose(
         network(views).detach(), np.vstack([*map(network.outputs, views)]), atol=1e-5
     )
@@ -167,7 +168,7 @@ def test_the_walks_gradient_is_that_of_its_expected_cost():
 def test_shipped_weights_score_what_they_say(name):
     description = load_weights(shipped_weights(name), "hls")[1]
     (agent, network), train = (
-        load_agent(shipped_weights(name)),
+        load_learner(shipped_weights(name)),
         description["params"]["data"]["train"],
     )
     sets = {block["generator"]: GraphSet(**block) for block in reversed(train["sets"])}

@@ -12,7 +12,7 @@ from rlyard.families.tsp.files.folders import read_tsplib_folder
 from rlyard.families.tsp.files.tsplib import read_tour, read_tsplib
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import Case, save_cases
-from rlyard.families.tsp.scoring import score_baseline
+from rlyard.families.tsp.scoring import score
 from rlyard.families.tsp.search.space import distance_matrix
 from rlyard.families.tsp.settings import EvaluationSettings
 from rlyard.study.stage.jobs import ScoringJob, StageJob
@@ -178,7 +178,7 @@ def test_an_optimum_that_a_tour_beats_is_an_error(tmp_path):
     data, evaluation = {"mine": tmp_path}, EvaluationSettings()
     job = ScoringJob(name="any", out=tmp_path, seed=0, data=data, evaluation=evaluation)
     with pytest.raises(InputError, match="gives 300 as the optimum of a, but there is a tour"):
-        score_baseline(job, lambda instance: np.arange(4))
+        score(lambda problems: [np.arange(4)], job)
 
 
 def test_a_corrupt_archive_is_named(tmp_path):

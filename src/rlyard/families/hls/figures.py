@@ -1,6 +1,7 @@
 """This family's figure and notes in the report."""
 
 import json
+import math
 from collections import Counter
 
 import numpy as np
@@ -11,6 +12,8 @@ from rlyard.families.hls.gantt import draw_gantt
 from rlyard.families.hls.problem.cases import EXAMPLE, example_case, load_cases
 from rlyard.families.hls.problem.design import Timed
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
+
+MOST_PANELS, PANELS_A_ROW = 6, 3
 
 
 def draw(results: Results) -> None:
@@ -38,17 +41,26 @@ def draw(results: Results) -> None:
         )
 
     case = example_case(cases)
+    design = case.problem.design
     schedules = {"optimum" if case.proven else "best known": case.starts}
     for name, folders in results.outputs.items():
-        if (file := folders[0] / EXAMPLE).exists() and (starts := json.loads(file.read_text())):
-            schedules[f"{name}/greedy"] = np.array(starts)
-    design, shown = case.problem.design, list(schedules.items())[:3]
+        file = folders[0] / EXAMPLE
+        saved = json.loads(file.read_text()) if file.exists() else {}
+        variant = next((variant for variant, starts in saved.items() if starts), None)
+        # A schedule may idle for so long that it would squeeze the others to nothing.
+        if variant is not None and max(saved[variant]) <= design.serial_latency:
+            schedules[f"{name}/{variant}".rstrip("/")] = np.array(saved[variant])
+    shown = list(schedules.items())[:MOST_PANELS]
     span = max(design.latency(starts) for _, starts in shown)
-    figure = Figure(figsize=(4.2 * len(shown), 4.2))
-    panels = figure.subfigures(1, len(shown), squeeze=False)[0]
+    columns, rows = min(len(shown), PANELS_A_ROW), math.ceil(len(shown) / PANELS_A_ROW)
+    figure = Figure(figsize=(4.2 * columns, 4.2 * rows))
+    panels = figure.subfigures(rows, columns, squeeze=False).ravel()[: len(shown)]
     for panel, (name, starts) in zip(panels, shown, strict=True):
         title = f"{name}: {design.units(starts).sum()} units, {design.latency(starts)} cycles"
         draw_gantt(panel, design, starts, title, span)
     results.add_figure(
-        "gantt", figure, f"Schedules of the test case {case.name}, with a row for each unit."
+        "gantt",
+        figure,
+        f"Schedules of the test case {case.name}, with a row for each unit: the reference, and then"
+        " the first methods in params.yaml that take it.",
     )

@@ -6,6 +6,7 @@ STAGES = Stages(
     generate=["cases.jsonl"],
     read=["cases.jsonl"],
     evaluate=["example.json"],
+    baseline=["example.json"],
     figures=["gantt"],
     curves=lambda data: ["validation_excess"],
 )

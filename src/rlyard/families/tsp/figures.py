@@ -11,6 +11,7 @@ from rlyard.contract import Results
 from rlyard.families.tsp.drawing import draw_tour
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import Case, load_cases
+from rlyard.families.tsp.scoring import EXAMPLES
 
 _STATUS_WORDS = {
     "proven": "proven optimal by CP-SAT",
@@ -26,7 +27,7 @@ def draw(results: Results) -> None:
         "tours",
         _example_tours(results),
         "The first test instance of the largest generated sets, as each method solves it with the"
-        " first seed. An agent uses its last listed decoding that has no local search.",
+        " first seed. A method with variants shows its last one other than local_search.",
     )
     counts: Counter[str] = Counter(case.status for case in cases)
     parts = [
@@ -34,7 +35,7 @@ def draw(results: Results) -> None:
     ]
     results.add_note(f"Reference lengths: {'; '.join(parts)}.")
     results.add_note(
-        "An agent's local_search variant is its greedy tour, improved with"
+        "A packaged agent's local_search variant is its greedy tour, improved with"
         f" {results.evaluation.kicks_per_city:g} kicks a city. Its rival at equal effort is local"
         " search alone with more kicks, at about the same CPU time in the cost figure."
     )
@@ -53,14 +54,21 @@ def _example_tours(results: Results) -> Figure:
 
     shown = {}
     for name, folders in results.outputs.items():
-        variants = json.loads((folders[0] / "tours.json").read_text())
-        variant = ([v for v in variants if v != "local_search"] or list(variants))[-1]
-        shown[f"{name}/{variant}".rstrip("/")] = variants[variant]
+        file = folders[0] / EXAMPLES
+        saved = json.loads(file.read_text()) if file.exists() else {}
+        if variants := [variant for variant in saved if saved[variant].keys() & examples.keys()]:
+            variant = ([v for v in variants if v != "local_search"] or variants)[-1]
+            shown[f"{name}/{variant}".rstrip("/")] = saved[variant]
+    shown = shown or {"every method": {}}
 
     figure = Figure(figsize=(1.8 * len(shown) + 0.3, 2.15 * len(examples)))
     grid = figure.subplots(len(examples), len(shown), squeeze=False)
     for row, (task, case) in zip(grid, examples.items(), strict=True):
         for axes, (method, tours) in zip(row, shown.items(), strict=True):
+            if task not in tours:
+                axes.set_title(f"{method}\n{task}: declined", fontsize=9)
+                axes.set_axis_off()
+                continue
             tour = np.array(tours[task])
             draw_tour(axes, case.instance.data, tour)
             gap = case.gap(tour_length(case.instance, tour))
@@ -76,5 +84,5 @@ def _folder_note(name: str, folder: Path, results: Results) -> str:
         left_out.append(f"{', '.join(large)}: above tsp.evaluation.largest_instance ({largest})")
     note = f"The folder {name} gave {len(cases) - len(large)} instances."
     if any(not case.instance.has_coordinates for case in cases):
-        note += f" A policy needs coordinates, so only classical methods ran on {name}_matrix."
+        note += f" Methods that need coordinates, as the packaged agents do, skip {name}_matrix."
     return f"{note} Left out: {'; '.join(left_out)}." if left_out else note

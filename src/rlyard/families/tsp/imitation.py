@@ -11,31 +11,31 @@ from rlyard.families.tsp.training import Trainer
 
 KICKS_PER_CITY = 0.5  # leaves the teacher about 0.15% above the optimum at 100 cities
 MOVES_PER_CITY = 2  # examples taken from one tour in one step
-LESSON_BATCHES = 32  # solved together, and then gone through in several orientations
+SOLVED_BATCHES = 32  # solved together, and then gone through in several orientations
 ORIENTATIONS = (0, 7, 1, 6)
 
 
 class Imitation:
-    CHECKPOINTED = ("lesson", "taught")
+    CHECKPOINTED = ("examples", "taught")
 
     def __init__(self, trainer: Trainer) -> None:
         self.trainer, self.taught = trainer, 0
-        self.lesson: list[Tensor] = []
+        self.examples: list[Tensor] = []
 
     def loss(self) -> Tensor:
         """On the next batch."""
-        turn, place = divmod(self.taught % (LESSON_BATCHES * len(ORIENTATIONS)), LESSON_BATCHES)
+        turn, place = divmod(self.taught % (SOLVED_BATCHES * len(ORIENTATIONS)), SOLVED_BATCHES)
         if turn == place == 0:
-            self.lesson = [_solved_batch(self.trainer) for _ in range(LESSON_BATCHES)]
+            self.examples = [_solved_batch(self.trainer) for _ in range(SOLVED_BATCHES)]
         self.taught += 1
-        return _cross_entropy(self.trainer, symmetries(self.lesson[place])[:, ORIENTATIONS[turn]])
+        return _cross_entropy(self.trainer, symmetries(self.examples[place])[:, ORIENTATIONS[turn]])
 
 
 def _solved_batch(trainer: Trainer) -> Tensor:
     """Instances whose cities stand in the order of a good tour. The network cannot see order."""
 
     def solved(points: Floats) -> Floats:
-        instance = Instance("lesson", "euclidean", points)
+        instance = Instance("example", "euclidean", points)
         return points[local_search(instance, kicks=KICKS_PER_CITY * len(points), seed=0)]
 
     size = trainer.draw_size()

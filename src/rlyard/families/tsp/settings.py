@@ -25,7 +25,9 @@ Distinct = AfterValidator(_distinct)
 
 class InstanceSet(Settings):
     cities: Size
+    """Cities in each instance."""
     count: int = Field(ge=1, le=1_000_000)
+    """Instances of this size, for each distribution."""
 
 
 def _distinct_sizes(sets: list[InstanceSet]) -> list[InstanceSet]:
@@ -36,16 +38,24 @@ def _distinct_sizes(sets: list[InstanceSet]) -> list[InstanceSet]:
 
 class DataSettings(Settings):
     seed: int = Field(0, ge=0)
+    """The seed of the instances. The two splits never share one."""
     distributions: Annotated[list[Distribution], Field(min_length=1), Distinct]
+    """How the cities are placed. Each is drawn at every size."""
     sets: Annotated[list[InstanceSet], Field(min_length=1), AfterValidator(_distinct_sizes)]
+    """The sizes, and how many instances of each."""
     proof_work: float = Field(60, ge=0)
+    """CP-SAT's limit for proving one optimum, in its deterministic seconds."""
 
 
 class EvaluationSettings(Settings):
     rollouts: int = Field(100, ge=1, le=100_000)
+    """A packaged policy's sampled tours, or its most starts; fewer above 200 cities."""
     kicks_per_city: float = Field(0.5, ge=0)
+    """The effort of the local search that follows a packaged policy's greedy tour."""
     largest_instance: Size = 1000
+    """Files in test_folders with more cities are left out, and the report says so."""
     decodings: dict[str, Annotated[list[Variant], Field(min_length=1), Distinct]] = Field({})
+    """By kind of agent, the ways to get tours from a packaged policy; greedy if none is given."""
 
     @field_validator("decodings")
     @classmethod

@@ -1,9 +1,7 @@
 """What the agents share: their settings, a stream of instances, and validation."""
 
 import zlib
-from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -11,44 +9,44 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor
 
-from rlyard.contract import AgentSettings, InputError, Training
+from rlyard.contract import AgentSettings, Training
 from rlyard.families.tsp.neural.decoding import decode
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
-from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import load_cases
-from rlyard.families.tsp.problem.distributions import clustered, uniform
-from rlyard.families.tsp.problem.instance import Floats
+from rlyard.families.tsp.problem.instance import Floats, Tour
+from rlyard.families.tsp.problem.stream import Stream
+from rlyard.families.tsp.problem.view import Problem, instance_of
+from rlyard.families.tsp.scoring import mean_gap
 from rlyard.families.tsp.settings import Size
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
-from rlyard.learn.weights import load_weights
+from rlyard.learn.schedule import validation_steps
 
 
 class TrainerSettings(AgentSettings, OptimiserSettings):
     steps: int = Field(ge=0)
+    """Gradient steps."""
     batch_size: int = Field(ge=1)
+    """Instances a step."""
     min_cities: Size = 20
+    """The smallest size that a step may draw."""
     max_cities: Size = 50
+    """The largest size that a step may draw."""
     clustered_share: float = Field(0.3, ge=0, le=1)
+    """The share of the generated training instances that are clustered; the rest are uniform."""
     folder_share: float = Field(0.5, ge=0, le=1)
+    """The share of the training instances that come from train_folders, if it names any."""
     gradient_share: float = Field(0.2, gt=0, le=1)
+    """The share of the moves that are sampled for the gradient; 1 is exact."""
     validations: int = Field(10, ge=1)
+    """Points on the learning curve, after the one at step 0."""
     network: NetworkSettings = NetworkSettings()
+    """The shape of the policy network."""
 
     @model_validator(mode="after")
     def _sizes_are_ordered(self) -> Self:
         if self.min_cities > self.max_cities:
             raise ValueError(f"min_cities {self.min_cities} is above max_cities {self.max_cities}")
-        return self
-
-    @model_validator(mode="after")
-    def _starting_weights_fit(self) -> Self:
-        if self.init_from is not None:
-            try:
-                weights, _ = load_weights(Path(self.init_from), "tsp")
-                Policy(self.network).import_weights(weights, self.init_from)
-            except InputError as error:
-                raise ValueError(f"init_from: {error}") from None
         return self
 
 
@@ -65,19 +63,14 @@ class Trainer:
         self.generator = np.random.default_rng([job.seed, zlib.crc32(b"training")])
 
         self._validation = load_cases([job.data["generated"]])
-        folders = [folder for name, folder in job.data.items() if name != "generated"]
-        maps = [case.instance for case in load_cases(folders) if case.instance.has_coordinates]
-        self._maps = [instance.in_unit_square() for instance in maps]
-        if folders and max(map(len, self._maps), default=0) < settings.min_cities:
-            raise InputError(
-                "params.yaml: tsp.train_folders: no file has coordinates for"
-                f" {settings.min_cities} cities, which is {job.name}'s min_cities"
-            )
+        self._stream = Stream(
+            job, settings.min_cities, settings.clustered_share, settings.folder_share
+        )
 
     def steps(self, *own_state: object) -> Iterator[int]:
         """Counts from 1, and records the validation gap and keeps checkpoints on the way."""
-        total, count = self.settings.steps, self.settings.validations
-        validated = {total * (k + 1) // count for k in range(count)}
+        total = self.settings.steps
+        validated = validation_steps(total, self.settings.validations)
         self._validate(0)
         state = [self.policy, self.optimiser, self.move_generator, self.generator, *own_state]
         for done in self.job.resumable(total, state):
@@ -94,28 +87,11 @@ class Trainer:
         return torch.tensor(points, dtype=torch.float32, device=self.device)
 
     def draw_instance(self, size: int) -> Floats:
-        maps = [points for points in self._maps if len(points) >= size]
-        if maps and self.generator.random() < self.settings.folder_share:
-            return self._excerpt(maps[self.generator.integers(len(maps))], size)
-        is_clustered = self.generator.random() < self.settings.clustered_share
-        return (clustered if is_clustered else uniform)(self.generator, size)
-
-    def _excerpt(self, points: Floats, size: int) -> Floats:
-        """Some of the cities around a random one, in one of the square's eight orientations."""
-        nearest = (
-            np.square(points - self.generator.choice(points)).sum(axis=1).argsort(kind="stable")
-        )
-        region = nearest[: self.generator.integers(size, 3 * size)]
-        excerpt = points[self.generator.choice(region, size, replace=False)]
-        excerpt = excerpt[:, self.generator.permutation(2)] * self.generator.choice([-1, 1], 2)
-        excerpt -= excerpt.min(axis=0)
-        return excerpt / (excerpt.max() or 1.0)
+        return self._stream.draw(self.generator, size)
 
     def _validate(self, step: int) -> None:
-        gaps = []
-        for _, group in groupby(self._validation, lambda case: len(case.instance)):
-            cases = list(group)
-            tours = decode(self.policy, [case.instance for case in cases], "greedy", rollouts=1)
-            for case, tour in zip(cases, tours, strict=True):
-                gaps.append(case.gap(tour_length(case.instance, tour)) or 0.0)
-        self.job.record(step, validation_gap=float(np.mean(gaps)))
+        gap = mean_gap(self._greedy_tours, self._validation, self.job.name)
+        self.job.record(step, validation_gap=gap)
+
+    def _greedy_tours(self, problems: Sequence[Problem]) -> list[Tour]:
+        return decode(self.policy, [*map(instance_of, problems)], "greedy", rollouts=1)

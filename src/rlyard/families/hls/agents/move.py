@@ -5,15 +5,17 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from rlyard.contract import Training, Weights
-from rlyard.families.hls.neural.agent import Agent, Lesson
+from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.hls.neural.features import view_of
+from rlyard.families.hls.neural.learner import Example, Learner
 from rlyard.families.hls.neural.network import Network
+from rlyard.families.hls.neural.settings import TrainerSettings
 from rlyard.families.hls.neural.training import train_agent
 from rlyard.families.hls.neural.walk import SIGNS, walk
 from rlyard.families.hls.problem.cases import Case
 from rlyard.families.hls.problem.design import Problem, Timed
 from rlyard.families.hls.problem.graph import Floats, Ints
+from rlyard.families.hls.problem.view import Solver
 from rlyard.families.hls.search.bounds import unit_bounds
 from rlyard.families.hls.search.decoders import serial_schedule
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
@@ -21,18 +23,41 @@ from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
 _NO_TARGET, _NO_DRAWS = np.zeros(0, dtype=np.int64), np.zeros(0)
 
 
-class Settings(Agent):
+class Settings(TrainerSettings):
+    pass
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return train_agent(Move(settings), job)
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> dict[str, Solver]:
+    return Move(settings).solvers(weights, job)
+
+
+def check_start(settings: Settings, weights: Weights) -> None:
+    Move(settings).restored(weights, str(settings.init_from))
+
+
+class Move(Learner):
     OUTPUTS = SIGNS
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
 
     def takes(self, problem: Problem) -> bool:
         return isinstance(problem, Timed) and len(problem.design) <= LARGEST_SMALL_GRAPH
 
-    def lessons(self, case: Case) -> list[Lesson]:
+    def examples(self, case: Case) -> list[Example]:
         episode, design = _Episode(case.problem), case.problem.design
         # Of the schedules with this order and these units, the one with the fewest moves.
         target = serial_schedule(design.forward, design.units(case.starts), 1.0 * case.starts)
         return [
-            Lesson(
+            Example(
                 episode.view, partial(_imitate, episode, target), partial(self._reinforce, episode)
             )
         ]
@@ -44,13 +69,13 @@ class Settings(Agent):
     def _reinforce(self, episode: "_Episode", weights: Floats, rng: Generator) -> Floats:
         """The return is the units saved, undiscounted."""
         _, costs, gradients = zip(
-            *(episode.play(weights, rng) for _ in range(self.rollouts)), strict=True
+            *(episode.play(weights, rng) for _ in range(self.settings.rollouts)), strict=True
         )
         advantages = self.advantages(
             np.array(costs), lambda: episode.play(weights)[1], episode.first_area
         )
         return np.tensordot(advantages, np.array(gradients), 1) / (
-            self.rollouts * episode.typical_moves
+            self.settings.rollouts * episode.typical_moves
         )
 
 
@@ -78,7 +103,3 @@ class _Episode:
 def _imitate(episode: _Episode, target: Ints, weights: Floats, rng: Generator) -> Floats:
     moves = max(1, (target - episode.design.earliest).sum())
     return -episode.play(weights, rng, target)[2] / moves
-
-
-def train(settings: Settings, job: Training) -> Weights:
-    return train_agent(settings, job)

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from rlyard.contract import Training, Weights
-from rlyard.families.hls.neural.agent import Agent, Lesson
+from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.hls.neural.features import View, view_of
+from rlyard.families.hls.neural.learner import Example, Learner
 from rlyard.families.hls.neural.network import Network
 from rlyard.families.hls.neural.plans import (
     OUTPUTS,
@@ -25,10 +25,12 @@ from rlyard.families.hls.neural.plans import (
     plan_of,
     through_plan,
 )
+from rlyard.families.hls.neural.settings import TrainerSettings
 from rlyard.families.hls.neural.training import train_agent
 from rlyard.families.hls.problem.cases import Case
 from rlyard.families.hls.problem.design import Design, Flow, Limited, Problem
 from rlyard.families.hls.problem.graph import Floats, Ints
+from rlyard.families.hls.problem.view import Solver
 from rlyard.families.hls.search import decoders
 from rlyard.families.hls.search.allocation import improve, solve
 from rlyard.families.hls.search.passes import Decode, Priorities, sampled
@@ -39,12 +41,36 @@ SOFTNESS = 0.25  # of the maximum that stands for the latency in training, in cy
 EASY_WEIGHT = 0.35  # of a case in which plain list scheduling is as quick as the reference
 
 
-class Settings(Agent):
+class Settings(TrainerSettings):
+    decoder: Literal["list", "serial"] = "list"
+    """How keys become a schedule: by cycle, where a unit may wait; or one operation at a time."""
+    noise: float = Field(0.4, gt=0)
+    """The deviation of the noise on the keys in training, in mean delays."""
+    restraint: float = Field(0.1, ge=0)
+    """A pull towards the rule of the longest path first, which keeps training stable."""
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    return train_agent(Priority(settings), job)
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> dict[str, Solver]:
+    return Priority(settings).solvers(weights, job)
+
+
+def check_start(settings: Settings, weights: Weights) -> None:
+    Priority(settings).restored(weights, str(settings.init_from))
+
+
+class Priority(Learner):
     OUTPUTS = OUTPUTS
 
-    decoder: Literal["list", "serial"] = "list"
-    noise: float = Field(0.4, gt=0)
-    restraint: float = Field(0.1, ge=0)
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
 
     def takes(self, problem: Problem) -> bool:
         return True
@@ -54,13 +80,13 @@ class Settings(Agent):
         plain = decoders.list_schedule(design.forward, _units_of(case), -1.0 * design.tails)
         return 1 if design.latency(plain) > design.latency(case.starts) else EASY_WEIGHT
 
-    def lessons(self, case: Case) -> list[Lesson]:
+    def examples(self, case: Case) -> list[Example]:
         """The graph, and its reverse."""
         design, units, pack = case.problem.design, _units_of(case), decoders.serial_schedule
         reverse = pack(design.backward, units, -1.0 * (case.starts + design.delay))
         starts = pack(design.forward, units, -1.0 * (reverse + design.delay))
         return [
-            Lesson(
+            Example(
                 view,
                 partial(imitation_gradient, view, decisions(flow, early, -late)),
                 partial(self._reinforce, view, flow, units),
@@ -111,7 +137,7 @@ class Settings(Agent):
     ) -> tuple[Floats, Decode]:
         view = view_of(design, units, backward=backward)
         keys, prices = keys_and_prices(view, plan_of(view, network.outputs(view)))
-        if self.decoder == "serial":
+        if self.settings.decoder == "serial":
             return keys, decoders.serial_schedule
         return keys, lambda *arguments: decoders.patient_schedule(*arguments, prices)
 
@@ -121,23 +147,19 @@ class Settings(Agent):
         def costs(plans: Floats) -> Floats:
             keys, prices = keys_and_prices(view, plans)
             return decoders.soft_latencies(
-                flow, units, keys, prices, self.decoder == "serial", SOFTNESS
+                flow, units, keys, prices, self.settings.decoder == "serial", SOFTNESS
             )
 
         plan = plan_of(view, outputs)[:, None]
-        scales = np.array([self.noise, SPREAD_NOISE, PRICE_NOISE])[:, None]
-        draws = rng.standard_normal((3, self.rollouts, plan.shape[-1]), dtype=np.float32)
+        scales = np.array([self.settings.noise, SPREAD_NOISE, PRICE_NOISE])[:, None]
+        draws = rng.standard_normal((3, self.settings.rollouts, plan.shape[-1]), dtype=np.float32)
         found = costs(plan + scales[:, None] * draws)
         advantages = self.advantages(found, lambda: costs(plan)[0], worst=flow.delay.sum())
         # Unrestrained, the plans outgrow the noise, and then nothing is explored or corrected.
-        pull = self.restraint * plan[:, 0] / plan.shape[-1]
-        return through_plan(view, advantages @ draws / (self.rollouts * scales) + pull)
+        pull = self.settings.restraint * plan[:, 0] / plan.shape[-1]
+        return through_plan(view, advantages @ draws / (self.settings.rollouts * scales) + pull)
 
 
 def _units_of(case: Case) -> Ints:
     problem = case.problem
     return problem.units if isinstance(problem, Limited) else problem.design.units(case.starts)
-
-
-def train(settings: Settings, job: Training) -> Weights:
-    return train_agent(settings, job)

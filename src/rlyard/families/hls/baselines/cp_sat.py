@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.hls.scoring import score_baseline
+from rlyard.families.hls.problem.view import Solver, as_solver
 from rlyard.families.hls.search.exact import solve_exactly
 from rlyard.families.hls.search.lists import two_way_list
 
@@ -12,9 +12,10 @@ DETERMINISTIC = True
 
 class Settings(MethodSettings):
     work: float = Field(0.1, gt=0)
+    """CP-SAT's limit for a graph, in its deterministic seconds."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score_baseline(
-        lambda problem: solve_exactly(problem, two_way_list(problem), settings.work)[0], job
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return as_solver(
+        lambda problem: solve_exactly(problem, two_way_list(problem), settings.work)[0]
     )

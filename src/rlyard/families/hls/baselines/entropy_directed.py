@@ -1,7 +1,7 @@
 """Entropy-directed scheduling, on the graphs that have a deadline."""
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.hls.scoring import has_deadline, score_baseline
+from rlyard.families.hls.problem.view import Solver, as_solver, has_deadline
 from rlyard.families.hls.search.entropy_directed import entropy_directed
 
 DETERMINISTIC = True
@@ -11,5 +11,5 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score_baseline(entropy_directed, job, has_deadline)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return as_solver(entropy_directed, has_deadline)

@@ -4,18 +4,18 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.hls.scoring import score_baseline
+from rlyard.families.hls.problem.view import Solver, as_solver
 from rlyard.families.hls.search.lists import iterated_list, sampled_list
 
 
 class Settings(MethodSettings):
     passes: int = Field(100, ge=1)
+    """Noisy passes on each allocation of units."""
     iterated: bool = False
+    """Whether most passes shake the best schedule so far, instead of starting afresh."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    search, rng = (
-        iterated_list if settings.iterated else sampled_list,
-        np.random.default_rng(job.seed),
-    )
-    score_baseline(lambda problem: search(problem, settings.passes, rng), job)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    search = iterated_list if settings.iterated else sampled_list
+    rng = np.random.default_rng(job.seed)
+    return as_solver(lambda problem: search(problem, settings.passes, rng))

@@ -3,20 +3,20 @@
 from typing import Literal
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.hls.problem.design import Problem, Timed
+from rlyard.families.hls.problem.design import Timed
 from rlyard.families.hls.problem.graph import Ints
-from rlyard.families.hls.scoring import has_deadline, score_baseline
+from rlyard.families.hls.problem.view import Solver, as_solver, has_deadline
 
 DETERMINISTIC = True
 
 
 class Settings(MethodSettings):
     start: Literal["earliest", "latest"] = "earliest"
+    """Whether each operation starts as early, or as late, as it can."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    def solver(problem: Problem) -> Ints:
-        assert isinstance(problem, Timed)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    def solve(problem: Timed) -> Ints:
         return problem.design.earliest if settings.start == "earliest" else problem.latest
 
-    score_baseline(solver, job, has_deadline)
+    return as_solver(solve, has_deadline)

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from rlyard.contract import InputError, suggestion
+from rlyard.contract import InputError
 from rlyard.families.hls.problem.library import MOST_CLASSES, Library, UnitClass, normal
+from rlyard.files.faults import first_fault
 from rlyard.files.text import read_text
 
 _EXAMPLE = "as in `mul: {labels: [mul, div], delay: 2}`"
@@ -55,11 +56,8 @@ def _unit_class(block: Any, place: str) -> UnitClass:
     try:
         return UnitClass.model_validate(_merged(block))
     except ValidationError as error:
-        fault = error.errors()[0]
-        key, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Input ")
-        if fault["type"] == "extra_forbidden":
-            cause = f"unknown key; {suggestion(key, UnitClass.model_fields)}"
-        raise InputError(f"{place}.{key}: {cause}") from None
+        keys, cause = first_fault(UnitClass, error)
+        raise InputError(f"{place}.{keys[0]}: {cause}") from None
 
 
 def _merged(block: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,17 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
-from rlyard.contract import InputError, Settings, Weights
+from rlyard.contract import InputError, Weights
 from rlyard.families.hls.neural.features import LINK_FEATURES, LINK_KINDS, NODE_FEATURES, View
+from rlyard.families.hls.neural.settings import NetworkSettings
 from rlyard.families.hls.problem.graph import Floats
-
-
-class NetworkSettings(Settings):
-    width: int = Field(32, ge=2, le=1024)
-    layers: int = Field(3, ge=1, le=32)
+from rlyard.learn.networks import load_into, seeded
 
 
 class _Batch(NamedTuple):
@@ -68,25 +64,19 @@ class Network(nn.Module):
 
     @classmethod
     def untrained(cls, settings: NetworkSettings, outputs: int, seed: int) -> "Network":
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+        with seeded(seed):
             return cls(settings, outputs)
 
     @classmethod
     def restored(
         cls, settings: NetworkSettings, outputs: int, weights: Weights, source: str
     ) -> "Network":
-        with torch.device("meta"):  # which draws no random numbers
-            network = cls(settings, outputs)
+        network = cls.untrained(settings, outputs, 0)
         try:
-            state = {name: torch.tensor(weights[name]) for name in network.state_dict()}
-            network.load_state_dict(state, assign=True)
-        except (KeyError, RuntimeError):
-            raise InputError(f"{source}: these weights are for another network") from None
+            load_into(network, weights)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
         return network
-
-    def exported(self) -> Weights:
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
     def forward(self, views: Sequence[View]) -> Tensor:
         """A row for each operation, graph after graph."""

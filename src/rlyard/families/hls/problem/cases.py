@@ -1,7 +1,8 @@
 """Problems with their best known schedules, and how a stage stores them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from rlyard.families.hls.problem.graph import Graph, Ints
 from rlyard.families.hls.problem.library import Library, UnitClass
 
 FILE = "cases.jsonl"
-EXAMPLE = "example.json"  # an agent's schedule for the case that the report draws
+EXAMPLE = "example.json"  # by variant, a method's schedule for the case that the report draws
 EXAMPLE_OPERATIONS, EXAMPLE_CYCLES = 45, 16
 
 
@@ -26,8 +27,10 @@ class Case(NamedTuple):
     validation: bool = False
 
 
-def judge(problem: Problem, starts: Ints) -> Verdict:
+def judge(problem: Problem, starts: Ints, ids: Sequence[Any] | None = None) -> Verdict:
+    """`ids` are other names for the operations, for the message about a fault."""
     graph, library = problem.design.graph, problem.design.library
+    graph = graph if ids is None else replace(graph, ids=ids)
     if isinstance(problem, Timed):
         return check_schedule(graph, library, starts.tolist(), deadline=problem.deadline)
     units = dict(zip(problem.design.classes, problem.units.tolist(), strict=True))

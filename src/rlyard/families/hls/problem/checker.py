@@ -42,7 +42,8 @@ def check_schedule(
     for source, target in graph.edges.tolist():
         if ends[source] > starts[target]:
             raise InvalidSchedule(
-                f"{graph.name}: {graph.ids[target]} starts before {graph.ids[source]} has ended"
+                f"{graph.name}: operation {graph.ids[target]} starts before"
+                f" {graph.ids[source]} has ended"
             )
     if deadline is not None and max(ends) > deadline:
         raise InvalidSchedule(f"{graph.name}: ends at {max(ends)}, after the deadline {deadline}")
@@ -52,6 +53,8 @@ def check_schedule(
     }
     for name, peak in peaks.items():
         if units is not None and peak > units.get(name, 0):
-            raise InvalidSchedule(f"{graph.name}: uses {peak} units of {name}")
+            raise InvalidSchedule(
+                f"{graph.name}: uses {peak} units of {name}, but has {units.get(name, 0)}"
+            )
     area = sum(peak * library.classes[name].area for name, peak in peaks.items())
     return Verdict(peaks, round(area, 9), max(ends))

@@ -12,11 +12,16 @@ MOST_CLASSES = 64
 
 
 class UnitClass(Settings):
-    labels: list[str] | None = None  # its own name, if none are given
-    others: bool = False  # whether it takes every label that no class lists
+    labels: list[str] | None = None
+    """The labels of the operations that it runs; its own name, if none are given."""
+    others: bool = False
+    """Whether it takes every label that no class lists."""
     delay: int = Field(1, ge=1, le=LONGEST_DELAY)
+    """Cycles until an operation's result is ready."""
     area: float = Field(1, ge=1e-6, le=1e9)
+    """What one unit costs."""
     pipelined: bool = False
+    """Whether a unit can start an operation in every cycle."""
 
     @field_validator("labels", mode="before")
     @classmethod

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlyard.families.hls.problem.design import Problem
-from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.problem.graph import Floats, Ints
 from rlyard.families.hls.search.allocation import improve, solve
 from rlyard.families.hls.search.decoders import list_schedule
 from rlyard.families.hls.search.passes import critical_first, iterated, sampled, two_way
@@ -12,8 +12,12 @@ SAMPLED_SHARE = 0.2  # of the iterated search's passes, which find it a start
 
 
 def plain_list(problem: Problem) -> Ints:
-    design, keys = problem.design, critical_first(problem.design).forward
-    return solve(problem, lambda units, _: list_schedule(design.forward, units, keys))
+    return keyed_list(problem, critical_first(problem.design).forward)
+
+
+def keyed_list(problem: Problem, keys: Floats) -> Ints:
+    """A lower key goes first."""
+    return solve(problem, lambda units, _: list_schedule(problem.design.forward, units, keys))
 
 
 def two_way_list(problem: Problem) -> Ints:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from rlyard.families.hls.neural.agent import WARM_START
+from rlyard.families.hls.neural.learner import WARM_START
 from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.problem.cases import load_cases
 from rlyard.families.hls.solving.methods import shipped_weights
-from rlyard.families.hls.solving.trained import load_agent
+from rlyard.families.hls.solving.trained import load_learner
 from rlyard.learn.weights import load_weights, save_weights
 
 SCORED = 8  # of each task's validation graphs, which a test makes and scores again
@@ -24,7 +24,7 @@ def export(study: Path, commit: str) -> None:
     for name in ("move", "priority"):
         source = study / f"results/hls/agents/{name}/{params['seeds'][0]}/weights.safetensors"
         weights, description = load_weights(source, "hls")
-        agent, network = load_agent(source)
+        agent, network = load_learner(source)
         provenance = {
             "commit": commit,
             "params": params,

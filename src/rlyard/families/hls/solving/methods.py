@@ -32,9 +32,9 @@ def shipped_weights(agent: str) -> Path:
 
 def chosen_method(method: str | None, weights: Path | None, seconds: float | None) -> str:
     if method is None and weights:
-        from rlyard.families.hls.solving.trained import load_agent
+        from rlyard.families.hls.solving.trained import load_learner
 
-        method = load_agent(weights)[0].kind
+        method = load_learner(weights)[0].settings.kind
     method = DEFAULT if method is None else method
     if method not in METHODS:
         hint = suggestion(str(method).lower(), METHODS)

@@ -2,36 +2,41 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 import numpy as np
-from pydantic import ValidationError
 
 from rlyard.contract import InputError
 from rlyard.families.hls.agents import move, priority
-from rlyard.families.hls.neural.agent import Agent
+from rlyard.families.hls.neural.learner import Learner
 from rlyard.families.hls.neural.network import Network
+from rlyard.families.hls.neural.settings import TrainerSettings
 from rlyard.families.hls.problem.design import Problem
 from rlyard.families.hls.problem.graph import Ints
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import load_agent
 
 
-def load_agent(path: Path) -> tuple[Agent, Network]:
-    weights, description = load_weights(path, "hls")
-    try:
-        stored = description["settings"] | {"init_from": None}
-        agent = {"move": move, "priority": priority}[stored["kind"]].Settings.model_validate(stored)
-    except (KeyError, TypeError, ValidationError) as error:
-        raise InputError(f"{path}: describes no agent that this rlyard can build") from error
-    return agent, agent.restored(weights, str(path))
+def load_learner(path: Path) -> tuple[Learner, Network]:
+    models: dict[str, type[TrainerSettings]] = {
+        "move": move.Settings,
+        "priority": priority.Settings,
+    }
+    settings, weights = load_agent(path, "hls", models)
+    learner = (
+        priority.Priority(settings)
+        if isinstance(settings, priority.Settings)
+        else move.Move(cast(move.Settings, settings))
+    )
+    return learner, learner.restored(weights, str(path))
 
 
 def learned_search(
     path: Path, kind: str, samples: bool, problem: Problem, rng: np.random.Generator
 ) -> Callable[[int, Ints | None], Ints]:
-    agent, network = load_agent(path)
-    if agent.kind != kind:
-        raise InputError(f"{path}: these weights are for {agent.kind}, not {kind}")
-    if samples and isinstance(agent, priority.Settings):
+    agent, network = load_learner(path)
+    if agent.settings.kind != kind:
+        raise InputError(f"{path}: these weights are for {agent.settings.kind}, not {kind}")
+    if samples and isinstance(agent, priority.Priority):
         sample = agent.sampler(network, problem, rng)
         return lambda passes, _: sample(passes)
     return lambda *_: agent.greedy(network, problem)

@@ -10,10 +10,12 @@ from pydantic import Field
 from scipy import special
 from torch import Tensor
 
-from rlyard.contract import Training, Weights
+from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.rollout import reinforce_loss, roll_out
+from rlyard.families.tsp.neural.solvers import policy_solvers
 from rlyard.families.tsp.problem.instance import Floats
+from rlyard.families.tsp.problem.view import Solver
 from rlyard.families.tsp.training import Trainer, TrainerSettings
 
 WARM_UP_MEMORY = 0.8  # of the moving average that is the baseline in the first epoch
@@ -22,8 +24,11 @@ _CELLS_A_BATCH = 2_000_000
 
 class Settings(TrainerSettings):
     epoch_steps: int = Field(50, ge=1)
+    """Steps between tests of whether the policy should replace its frozen copy."""
     challenge_instances: int = Field(256, ge=2)
+    """Held-out instances in each of those tests."""
     significance: float = Field(0.05, gt=0, lt=1)
+    """The copy is replaced below this p-value."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
@@ -56,6 +61,14 @@ def train(settings: Settings, job: Training) -> Weights:
                 held_out.copy_(trainer.draw_instances(len(held_out), settings.max_cities))
             job.record(step, baseline_replaced=float(replaced))
     return policy.export_weights()
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> dict[str, Solver]:
+    return policy_solvers(settings.network, settings.kind, weights, job)
+
+
+def check_start(settings: Settings, weights: Weights) -> None:
+    Policy(settings.network).import_weights(weights, str(settings.init_from))
 
 
 @torch.no_grad()

@@ -5,17 +5,24 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from rlyard.contract import Training, Weights
+from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.tsp.imitation import Imitation
+from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.rollout import reinforce_loss, roll_out
+from rlyard.families.tsp.neural.solvers import policy_solvers
+from rlyard.families.tsp.problem.view import Solver
 from rlyard.families.tsp.training import Trainer, TrainerSettings
 
 
 class Settings(TrainerSettings):
     starts: int = Field(16, ge=2)
+    """Tours sampled on each instance, from different cities."""
     leader_bonus: float = Field(0, ge=0)
+    """Extra weight on an instance's best tour; 0 is plain POMO."""
     entropy_bonus: float = Field(0, ge=0)
+    """A reward for varied tours, in mean edge lengths a nat; 0 is plain POMO."""
     imitation_share: float = Field(0, ge=0, le=1)
+    """The share of the steps, at the start, that imitate local search instead."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
@@ -25,6 +32,14 @@ def train(settings: Settings, job: Training) -> Weights:
         is_warming = step <= settings.imitation_share * settings.steps
         trainer.optimiser.descend(warm_start.loss() if is_warming else pomo_loss(trainer, settings))
     return trainer.policy.export_weights()
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> dict[str, Solver]:
+    return policy_solvers(settings.network, settings.kind, weights, job)
+
+
+def check_start(settings: Settings, weights: Weights) -> None:
+    Policy(settings.network).import_weights(weights, str(settings.init_from))
 
 
 def pomo_loss(trainer: Trainer, settings: Settings) -> Tensor:

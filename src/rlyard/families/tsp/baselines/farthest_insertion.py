@@ -6,7 +6,7 @@ from numba import njit
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
-from rlyard.families.tsp.scoring import score_baseline
+from rlyard.families.tsp.problem.view import Solver, one_by_one
 from rlyard.families.tsp.search.space import distance_matrix
 
 DETERMINISTIC = True
@@ -16,8 +16,8 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score_baseline(job, farthest_insertion)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return one_by_one(farthest_insertion)
 
 
 def farthest_insertion(instance: Instance) -> Tour:

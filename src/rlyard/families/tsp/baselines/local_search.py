@@ -4,16 +4,17 @@ from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.tsp.problem.instance import Instance, Tour
-from rlyard.families.tsp.scoring import score_baseline
+from rlyard.families.tsp.problem.view import Solver, one_by_one
 from rlyard.families.tsp.search.iterated import local_search
 
 
 class Settings(MethodSettings):
     kicks_per_city: float = Field(1, ge=0)
+    """Random changes that the search repairs, for each city. More give shorter tours."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
+def solver(settings: Settings, job: Scoring) -> Solver:
     def solve(instance: Instance) -> Tour:
         return local_search(instance, kicks=settings.kicks_per_city * len(instance), seed=job.seed)
 
-    score_baseline(job, solve)
+    return one_by_one(solve)

@@ -1,7 +1,7 @@
 """Nearest neighbour: from city 0, always go on to the nearest city not yet visited."""
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.tsp.scoring import score_baseline
+from rlyard.families.tsp.problem.view import Solver, one_by_one
 from rlyard.families.tsp.search.space import nearest_neighbour_tour
 
 DETERMINISTIC = True
@@ -11,5 +11,5 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score_baseline(job, nearest_neighbour_tour)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return one_by_one(nearest_neighbour_tour)

@@ -1,6 +1,5 @@
 """The whole network, and its weights as plain arrays."""
 
-import torch
 from torch import Tensor, nn
 
 from rlyard.contract import InputError, Weights
@@ -8,15 +7,14 @@ from rlyard.families.tsp.neural.decoder import Decoder, Tables
 from rlyard.families.tsp.neural.encoder import Encoder
 from rlyard.families.tsp.neural.geometry import Geometry
 from rlyard.families.tsp.neural.settings import NetworkSettings
+from rlyard.learn.networks import load_into, seeded, weights_of
 
 
 class Policy(nn.Module):
     def __init__(self, settings: NetworkSettings, seed: int = 0) -> None:
         super().__init__()
         self.settings = settings
-        # Layers draw their first weights from torch's global generator, which is the caller's.
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+        with seeded(seed):
             self.encoder, self.decoder = Encoder(settings), Decoder(settings)
 
     def forward(self, points: Tensor) -> Tables:
@@ -26,9 +24,10 @@ class Policy(nn.Module):
         return self.decoder(self.encoder(features, geometry), edges, geometry)
 
     def export_weights(self) -> Weights:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+        return weights_of(self)
 
     def import_weights(self, weights: Weights, source: str) -> None:
+        """Spare arrays are refused too, since they come from a deeper network."""
         ours = {name: tuple(tensor.shape) for name, tensor in self.state_dict().items()}
         theirs = {name: array.shape for name, array in weights.items()}
         for name in ours | theirs:
@@ -37,4 +36,4 @@ class Policy(nn.Module):
                     f"{source}: these weights are for another network: {name} is"
                     f" {theirs.get(name, 'absent')} there and {ours.get(name, 'absent')} here"
                 )
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        load_into(self, weights)

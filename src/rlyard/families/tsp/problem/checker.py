@@ -1,10 +1,38 @@
 """Checks and measures tours. It shares no code with anything that builds them."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from rlyard.contract import InvalidAnswer
 from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
+
+
+def as_tour(answer: Any, size: int) -> Tour:
+    """A solver's list, array or tensor as a tour, or else the rule that it breaks."""
+    cities = _plain(answer)
+    if not isinstance(cities, Sequence) or isinstance(cities, str | bytes):
+        raise InvalidAnswer(f"returned {cities!r:.40} in place of a tour")
+    cities = [_plain(city) for city in cities]
+    for city in cities:
+        if type(city) is not int:
+            raise InvalidAnswer(f"returned a tour with {city!r:.40}, which is not an integer")
+        if not 0 <= city < size:
+            raise InvalidAnswer(f"returned a tour with city {city}; the cities are 0 to {size - 1}")
+    if len(cities) != size:
+        hint = "; do not repeat the first" * (len(cities) == size + 1 and cities[0] == cities[-1])
+        raise InvalidAnswer(f"returned a tour of {len(cities)} cities, not {size}{hint}")
+    if len(set(cities)) < size:
+        city, visits = Counter(cities).most_common(1)[0]
+        raise InvalidAnswer(f"returned a tour that visits city {city} {visits} times")
+    return np.array(cities)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def tour_length(instance: Instance, tour: Tour) -> float:
@@ -13,10 +41,10 @@ def tour_length(instance: Instance, tour: Tour) -> float:
         raise ValueError(f"{instance.name}: the tour does not visit each city exactly once")
     if len(tour) == 1:
         return 0.0
-    return math.fsum(_edge_lengths(instance, tour, np.roll(tour, -1)))
+    return math.fsum(edge_lengths(instance, tour, np.roll(tour, -1)))
 
 
-def _edge_lengths(instance: Instance, tails: Tour, heads: Tour) -> Floats:
+def edge_lengths(instance: Instance, tails: Tour, heads: Tour) -> Floats:
     """TSPLIB 95, section 2: each edge is rounded on its own, in double precision."""
     if instance.rule == "EXPLICIT":
         return instance.data[tails, heads]

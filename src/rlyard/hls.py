@@ -1,0 +1,57 @@
+"""All that your own agent or baseline needs for hardware scheduling. See docs/hls.md."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlyard.contract import InputError, Training
+from rlyard.families.hls.problem.cases import Case, load_cases
+from rlyard.families.hls.problem.view import Declined, Problem, Solver, cost, goal_of
+from rlyard.families.hls.scoring import mean_excess
+from rlyard.families.hls.search.lists import keyed_list
+
+__all__ = [
+    "Declined",
+    "Problem",
+    "Solver",
+    "cost",
+    "list_schedule",
+    "training_problems",
+    "validation_excess",
+    "validation_problems",
+]
+
+
+def list_schedule(problem: Problem, priorities: Any) -> NDArray[np.int64]:
+    """A valid schedule from a number for each operation. Cycle by cycle, free units take the ready
+    operations of highest priority; ties go to the lower operation. Under a deadline, this is tried
+    on ever more units until the deadline is met."""
+    plain = priorities.tolist() if hasattr(priorities, "tolist") else priorities
+    keys = -np.array(plain, dtype=np.float64)
+    if keys.shape != (problem.size,):
+        raise ValueError(f"priorities should have the shape ({problem.size},), not {keys.shape}")
+    if np.isnan(keys).any():
+        raise ValueError(f"the priority of operation {np.isnan(keys).argmax()} is NaN")
+    return keyed_list(goal_of(problem), keys)
+
+
+def training_problems(job: Training) -> list[Problem]:
+    """The problems of hls.data.train and hls.train_folders, less those kept for validation."""
+    if not (cases := _cases(job, validation=False)):
+        raise InputError("params.yaml: hls.data.train: has only graphs to validate on; add more")
+    return [Problem(case.name, case.problem) for case in cases]
+
+
+def validation_problems(job: Training) -> list[Problem]:
+    """Every twelfth problem of hls.data.train."""
+    return [Problem(case.name, case.problem) for case in _cases(job, validation=True)]
+
+
+def validation_excess(solver: Solver, job: Training) -> float:
+    """The solver's mean excess over the best known cost on the validation problems, in per cent."""
+    return mean_excess(solver, _cases(job, validation=True), job.name)
+
+
+def _cases(job: Training, *, validation: bool) -> list[Case]:
+    return [case for case in load_cases(job.data.values()) if case.validation == validation]
