@@ -7,10 +7,10 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from hls.problems import limited, optimum, timed
 from hypothesis import given
 from hypothesis import strategies as st
 from jobs import Bench
-from problems import limited, optimum, timed
 from ruamel.yaml import YAML
 from studies import CHECKOUT, Study
 
@@ -103,7 +103,7 @@ def test_validation_is_apart_from_training_and_checks_schedules_too(bench, tmp_p
     parts = [hls.training_problems(job), hls.validation_problems(job)]
     graphs = [problem.edges.tobytes() for part in parts for problem in part]
     assert all(parts) and len(set(graphs)) == len(graphs) == 6
-    with pytest.raises(MethodError, match="mine failed in validation on layered .*starts before"):
+    with pytest.raises(MethodError, match=r"mine failed in validation on layered .*starts before"):
         hls.validation_excess(lambda problem: [0] * problem.size, job)
 
 
