@@ -26,7 +26,7 @@ def cheapest_insertion(problem: tsp.Problem) -> list[int]:
     distances, tour, left = problem.distances(), [0], list(range(1, problem.size))
     while left:
         after = np.roll(tour, -1)
-        detours = distances[np.ix_(tour, left)] + distances[np.ix_(after, left)]
+        detours = distances[tour][:, left] + distances[after][:, left]
         added = detours - distances[tour, after][:, None]
         edge, city = divmod(int(added.argmin()), len(left))
         tour.insert(edge + 1, left.pop(city))

@@ -38,7 +38,7 @@ def training_problems(
     `train_folders`, `folder_share` of the problems are excerpts of their maps. Of the others,
     `clustered_share` are clustered and the rest uniform.
     """
-    least, most = (cities, cities) if np.isscalar(cities) else np.asarray(cities).tolist()
+    least, most = np.broadcast_to(cities, 2).tolist()
     if count < 1 or not 2 <= least <= most:
         raise ValueError(f"count should be 1 or more and cities 2 or more, not {count}, {cities}")
     if not (0 <= clustered_share <= 1 and 0 <= folder_share <= 1):

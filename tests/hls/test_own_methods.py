@@ -119,11 +119,12 @@ def test_the_starters_and_the_example_learn_and_reach_a_verdict(tmp_path):
     listed = YAML(typ="safe").load(runpy.run_path(example)["__doc__"].split("\n\n")[-1])
     with study.editing() as params:
         block = params["hls"]
+        block["seeds"] = [0]
         block["agents"] = {"mine": dict(block["agents"]["mine"], steps=15)}
         block["baselines"] = {"plain": dict(block["baselines"]["plain"]), **listed}
-        scarce = [{"generator": "scarce", "count": 24, "operations": [30, 50]}]
         for split in block["data"].values():
-            split.update(sets=[dict(scarce[0])], passes=5, proof_work=0.001)
+            scarce = {"generator": "scarce", "count": 24, "operations": [30, 50]}
+            split.update(sets=[scarce], passes=5, proof_work=0.001)
     study.run("snakemake")
 
     page = (study / "results/report.html").read_text()

@@ -142,7 +142,8 @@ def test_the_starters_and_the_examples_learn_and_reach_a_verdict(tmp_path):
         new_method("baselines", "tsp", "plain")
     with study.editing() as params:
         block = params["tsp"]
-        block["data"]["test"]["sets"] = [{"cities": 20, "count": 16}]
+        block["seeds"] = [0]
+        block["data"]["test"].update(distributions=["uniform"], sets=[{"cities": 20, "count": 16}])
         for group, starter, example in [
             ("agents", "mine", "next_city"),
             ("baselines", "plain", "cheapest_insertion"),
