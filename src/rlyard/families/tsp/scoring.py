@@ -79,7 +79,8 @@ def _batches(cases: Sequence[Case], most: int) -> Iterator[list[Case]]:
 
 
 def _solve(solver: Solver, batch: list[Case], job: Scoring, stopwatch: Stopwatch) -> list[Tour]:
-    problems, fault = [Problem(case.instance) for case in batch], None
+    problems = [Problem(case.instance) for case in batch]
+    fault: BaseException | None = None
     try:
         with stopwatch:
             answers = _one_each(solver(problems), len(batch))
