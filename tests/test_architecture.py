@@ -10,9 +10,9 @@ from studies import CHECKOUT
 PACKAGE = CHECKOUT / "src/rlyard"
 FAMILIES = [path.parent.name for path in PACKAGE.glob("families/*/__init__.py")]
 MAY_IMPORT = {
-    "study": {"study", "report", "learn", "contract"},
+    "study": {"study", "report", "learn", "files", "contract"},
     "report": {"report", "contract"},
-    "learn": {"learn", "contract"},
+    "learn": {"learn", "files", "contract"},
     "files": {"files", "contract"},
     **{f"families/{name}": {f"families.{name}", "learn", "files", "contract"} for name in FAMILIES},
 }
@@ -53,7 +53,10 @@ def test_imports_point_one_way(folder, allowed):
     assert files
     for file in files:
         package = ".".join(file.parent.relative_to(PACKAGE.parent).parts)
-        assert imported_parts(file.read_bytes(), package) <= allowed, file
+        # A starter is copied into users' studies, so it has only the public names.
+        public = {"contract", folder.removeprefix("families/")}
+        limit = public if file.parent.name == "starters" else allowed
+        assert imported_parts(file.read_bytes(), package) <= limit, file
 
 
 def test_shared_code_names_no_family():

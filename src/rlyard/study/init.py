@@ -75,7 +75,7 @@ def init_study(
         else:
             yaml.dump(params, PARAMS)
             add_assets(list(params))
-            for family in params:  # or `cp mine.py agents/tsp` would make a file of that name
+            for family in params:  # or `cp mine.py agents/FAMILY` would make a file of that name
                 Path("agents", family).mkdir()
             specs = Specs(read_params())
             write_stage_files(specs)
