@@ -35,30 +35,35 @@ def settings_of(preset: str, agent: str) -> Any:
 def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
     import torch
 
+    from rlyard.families.bbo.agents import gleet, rlde_afl
     from rlyard.families.bbo.neural.steering import Steered
-    from rlyard.families.bbo.problems.batch import Batch, Problem
-    from rlyard.families.bbo.problems.catalogue import Function
+    from rlyard.families.bbo.problems.batch import Batch
+    from rlyard.families.bbo.problems.catalogue import Case, Function
     from rlyard.families.bbo.running import run_batch, seeded
-    from rlyard.families.bbo.training.episodes import Episodes
+    from rlyard.families.bbo.training.loop import Episodes
     from rlyard.learn.ppo import Ppo
 
     torch.set_flush_denormal(True)
-    agent, generator = settings_of("paper", name), seeded("cpu", 0, "benchmark")
-    network, shared = agent.untrained(0), {"dimension": 10, "budget": 20_000, "instances": []}
+    settings, generator = settings_of("paper", name), seeded("cpu", 0, "benchmark")
+    design = (gleet if settings.kind == "gleet" else rlde_afl).design(settings)
+    network, shared = design.untrained(0), {"dimension": 10, "budget": 20_000, "instances": []}
     problems = [
-        Problem(Function(task="bbob", suite="bbob", number=number, **shared), instance)
+        Case(Function(task="bbob", suite="bbob", number=number, **shared), instance)
         for instance, number in enumerate(sorted(numbers), start=1)
     ]
 
-    def roll_out(batch: list[Problem]) -> None:
-        run_batch(partial(Steered, agent, network), Batch(batch, "cpu"), generator)
+    def roll_out(batch: list[Case]) -> None:
+        run_batch(partial(Steered, design, network), Batch(batch, "cpu"), generator)
 
-    def train(batch: list[Problem]) -> None:
-        ppo = Ppo(network, agent.ppo, 1000, generator)
-        episodes = Episodes(agent, network, Batch(batch, "cpu"), torch.zeros(len(batch)), generator)
-        episodes.learn(ppo)
+    def train(batch: list[Case]) -> None:
+        ppo = Ppo(network, settings.ppo, 1000, generator)
+        slots = torch.zeros(len(batch))
+        episodes = Episodes(design, network, Batch(batch, "cpu"), slots, generator)
+        while episodes.generations_left:
+            rollout, decisions = episodes.play(settings.ppo.horizon)
+            ppo.update(rollout, partial(episodes.assess, decisions), episodes.values)
 
-    def timed(work: Any, batches: list[list[Problem]]) -> float:
+    def timed(work: Any, batches: list[list[Case]]) -> float:
         started = time.process_time()
         for batch in batches:
             work(batch)

@@ -6,15 +6,15 @@ from statistics import fmean
 
 import torch
 
-from rlyard.families.bbo.problems.batch import Problem, batches
-from rlyard.families.bbo.problems.catalogue import Function
+from rlyard.families.bbo.problems.batch import batches
+from rlyard.families.bbo.problems.catalogue import Case, Function
 from rlyard.families.bbo.running import run_batch, seeded
-from rlyard.families.bbo.search.arena import Arena
+from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 
-def arena(episodes=2, dimension=4, budget=1000, seed=0, device="cpu"):
+def episode_batch(episodes=2, dimension=4, budget=1000, seed=0, device="cpu"):
     generator = torch.Generator(device).manual_seed(seed)
-    return Arena(episodes=episodes, dimension=dimension, budget=budget, generator=generator)
+    return EpisodeBatch(episodes=episodes, dimension=dimension, budget=budget, generator=generator)
 
 
 def function(number, dimension=10, budget=2000, suite="bbob"):
@@ -30,7 +30,7 @@ def function(number, dimension=10, budget=2000, suite="bbob"):
 
 
 def runs(start, problem, count=8, device="cpu"):
-    problems = [Problem(problem, instance + 1) for instance in range(count)]
+    problems = [Case(problem, instance + 1) for instance in range(count)]
     generator = seeded(device, 0, "test")
     return [run for b in batches(problems, device) for run in run_batch(start, b, generator)]
 

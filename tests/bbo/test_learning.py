@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from functools import partial
 from statistics import fmean
 from typing import get_args
@@ -9,20 +10,23 @@ from bbo.searches import Job, function, log_error, runs
 from studies import CHECKOUT
 
 from rlyard.contract import InputError
+from rlyard.families.bbo import FAMILY
 from rlyard.families.bbo.agents import gleet, rlde_afl
+from rlyard.families.bbo.checker import Checker
 from rlyard.families.bbo.evaluate import evaluate
 from rlyard.families.bbo.generate import generate
-from rlyard.families.bbo.neural.agent import TRAINED_ON, Reward
+from rlyard.families.bbo.neural.design import TRAINED_ON
+from rlyard.families.bbo.neural.settings import Reward
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problems.batch import Batch, Problem
-from rlyard.families.bbo.problems.catalogue import load_functions, save_functions
+from rlyard.families.bbo.problems.batch import Batch
+from rlyard.families.bbo.problems.catalogue import Case, load_functions, save_functions
 from rlyard.families.bbo.running import run_batch, seeded
 from rlyard.families.bbo.settings import DataSettings
 from rlyard.families.bbo.solving.export import validation_log_error
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
-from rlyard.families.bbo.solving.populations import load_agent
-from rlyard.families.bbo.training.curriculum import Curriculum
-from rlyard.families.bbo.training.rewards import reward
+from rlyard.families.bbo.solving.populations import load_network
+from rlyard.families.bbo.training.loop import Curriculum, reward
+from rlyard.learn.networks import weights_of
 from rlyard.learn.weights import load_weights
 from rlyard.study.init import init_study
 from rlyard.study.stage.params import family_params, read_params
@@ -34,10 +38,19 @@ DEVICES = [
 DEFAULT = family_params(read_params(CHECKOUT / "params.yaml"), "bbo")
 
 
+def solver_of(name, device="cpu"):
+    job = Job(None, device=device)
+    if name in DEFAULT.outline.agents:
+        module, settings = DEFAULT.method("agents", name)
+        return module.solver(settings, None, job)
+    module, settings = DEFAULT.method("baselines", name)
+    return module.solver(settings, job)
+
+
 def trained(module, folder, functions, /, *, job=None, **settings):
     save_functions(folder, functions)
     agent = module.Settings(**{"kind": "", "validations": 1, "trains_on": ["bbob"]} | settings)
-    return agent, module.train(agent, job or Job(folder))
+    return module.design(agent), module.train(agent, job or Job(folder))
 
 
 @pytest.mark.slow
@@ -104,7 +117,7 @@ def test_training_goes_on_from_given_weights_and_remembers_what_they_saw(tmp_pat
 
     save_functions(tmp_path, [function(3).model_copy(update={"held_out": True})])
     with pytest.raises(InputError, match="mine was trained on f3"):
-        evaluate(agent, end, job)
+        evaluate(agent.settings, end, job)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +132,7 @@ def test_training_that_cannot_work_is_refused(tmp_path, settings, message):
 def test_the_curriculum_serves_every_function_in_batches_of_one_dimension():
     functions = [function(number, dimension) for number in (1, 2, 3) for dimension in (10, 20)]
     agent = rlde_afl.Settings(kind="", functions=2, episodes=3)
-    curriculum = Curriculum(agent, "", functions, seed=0)
+    curriculum = Curriculum(agent, functions, seed=0)
     batches = [curriculum.draw() for _ in range(30)]
     assert all(len({problem.function.dimension for problem in batch}) == 1 for batch, _ in batches)
     assert np.ptp(np.bincount(np.concatenate([places for _, places in batches]))) <= 3
@@ -140,13 +153,8 @@ def test_the_rewards():
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", [*DEFAULT.outline.baselines, *DEFAULT.outline.agents])
 def test_every_method_gets_exactly_the_budget(name, device):
-    _, settings = DEFAULT.method("agents" if name in AGENTS else "baselines", name)
-    start = (
-        partial(Steered, settings, settings.untrained(0).to(device))
-        if name in AGENTS
-        else settings.start
-    )
-    batch, asked = Batch([Problem(function(24, budget=777), 1)], device), []
+    start = solver_of(name, device).start_on("bbob")
+    batch, asked = Batch([Case(function(24, budget=777), 1)], device), []
     costs = batch.costs
     batch.costs = lambda points: asked.append(points.clone()) or costs(points)
     [run] = run_batch(start, batch, seeded(device, 0, ""))
@@ -155,10 +163,33 @@ def test_every_method_gets_exactly_the_budget(name, device):
     assert run.error == pytest.approx((costs(points).min() - batch.optima).item())
 
 
+@pytest.mark.parametrize("budget", [7, 333])
+@pytest.mark.parametrize("name", [*DEFAULT.outline.baselines, *DEFAULT.outline.agents])
+def test_every_method_is_a_public_solver_too(name, budget):
+    checker, asked = Checker(Case(function(24, 3, budget), 1)), []
+    evaluate = checker.evaluate
+    checker.evaluate = lambda points: asked.append(points) or evaluate(points)
+    checker.run(solver_of(name), np.random.default_rng(0), nullcontext)
+    points = np.concatenate(asked)
+    assert points.shape == (budget, 3) and 1 < np.abs(points).max() <= 5
+
+
+@pytest.mark.parametrize("kind", FAMILY.agents)
+def test_only_weights_of_the_same_network_may_start_an_agent(kind):
+    module = DEFAULT.family.module(FAMILY.agents[kind])
+    settings = module.Settings(kind=kind, init_from="old.safetensors")
+    wider = module.Settings(kind=kind, network={"width": 32})
+    fitting, other = (weights_of(module.design(s).untrained(0)) for s in (settings, wider))
+    module.check_start(settings, fitting)
+    for weights in (other, fitting | {"spare": np.zeros(1)}, {}):
+        with pytest.raises(InputError, match=r"old.safetensors: these weights are for another"):
+            module.check_start(settings, weights)
+
+
 @pytest.mark.slow
 def test_the_baselines_have_their_known_strengths():
     def error(name, number):
-        start = DEFAULT.method("baselines", name)[1].start
+        start = solver_of(name).start
         return np.median([run.error for run in runs(start, function(number, budget=20_000), 5)])
 
     assert error("l_shade", 3) == error("shade", 2) == 1e-8
@@ -188,7 +219,7 @@ def test_shipped_weights_score_what_they_say(tmp_path, name):
     ],
 )
 def test_shipped_weights_beat_an_untrained_network(name, suite, numbers, count, bar):
-    agent, shipped = load_agent(shipped_weights(name))
+    agent, shipped = load_network(shipped_weights(name))
     functions = [function(number, budget=20_000, suite=suite) for number in numbers]
     after, before = (
         fmean(log_error(partial(Steered, agent, network), f, count) for f in functions)

@@ -2,7 +2,7 @@ import math
 
 import pytest
 import torch
-from bbo.searches import arena
+from bbo.searches import episode_batch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,12 +22,13 @@ AGENTS = {
 
 def small(name, design, **settings):
     module, backbone = AGENTS[name]
-    return module.Settings(kind="", backbone=backbone, network={"design": design}, **settings)
+    settings |= {"backbone": backbone, "network": {"design": design}}
+    return module.design(module.Settings(kind="", **settings))
 
 
 def test_the_original_networks_have_the_published_sizes():
     def sizes(module, **settings):
-        network = module.Settings(kind="", **settings).untrained(0)
+        network = module.design(module.Settings(kind="", **settings)).untrained(0)
         return [sum(p.numel() for p in part.parameters()) for part in network.children()]
 
     original = {"design": "original"}
@@ -79,7 +80,7 @@ def test_the_policy_cannot_tell_the_optimums_value(name, design):
     agent = small(name, design, hold=2)
 
     def observations(optimum):
-        search = Steered(agent, agent.untrained(0), arena(budget=180))
+        search = Steered(agent, agent.untrained(0), episode_batch(budget=180))
         for _ in range(15):
             # Whole numbers, so that adding the optimum rounds nothing.
             search.tell((1e6 * search.ask().square().sum(-1)).round() + optimum)
@@ -88,7 +89,7 @@ def test_the_policy_cannot_tell_the_optimums_value(name, design):
     assert observations(0).isfinite().all() and observations(0).equal(observations(-12345))
 
 
-def test_the_critics_secrets_do_not_reach_the_actor():
+def test_the_critics_inputs_do_not_reach_the_actor():
     network, observation = small("rlde_afl", "summary").untrained(0), torch.randn(2, 12, 29)
     (first, one), (second, other) = (
         network(observation, torch.full((2, 2), s)) for s in (1.0, 2.0)
@@ -98,7 +99,7 @@ def test_the_critics_secrets_do_not_reach_the_actor():
 
 def test_gleets_features_are_the_papers():
     agent = small("gleet_pso", "original", hold=1)
-    search = Steered(agent, agent.untrained(0), arena(episodes=1, budget=120))
+    search = Steered(agent, agent.untrained(0), episode_batch(episodes=1, budget=120))
     history = []
     for _ in range(6):
         points = search.ask()
@@ -126,7 +127,7 @@ def test_gleets_features_are_the_papers():
 def test_actions_follow_the_distribution_that_ppo_assumes():
     controls = small("rlde_afl", "summary").controls
     outputs = torch.randn(1, 1, 27, generator=torch.Generator().manual_seed(0))
-    choices, draws = controls.sample(outputs, arena(episodes=1), 20_000)
+    choices, draws = controls.sample(outputs, episode_batch(episodes=1), 20_000)
     mutation, crossover, means, spreads = outputs[0, 0].split([14, 3, 5, 5])
     normal = torch.distributions.Normal((1 + means.tanh()) / 2, 0.1 + 0.3 * (1 + spreads.tanh()))
     assert torch.allclose(choices[0, :, 0, 0].bincount() / 20_000, mutation.softmax(0), atol=0.01)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from bbo.searches import arena
+from bbo.searches import episode_batch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,13 +36,15 @@ def sphere(points):
 
 
 def random_action(evolution):
-    a, size, settings = evolution.arena, evolution.size, evolution.settings
+    a, size, settings = evolution.batch, evolution.size, evolution.settings
     choices = [a.below(len(pool), size) for pool in (settings.mutations, settings.crossovers)]
     return Action(torch.stack(choices, -1), a.uniform(size, 5))
 
 
 def evolved(generations=3, episodes=2, dimension=4, seed=0, **settings):
-    evolution = Evolution(EvolutionSettings(**settings), arena(episodes, dimension, seed=seed))
+    evolution = Evolution(
+        EvolutionSettings(**settings), episode_batch(episodes, dimension, seed=seed)
+    )
     evolution.tell(sphere(evolution.trials))
     for _ in range(generations):
         evolution.vary(random_action(evolution))
@@ -54,12 +56,12 @@ def test_every_mutation_follows_its_formula():
     assert list(FORMULAS) == list(MUTATIONS)
     evolution = evolved(population=42)
     chosen = (torch.arange(42) % 14).expand(2, -1)
-    f, p, f2 = evolution.arena.uniform(42, 3).unbind(-1)
+    f, p, f2 = evolution.batch.uniform(42, 3).unbind(-1)
     members = evolution._partners(chosen, evolution.costs.argsort(1), p)
-    donors = Mutations(list(MUTATIONS), arena(seed=7)).donors(
+    donors = Mutations(list(MUTATIONS), episode_batch(seed=7)).donors(
         evolution.pool, members, chosen, f, f2
     )
-    k = arena(seed=7).uniform(42)
+    k = episode_batch(seed=7).uniform(42)
     for e, i in np.ndindex(2, 42):
         values = {name: evolution.pool[e, index[e, i]].numpy() for name, index in members.items()}
         values |= {"F": f[e, i].item(), "F2": f2[e, i].item(), "K": k[e, i].item()}
@@ -70,7 +72,7 @@ def test_every_mutation_follows_its_formula():
 @given(st.integers(6, 40), st.integers(0, 3), st.integers(0, 1000))
 def test_partners_are_who_they_should_be(size, generations, seed):
     evolution = evolved(generations, population=size, seed=seed)
-    p = evolution.arena.uniform(size)
+    p = evolution.batch.uniform(size)
     drawn = {}
     for name in ("topographical", "proximity"):
         chosen = torch.full((2, size), list(MUTATIONS).index(name))
@@ -92,7 +94,7 @@ def test_partners_are_who_they_should_be(size, generations, seed):
 
 
 def test_partners_are_drawn_with_the_right_chances():
-    many = arena(episodes=1000)
+    many = episode_batch(episodes=1000)
     draws = [
         partners.random_partners(many, 6, many.counters(1) + 4, ["r1", "a1"]) for _ in range(300)
     ]
@@ -112,7 +114,7 @@ def test_partners_are_drawn_with_the_right_chances():
 
 @given(st.integers(1, 12), st.floats(0, 1, width=32), st.integers(0, 1000))
 def test_crossovers_follow_their_rules(dimension, rate, seed):
-    a = arena(episodes=1, seed=seed)
+    a = episode_batch(episodes=1, seed=seed)
     starts, draws, rates = a.below(dimension, 8), a.uniform(8, dimension), torch.full((1, 8), rate)
     binomial, exponential = (
         crossover_mask(rates, torch.full((1, 8), kind), starts, draws)[0] for kind in (False, True)
@@ -131,7 +133,7 @@ def test_crossovers_follow_their_rules(dimension, rate, seed):
 def test_at_rate_zero_one_coordinate_changes_in_the_right_parent(crossover):
     evolution = evolved(0, population=30, mutations=["rand_1"], crossovers=[crossover])
     evolution.vary(
-        Action(evolution.arena.counters(30, 2), torch.tensor([0.5, 1, 1, 0, 0.1]).expand(2, 30, 5))
+        Action(evolution.batch.counters(30, 2), torch.tensor([0.5, 1, 1, 0, 0.1]).expand(2, 30, 5))
     )
     for e, i in np.ndindex(2, 30):
         parents = evolution.costs[e].argsort()[:3] if crossover == "p_binomial" else [i]
@@ -141,7 +143,7 @@ def test_at_rate_zero_one_coordinate_changes_in_the_right_parent(crossover):
 @pytest.mark.parametrize("boundary", ["midpoint", "redraw"])
 def test_repair_moves_only_what_is_outside(boundary):
     evolution = evolved(0, population=50, boundary=boundary)
-    donors = 3 * evolution.arena.points(50)
+    donors = 3 * evolution.batch.points(50)
     repaired, outside = evolution._repair(donors.clone()), donors.abs() > 1
     assert repaired[~outside].equal(donors[~outside]) and repaired.abs().max() < 1
     halfway = (evolution.positions + donors.sign()) / 2
@@ -174,12 +176,12 @@ def test_a_particle_moves_by_the_formula(group_size):
     settings = SwarmSettings(
         population=12, groups=group_size and {"size": group_size}, boundary="clip", speed_limit=0.2
     )
-    swarm, groupings = Swarm(settings, arena(episodes=1, budget=240)), set()
+    swarm, groupings = Swarm(settings, episode_batch(episodes=1, budget=240)), set()
     swarm.tell(sphere(swarm.trials))
     for step in range(1, 20):
-        shares, before = swarm.arena.uniform(12, 1), swarm.arena.generator.get_state()
-        draws = swarm.arena.uniform(12, 2)[0]
-        swarm.arena.generator.set_state(before)
+        shares, before = swarm.batch.uniform(12, 1), swarm.batch.generator.get_state()
+        draws = swarm.batch.uniform(12, 2)[0]
+        swarm.batch.generator.set_state(before)
         x, v, own = swarm.trials[0], swarm.velocities[0].clone(), swarm.positions[0]
         groups = swarm.members.view(-1, group_size if group_size and step < 18 else 12).tolist()
         groupings.add(str(swarm.members))
@@ -197,7 +199,7 @@ def test_a_particle_moves_by_the_formula(group_size):
 
 
 def test_the_boundary_rules():
-    points, a = torch.tensor([[[-1.25, 0.1, 1.5]]], dtype=torch.float64), arena(1, 3)
+    points, a = torch.tensor([[[-1.25, 0.1, 1.5]]], dtype=torch.float64), episode_batch(1, 3)
     expected = {"wrap": [0.75, 0.1, -0.5], "clip": [-1, 0.1, 1], "mirror": [-0.75, 0.1, 0.5]}
     for rule, values in expected.items():
         assert confine(points, rule, a).flatten().tolist() == values

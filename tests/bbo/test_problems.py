@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import ioh
 import numpy as np
@@ -11,9 +12,9 @@ from hypothesis import strategies as st
 from rlyard.contract import InputError
 from rlyard.families.bbo.baselines import shade
 from rlyard.families.bbo.generate import generate
-from rlyard.families.bbo.problems.batch import Batch, Problem
+from rlyard.families.bbo.problems.batch import Batch
 from rlyard.families.bbo.problems.box import WORST, tame
-from rlyard.families.bbo.problems.catalogue import load_functions
+from rlyard.families.bbo.problems.catalogue import Case, load_functions
 from rlyard.families.bbo.problems.cec import CecInstances
 from rlyard.families.bbo.settings import DataSettings
 from rlyard.families.bbo.targets import Run
@@ -28,9 +29,7 @@ DEVICES = [
 @pytest.mark.parametrize("dimension", [2, 10, 40])
 def test_bbob_equals_ioh(dimension, device):
     rng = np.random.default_rng(dimension)
-    problems = [
-        Problem(function(f, dimension), i) for f in range(1, 25) for i in (1, 3, 1002, 2050)
-    ]
+    problems = [Case(function(f, dimension), i) for f in range(1, 25) for i in (1, 3, 1002, 2050)]
     truths = [ioh.get_problem(p.function.number, p.instance, dimension) for p in problems]
     # Points all over the box and beyond it, and at every distance from the optimum.
     points = rng.uniform(-6, 6, (len(problems), 40, dimension))
@@ -203,7 +202,9 @@ def test_a_run_goes_on_below_the_best_value_seen(tmp_path):
     [mine] = generated(
         tmp_path, "test", bbob_functions=[], own_file=str(tmp_path / "mine.py"), own=own
     )
-    [run] = runs(shade.shrinking(3, 2000).start, mine.model_copy(update={"budget": 2000}), 1)
+    [run] = runs(
+        partial(shade.Shade, shade.shrinking(3, 2000)), mine.model_copy(update={"budget": 2000}), 1
+    )
     assert mine.own.reference > 1.001 and mine.own.reference + run.errors[-1] == pytest.approx(1)
 
 

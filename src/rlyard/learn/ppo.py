@@ -14,16 +14,27 @@ from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 
 class PpoSettings(OptimiserSettings):
     optimiser: Literal["muon", "adam"] = "adam"
+    """Adam for all the weights, or Muon for the matrices."""
     horizon: int | None = Field(None, ge=1)
+    """Decisions between updates; null is a whole episode."""
     epochs: int = Field(2, ge=1)
+    """Passes over those decisions."""
     minibatches: int = Field(4, ge=1)
+    """Gradient steps in a pass."""
     discount: float = Field(1.0, ge=0, le=1)
+    """The worth of a reward that comes one decision later."""
     gae_lambda: float = Field(0.9, ge=0, le=1)
+    """How far advantages rely on rewards and not on the critic; 1 gives n-step returns."""
     advantages: Literal["standardised", "fresh"] = "standardised"
+    """Standardised against like episodes, or fresh from the present critic at every pass."""
     clip: float = Field(0.2, gt=0)
+    """How far from 1 the probability ratio may move and still gain."""
     clip_value: bool = False
+    """Whether to clip the critic's change too."""
     own_credit: float = Field(0, ge=0)
+    """The weight of each team member's own progress, at the start; 0 is off."""
     final_own_credit: float = Field(0, ge=0)
+    """That weight at the end. It moves there steadily."""
 
     @model_validator(mode="after")
     def _fresh_advantages_need_whole_episodes(self) -> Self:

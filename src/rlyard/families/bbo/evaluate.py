@@ -1,71 +1,28 @@
-"""Scores a trained agent, and the same agent as it was before training."""
+"""Scores an own agent that brings no solver, since it trains a packaged agent's network."""
 
-from collections import defaultdict
-from functools import partial
-
-import numpy as np
-import torch
-from torch import Tensor
-
-from rlyard.contract import InputError, Scoring, Weights
-from rlyard.families.bbo.neural.agent import TRAINED_ON, Agent
-from rlyard.families.bbo.neural.layers import Network
-from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problems.catalogue import Function, load_functions
-from rlyard.families.bbo.records import save_choices
-from rlyard.families.bbo.running import Start
+from rlyard.contract import AgentSettings, InputError, Scoring, Weights
+from rlyard.families.bbo.agents import gleet, rlde_afl
+from rlyard.families.bbo.neural.agent import Agent
+from rlyard.families.bbo.neural.design import Design
+from rlyard.families.bbo.neural.solver import steered_solver
 from rlyard.families.bbo.scoring import score
-from rlyard.families.bbo.search.arena import Arena
-from rlyard.families.bbo.search.backbone import Action
-
-Log = dict[tuple[str, int], list[Tensor]]  # by what was chosen, and the decision's number
 
 
-def evaluate(agent: Agent, weights: Weights, job: Scoring) -> None:
-    functions = load_functions(job.data["generated"])
-    _require_unseen(functions, weights, job.name)
-    device = job.device
-    trained, untrained = (
-        agent.trained(weights, job.name).to(device),
-        agent.untrained(job.seed).to(device),
+def evaluate(settings: AgentSettings, weights: Weights, job: Scoring) -> None:
+    design = _design(settings, job.name)
+    for given in (weights, None):
+        score(steered_solver(design, given, job), job, variant="", untrained=given is None)
+
+
+def _design(settings: AgentSettings, name: str) -> Design:
+    match settings:
+        case gleet.Settings():
+            return gleet.design(settings)
+        case rlde_afl.Settings():
+            return rlde_afl.design(settings)
+        case Agent():
+            return settings.design()
+    raise InputError(
+        f"{name}: its file needs `solver(settings, weights, job)`, since its Settings are"
+        " neither gleet's nor rlde_afl's"
     )
-    tasks = [function.task for function in functions]
-    watched = next((task for task in tasks if task in agent.trains_on), tasks[0])
-    log: Log = defaultdict(list)
-
-    def start_on(task: str) -> Start:
-        search = partial(_Watched, log) if task == watched else Steered
-        return partial(search, agent, trained)
-
-    score(start_on, job)
-    score(lambda task: partial(Steered, agent, untrained), job, untrained=True)
-
-    series: dict[str, list[float]] = defaultdict(list)
-    for (name, _), values in log.items():
-        series[f"{watched}/{name}"].append(torch.cat(values).mean().item())
-    save_choices(job.out, {name: np.array(values, np.float32) for name, values in series.items()})
-
-
-class _Watched(Steered):
-    """Logs what the network chooses."""
-
-    def __init__(self, log: Log, agent: Agent, network: Network, arena: Arena) -> None:
-        super().__init__(agent, network, arena)
-        self.log, self.decisions = log, 0
-
-    def plan(self, outputs: Tensor) -> Action:
-        tendencies = self.controls.tendencies(outputs)
-        tendencies["time/progress"] = outputs.new_tensor([self.backbone.progress])
-        for name, values in tendencies.items():
-            self.log[name, self.decisions].append(values)
-        self.decisions += 1
-        return super().plan(outputs)
-
-
-def _require_unseen(functions: list[Function], weights: Weights, name: str) -> None:
-    for function in functions:
-        if function.held_out and function.number in weights[TRAINED_ON]:
-            raise InputError(
-                f"params.yaml: bbo.data.test.held_out: {name} was trained on f{function.number},"
-                " so that is not unseen; hold out the same functions under bbo.data.train"
-            )

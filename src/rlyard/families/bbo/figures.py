@@ -9,7 +9,7 @@ from matplotlib import colormaps
 
 from rlyard.contract import Results
 from rlyard.families.bbo.problems.catalogue import Function, load_functions
-from rlyard.families.bbo.records import is_an_agents, load_runs
+from rlyard.families.bbo.records import Record, is_an_agents, load_runs
 from rlyard.families.bbo.reporting.choices import choices
 from rlyard.families.bbo.reporting.iohanalyzer import write_archive
 from rlyard.families.bbo.reporting.progress import Methods, convergence, runtime_distributions
@@ -25,11 +25,13 @@ def draw(results: Results) -> None:
     agents = {
         name: folders for name, folders in results.outputs.items() if is_an_agents(folders[0])
     }
-    methods = {
-        name: [record for folder in folders for record in load_runs(folder, functions)]
-        for name, folders in results.outputs.items()
-    }
-    styles = _styles(list(agents), [name for name in methods if name not in agents])
+    methods: dict[str, list[Record]] = {}
+    for name, folders in results.outputs.items():
+        for folder in folders:
+            for variant, record in load_runs(folder, functions):
+                methods.setdefault(f"{name}/{variant}" if variant else name, []).append(record)
+    learned = [method for method in methods if method.partition("/")[0] in agents]
+    styles = _styles(learned, [method for method in methods if method not in learned])
 
     results.add_figure(
         "runtimes",
@@ -67,6 +69,9 @@ def _errors(functions: Sequence[Function], methods: Methods) -> list[list[str]]:
         rows.append([function.name + (" (unseen)" if function.held_out else "")])
         for records in methods.values():
             errors = np.array([r.run.error for r in records if r.function is function])
+            if not len(errors):
+                rows[-1].append("declined")
+                continue
             unit = errors.max()  # the squares of huge errors would overflow
             deviation = unit * (errors / unit).std(ddof=min(1, len(errors) - 1))
             rows[-1].append(f"{errors.mean():.3g} ± {deviation:.2g}")
@@ -93,7 +98,7 @@ def _notes(functions: Sequence[Function], methods: Methods) -> Iterator[str]:
                 " on it measures its rewards from the best value seen so far."
             )
         for method, records in methods.items():
-            lowest = min(r.run.errors[-1] for r in records if r.function is function)
+            lowest = min((r.run.errors[-1] for r in records if r.function is function), default=0)
             if lowest < -FINAL_TARGET:
                 yield (
                     f"On {function.task}, {method} found {(reference + lowest) * scale:.10g}, which"

@@ -1,6 +1,7 @@
 """The value from which the errors of a user's function are measured."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -27,7 +28,9 @@ def reference_value(file: str, own: OwnFunction, budget: int) -> float:
     else:
         searches: list[RestartingCma | OneEpisode] = [
             RestartingCma(CmaSettings(), dimension, rng),
-            OneEpisode(shade.shrinking(dimension, effort).start, dimension, effort, rng),
+            OneEpisode(
+                partial(shade.Shade, shade.shrinking(dimension, effort)), dimension, effort, rng
+            ),
         ]
         best = min(probes.min(), *(_lowest(search, objective, effort) for search in searches))
     if best > HUGE:

@@ -1,25 +1,61 @@
-"""Runs a search on a batch of problems. This, and not the search, counts the budget."""
+"""The packaged methods' faster path: one search for a whole batch of problems, in torch."""
 
-import hashlib
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from rlyard.families.bbo.problems.batch import Batch
-from rlyard.families.bbo.search.arena import Arena, Search
+from rlyard.families.bbo.checker import Solving, stream
+from rlyard.families.bbo.problems.batch import MOST_EPISODES, Batch
+from rlyard.families.bbo.problems.box import Array, Box
+from rlyard.families.bbo.search.episodes import BatchedSearch, EpisodeBatch
+from rlyard.families.bbo.search.single import OneEpisode
+from rlyard.families.bbo.solvers import Problem, Search
 from rlyard.families.bbo.targets import FINAL_TARGET, Run
 
-Start = Callable[[Arena], Search]
+Start = Callable[[EpisodeBatch], BatchedSearch]
+
+
+@dataclass
+class BatchedSolver:
+    """A Solver like any other, which scoring knows how to run on many problems at once."""
+
+    start: Start
+    batch_size: int = MOST_EPISODES
+    most_runs: int | None = None  # of evaluation.runs
+
+    def __call__(self, problem: Problem) -> Search:
+        return _InBounds(self.start, problem)
+
+    def start_on(self, task: str) -> Start:
+        return self.start
+
+    def choices(self) -> dict[str, NDArray[np.float32]]:
+        """What it chose in the runs so far, for the report."""
+        return {}
+
+
+class _InBounds:
+    def __init__(self, start: Start, problem: Problem) -> None:
+        self.search = OneEpisode(start, problem.dimension, problem.budget, problem.generator)
+        self.box, self.budget = Box(problem.lower, problem.upper), problem.budget
+
+    def ask(self) -> Array:
+        return self.box.points(self.search.ask()[: self.budget])
+
+    def tell(self, costs: Array) -> None:
+        self.search.tell(np.array(costs, dtype=np.float64))
 
 
 def seeded(device: str, seed: int, purpose: str) -> torch.Generator:
-    """Each purpose has a stream of its own."""
-    digest = hashlib.sha256(f"{seed} {purpose}".encode()).digest()
-    return torch.Generator(device).manual_seed(int.from_bytes(digest[:7]))
+    return torch.Generator(device).manual_seed(stream(seed, purpose))
 
 
-def arena_for(batch: Batch, generator: torch.Generator) -> Arena:
-    return Arena(
+def episodes_on(batch: Batch, generator: torch.Generator) -> EpisodeBatch:
+    return EpisodeBatch(
         episodes=len(batch.problems),
         dimension=batch.dimension,
         budget=batch.budget,
@@ -28,20 +64,26 @@ def arena_for(batch: Batch, generator: torch.Generator) -> Arena:
 
 
 @torch.inference_mode()
-def run_batch(start: Start, batch: Batch, generator: torch.Generator) -> list[Run]:
+def run_batch(
+    start: Start, batch: Batch, generator: torch.Generator, solving: Solving = nullcontext
+) -> list[Run]:
     """Stops at the budget, or once every episode has reached the final target.
 
     Where the optimum is unknown there may be better to find, so those episodes never end early.
     """
     ends = [FINAL_TARGET if p.function.knows_optimum else -torch.inf for p in batch.problems]
-    search, used = start(arena_for(batch, generator)), 0
+    with solving():
+        search, used = start(episodes_on(batch, generator)), 0
     errors = batch.optima.new_empty(len(batch.problems), batch.budget)
     best = torch.full_like(batch.optima, torch.inf)
     while True:
-        costs = batch.costs(search.ask()[:, : batch.budget - used])
+        with solving():
+            points = search.ask()
+        costs = batch.costs(points[:, : batch.budget - used])
         latest = costs - batch.optima[:, None]
         errors[:, used : used + costs.shape[1]] = latest
         used, best = used + costs.shape[1], best.minimum(latest.amin(1))
         if used == batch.budget or best.max() <= min(ends):
             return list(map(Run.from_errors, errors[:, :used].cpu().numpy(), ends))
-        search.tell(costs)
+        with solving():
+            search.tell(costs)

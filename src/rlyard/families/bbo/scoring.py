@@ -1,72 +1,107 @@
 """Runs a method on the test split. Every method meets the same instances and budget here."""
 
-import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from statistics import fmean
 
-from rlyard.contract import Scoring
-from rlyard.families.bbo.problems.batch import MOST_EPISODES, Problem, batches
-from rlyard.families.bbo.problems.catalogue import load_functions
-from rlyard.families.bbo.records import save_runs
-from rlyard.families.bbo.running import Start, run_batch, seeded
+import numpy as np
+
+from rlyard.contract import InvalidAnswer, Scoring
+from rlyard.families.bbo.checker import Checker, stream
+from rlyard.families.bbo.problems.batch import batches
+from rlyard.families.bbo.problems.catalogue import Case, load_functions
+from rlyard.families.bbo.records import is_an_agents, save_choices, save_runs
+from rlyard.families.bbo.running import BatchedSolver, run_batch, seeded
+from rlyard.families.bbo.solvers import Solver
 from rlyard.families.bbo.targets import Run
+from rlyard.learn.stopwatch import Stopwatch
 
 HIGHEST_VALUE = 1e100  # stands for a run that saw no finite value
+Outcome = tuple[Case, Run, float]  # with the run's CPU seconds
 
 
-def score_baseline(start: Start, job: Scoring) -> None:
-    score(lambda task: start, job)
-
-
-def score(
-    start_on: Callable[[str], Start],
-    job: Scoring,
-    *,
-    untrained: bool = False,
-    batch_size: int = MOST_EPISODES,
-    most_runs: int | None = None,
-) -> None:
-    """Each task has its own random stream, so that adding one changes no other's scores."""
-    everything: list[Run] = []
-    repeats = min(job.evaluation.runs, most_runs or job.evaluation.runs)
+def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> None:
+    """Each task has its own random streams, so that adding one changes no other's scores."""
+    batched = solver if isinstance(solver, BatchedSolver) else None
+    repeats = job.evaluation.runs
+    if batched and batched.most_runs:
+        repeats = min(repeats, batched.most_runs)
+    runs: list[Run | None] = []
     for task, functions in groupby(load_functions(job.data["generated"]), lambda f: f.task):
-        problems = [
-            Problem(function, instance)
+        cases = [
+            Case(function, instance)
             for function in functions
             for instance in function.instances
             for _ in range(repeats)
         ]
-        generator, runs, seconds = seeded(job.device, job.seed, task), [], []
-        for batch in job.progress(list(batches(problems, job.device, batch_size)), task):
-            started = time.process_time()
-            runs += run_batch(start_on(task), batch, generator)
-            share = (time.process_time() - started) / len(batch.problems) / repeats
-            seconds += [share] * len(batch.problems)
-        _record(job, problems, runs, seconds, untrained)
-        everything += runs
+        outcomes = list(
+            _in_batches(batched, task, cases, job)
+            if batched
+            else _one_by_one(solver, task, cases, repeats, job)
+        )
+        _record(job, outcomes, variant, untrained)
+        runs += [run for _, run, _ in outcomes] or [None] * len(cases)
+    if not any(runs):
+        with job.solving("every task"):
+            raise InvalidAnswer("returned None, and no search, for each problem")
+
     if not untrained:
-        save_runs(job.out, job.seed, everything)
+        save_runs(job.out, job.seed, variant, runs)
+        if batched and not variant and (choices := batched.choices()):
+            save_choices(job.out, choices)
+    elif not is_an_agents(job.out):  # every agent leaves this file, though it may log nothing
+        save_choices(job.out, {})
 
 
-def _record(
-    job: Scoring, problems: list[Problem], runs: list[Run], seconds: list[float], untrained: bool
-) -> None:
+def _one_by_one(
+    solver: Solver, task: str, cases: list[Case], repeats: int, job: Scoring
+) -> Iterator[Outcome]:
+    """Yields nothing if the solver declines the task."""
+    is_declined = False
+    for place, case in enumerate(job.progress(cases, task)):
+        checker, solving = Checker(case), partial(job.solving, f"{task} {case.name}")
+        generator = np.random.default_rng(stream(job.seed, f"{case.name} {place % repeats}"))
+        with Stopwatch() as watch:
+            run = checker.run(solver, generator, solving)
+        if place and is_declined != (run is None):
+            with solving():
+                raise InvalidAnswer("declined some runs of this task, and not others")
+        is_declined = run is None
+        if run:
+            yield case, run, watch.seconds
+
+
+def _in_batches(
+    solver: BatchedSolver, task: str, cases: list[Case], job: Scoring
+) -> Iterator[Outcome]:
+    generator = seeded(job.device, job.seed, task)
+    for batch in job.progress(list(batches(cases, job.device, solver.batch_size)), task):
+        ends = dict.fromkeys([batch.problems[0].name, batch.problems[-1].name])
+        solving = partial(job.solving, f"{task} {' to '.join(ends)}")
+        with Stopwatch() as watch:
+            runs = run_batch(solver.start_on(task), batch, generator, solving)
+        for case, run in zip(batch.problems, runs, strict=True):
+            yield case, run, watch.seconds / len(runs)
+
+
+def _record(job: Scoring, outcomes: list[Outcome], variant: str, untrained: bool) -> None:
     """An instance's score is the mean over its repeated runs, and so is its cost."""
     repeats: dict[str, dict[str, list[dict[str, float]]]] = defaultdict(lambda: defaultdict(list))
-    spent: dict[str, float] = defaultdict(float)
-    for (function, instance), run, cost in zip(problems, runs, seconds, strict=True):
+    spent: dict[str, list[float]] = defaultdict(list)
+    for case, run, seconds in outcomes:
         metrics = {"targets_reached": run.targets_reached, "log_error": run.log_error}
-        if own := function.own:
+        if own := case.function.own:
             value = (own.reference + float(run.errors[-1])) * own.settings.scale
             metrics["best_value"] = min(value, HIGHEST_VALUE)
-        for task in function.tasks:
-            repeats[task][f"{function.name}_i{instance}"].append(metrics)
-            spent[task] += cost
+        for task in case.function.tasks:
+            repeats[task][case.name].append(metrics)
+            spent[task].append(seconds)
     for task, instances in repeats.items():
         scores = {
             instance: {metric: fmean(run[metric] for run in alike) for metric in alike[0]}
             for instance, alike in instances.items()
         }
-        job.record(task, scores, cpu_seconds=spent[task], untrained=untrained)
+        seconds = fmean(spent[task]) * len(instances)
+        job.record(task, scores, cpu_seconds=seconds, variant=variant, untrained=untrained)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
-from rlyard.contract import Settings
+from rlyard.contract import InputError, Settings
 
 BBOB, UNSEEN = "bbob", "bbob_unseen"
 ALL_FUNCTIONS = list(range(1, 25))
@@ -26,12 +26,19 @@ TaskName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$",
 
 class OwnFunction(Settings):
     function: str
+    """Its name in `own_file`."""
     bounds: list[tuple[float, float]] = Field(min_length=1, max_length=MOST_DIMENSIONS)
+    """A lower and an upper bound for each variable."""
     optimum: float | None = None
+    """Its least value, if that is known."""
     scale: float = Field(1, gt=0)
+    """Its errors are divided by this."""
     vectorized: bool = False
+    """Whether it takes many points at once, as an array [variables, points]."""
     budget: Budget | None = None
+    """Evaluations in a run, in place of the split's."""
     runs: int = Field(8, ge=1, le=MOST_INSTANCES)
+    """Runs from different starts, which stand in for instances."""
 
     @field_validator("bounds")
     @classmethod
@@ -46,15 +53,25 @@ class OwnFunction(Settings):
 
 class DataSettings(Settings):
     budget: Budget = 20_000
+    """Evaluations in a run."""
     dimensions: list[Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)]] = Field([10], min_length=1)
+    """Numbers of variables. In the test split, each after the first makes tasks of its own."""
     bbob_functions: list[BbobFunction] = ALL_FUNCTIONS
+    """The BBOB functions: all, or a list of numbers."""
     held_out: list[BbobFunction] = _HELD_OUT["easy"]
+    """Those kept from training: easy (8 functions), difficult (16), none or a list."""
     bbob_instances: int = Field(3, ge=1, le=100_000)
+    """Instances of each BBOB function."""
     cec_classes: list[Annotated[int, Field(ge=1, le=10, strict=True)]] = Field([])
+    """The CEC 2021 classes, from 1 to 10. Each is a task."""
     cec_instances: int = Field(16, ge=1, le=100_000)
+    """Instances of each CEC class."""
     validation: int = Field(0, ge=0, le=MOST_INSTANCES)
+    """An agent's validation instances, spread over its functions. Only for the train split."""
     own_file: str = "workflow/bbo/functions.py"
+    """The Python file with your own functions."""
     own: dict[TaskName, OwnFunction] = Field({})
+    """Your own functions, by the names of their tasks."""
 
     @field_validator("bbob_functions", "held_out", mode="before")
     @classmethod
@@ -79,3 +96,14 @@ class DataSettings(Settings):
 
 class EvaluationSettings(Settings):
     runs: int = Field(1, ge=1, le=1000)
+    """Runs on each instance, for each seed."""
+
+
+def check_unseen(train: DataSettings, test: DataSettings) -> None:
+    """For an own agent, whose weights do not say which functions it has met."""
+    offered = set(train.bbob_functions) - set(train.held_out)
+    if seen := offered & set(test.bbob_functions) & set(test.held_out):
+        raise InputError(
+            f"params.yaml: bbo.data.test.held_out: f{min(seen)} is a training function, so that is"
+            " not unseen; hold out the same functions under bbo.data.train"
+        )

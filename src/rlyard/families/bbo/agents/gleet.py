@@ -1,44 +1,49 @@
 """GLEET (Ma et al., 2024): each particle of a swarm weighs its own best against its guide's."""
 
-from rlyard.contract import Training, Weights
-from rlyard.families.bbo.neural.agent import Agent
+from functools import partial
+
+from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.bbo.neural.controls import Controls
-from rlyard.families.bbo.neural.layers import Network
-from rlyard.families.bbo.neural.observer import Observer
+from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.particles import ParticleFeatures, ParticleNetwork
+from rlyard.families.bbo.neural.settings import SteeringSettings
+from rlyard.families.bbo.neural.solver import steered_solver
 from rlyard.families.bbo.neural.summary import Summary
 from rlyard.families.bbo.neural.summary_network import SummaryNetwork
-from rlyard.families.bbo.search.arena import Arena
-from rlyard.families.bbo.search.backbone import Backbone
 from rlyard.families.bbo.search.swarm import Swarm, SwarmSettings
+from rlyard.families.bbo.solvers import Solver
 from rlyard.families.bbo.training.loop import train_with_ppo
 
 
-class Settings(Agent):
+class Settings(SteeringSettings):
     backbone: SwarmSettings = SwarmSettings()
+    """The swarm that it steers."""
 
-    @property
-    def controls(self) -> Controls:
-        return Controls(choices={}, parameters=["exploration weight"], spreads=(0.01, 0.7))
 
-    @property
-    def noise_scales(self) -> list[float]:
-        return [self.parameter_noise] * 2
-
-    def new_backbone(self, arena: Arena) -> Backbone:
-        return Swarm(self.backbone, arena)
-
-    def new_observer(self, backbone: Backbone) -> Observer:
-        assert isinstance(backbone, Swarm)
-        if self.network.design == "original":
-            return ParticleFeatures(backbone)
-        return Summary(backbone, parameters=1)
-
-    def _new_network(self) -> Network:
-        if self.network.design == "original":
-            return ParticleNetwork(self.network)
-        return SummaryNetwork(self.network, self.controls)
+def design(settings: Settings) -> Design:
+    controls = Controls(choices={}, parameters=["exploration weight"], spreads=(0.01, 0.7))
+    is_original = settings.network.design == "original"
+    return Design(
+        settings=settings,
+        controls=controls,
+        noise_scales=[settings.parameter_noise] * 2,
+        new_backbone=partial(Swarm, settings.backbone),
+        new_observer=ParticleFeatures if is_original else partial(Summary, parameters=1),
+        new_network=(
+            partial(ParticleNetwork, settings.network)
+            if is_original
+            else partial(SummaryNetwork, settings.network, controls)
+        ),
+    )
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return train_with_ppo(settings, job)
+    return train_with_ppo(design(settings), job)
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    return steered_solver(design(settings), weights, job)
+
+
+def check_start(settings: Settings, weights: Weights) -> None:
+    design(settings).trained(weights, str(settings.init_from))

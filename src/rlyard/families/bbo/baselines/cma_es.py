@@ -1,28 +1,30 @@
 """CMA-ES with restarts. pycma runs one episode at a time, on the CPU."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.scoring import score
-from rlyard.families.bbo.search.arena import Arena, Search
+from rlyard.families.bbo.running import BatchedSolver
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
+from rlyard.families.bbo.search.episodes import EpisodeBatch
+from rlyard.families.bbo.solvers import Solver
 
 
 class Settings(MethodSettings, CmaSettings):
     most_seeds: int | None = Field(1, ge=1)
+    """It runs for no more of the seeds than this; null runs them all."""
     most_runs: int | None = Field(1, ge=1)
-
-    def start(self, arena: Arena) -> Search:
-        return _OneEpisode(self, arena)
+    """It makes no more of evaluation.runs than this; null makes them all."""
 
 
 class _OneEpisode:
-    def __init__(self, settings: Settings, arena: Arena) -> None:
-        rng = np.random.default_rng(arena.below(2**24, 2)[0].tolist())
-        self.strategy, self.device = RestartingCma(settings, arena.dimension, rng), arena.device
+    def __init__(self, settings: Settings, batch: EpisodeBatch) -> None:
+        rng = np.random.default_rng(batch.below(2**24, 2)[0].tolist())
+        self.strategy, self.device = RestartingCma(settings, batch.dimension, rng), batch.device
 
     def ask(self) -> Tensor:
         return torch.as_tensor(self.strategy.ask(), device=self.device)[None]
@@ -31,5 +33,5 @@ class _OneEpisode:
         self.strategy.tell(costs[0].cpu().numpy())
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score(lambda task: settings.start, job, batch_size=1, most_runs=settings.most_runs)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return BatchedSolver(partial(_OneEpisode, settings), batch_size=1, most_runs=settings.most_runs)

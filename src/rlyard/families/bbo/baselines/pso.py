@@ -1,21 +1,27 @@
 """GLEET's backbones with no agent: PSO, or with groups DMS-PSO."""
 
+from functools import partial
+
 from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.scoring import score_baseline
-from rlyard.families.bbo.search.arena import Arena, Search
+from rlyard.families.bbo.running import BatchedSolver
+from rlyard.families.bbo.search.episodes import BatchedSearch, EpisodeBatch
 from rlyard.families.bbo.search.swarm import Swarm, SwarmSettings
 from rlyard.families.bbo.search.unsteered import Unsteered
+from rlyard.families.bbo.solvers import Solver
 
 
 class Settings(MethodSettings):
     exploration_weight: float = Field(0.5, ge=0, le=1)
+    """The share of the pull that goes to a particle's own best."""
     backbone: SwarmSettings = SwarmSettings()
-
-    def start(self, arena: Arena) -> Search:
-        return Unsteered(Swarm(self.backbone, arena), 0, [self.exploration_weight])
+    """The swarm."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score_baseline(settings.start, job)
+def start(settings: Settings, batch: EpisodeBatch) -> BatchedSearch:
+    return Unsteered(Swarm(settings.backbone, batch), 0, [settings.exploration_weight])
+
+
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return BatchedSolver(partial(start, settings))

@@ -3,27 +3,27 @@
 from torch import Tensor
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.scoring import score_baseline
-from rlyard.families.bbo.search.arena import Arena, Search
+from rlyard.families.bbo.running import BatchedSolver
+from rlyard.families.bbo.search.episodes import EpisodeBatch
+from rlyard.families.bbo.solvers import Solver
 
 POINTS_AT_A_TIME = 100
 
 
 class Settings(MethodSettings):
-    def start(self, arena: Arena) -> Search:
-        return _RandomSearch(arena)
+    """It has none of its own."""
 
 
-class _RandomSearch:
-    def __init__(self, arena: Arena) -> None:
-        self.arena = arena
+class RandomSearch:
+    def __init__(self, batch: EpisodeBatch) -> None:
+        self.batch = batch
 
     def ask(self) -> Tensor:
-        return self.arena.points(POINTS_AT_A_TIME)
+        return self.batch.points(POINTS_AT_A_TIME)
 
     def tell(self, costs: Tensor) -> None:
         """It learns nothing."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score_baseline(settings.start, job)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return BatchedSolver(RandomSearch)

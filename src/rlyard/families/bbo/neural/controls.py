@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from rlyard.families.bbo.search.arena import Arena
 from rlyard.families.bbo.search.backbone import Action
+from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,15 +22,15 @@ class Controls:
     def sizes(self) -> list[int]:
         return [*map(len, self.choices.values()), len(self.parameters), len(self.parameters)]
 
-    def sample(self, outputs: Tensor, arena: Arena, count: int) -> Action:
+    def sample(self, outputs: Tensor, batch: EpisodeBatch, count: int) -> Action:
         """Actions for `count` generations, along axis 1. The parameters are not yet clipped."""
         logits, means, spreads = self._split(outputs)
         size = outputs.shape[1]
-        choices = arena.counters(count, size, len(logits))
+        choices = batch.counters(count, size, len(logits))
         for choice, part in enumerate(logits):
             edges = part.softmax(-1).cumsum(-1)[..., :-1].contiguous()
-            choices[..., choice] = torch.searchsorted(edges, arena.uniform(size, count)).mT
-        noise = arena.normal(count, size, len(self.parameters))
+            choices[..., choice] = torch.searchsorted(edges, batch.uniform(size, count)).mT
+        noise = batch.normal(count, size, len(self.parameters))
         return Action(choices, noise.mul_(spreads[:, None]).add_(means[:, None]))
 
     def log_probabilities(self, outputs: Tensor, action: Action) -> Tensor:

@@ -16,8 +16,11 @@ FEED_FORWARD_WIDTH = 16
 
 class NetworkSettings(Settings):
     design: Literal["summary", "original"] = "summary"
+    """A summary of ranks and ratios, or the paper's original observation and network."""
     width: int = Field(16, ge=2, le=1024)
+    """The length of an individual's embedding."""
     heads: int = Field(1, ge=1)
+    """Attention heads."""
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
@@ -32,8 +35,8 @@ class Network(nn.Module):
     def act(self, observation: Tensor) -> Tensor:
         raise NotImplementedError
 
-    def forward(self, observation: Tensor, secrets: Tensor) -> tuple[Tensor, Tensor]:
-        """`secrets` holds each function's index and its true log error, for the critic alone."""
+    def forward(self, observation: Tensor, critic_inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """`critic_inputs` holds each function's index and its true log error."""
         raise NotImplementedError
 
 

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from rlyard.families.bbo.neural.layers import Block, Heads, Network, NetworkSettings, mlp
 from rlyard.families.bbo.problems.bases import squares
-from rlyard.families.bbo.search.arena import rows
 from rlyard.families.bbo.search.backbone import Action
+from rlyard.families.bbo.search.episodes import rows
 from rlyard.families.bbo.search.swarm import Swarm
 
 FEATURES = 9
@@ -69,7 +69,7 @@ class ParticleFeatures:
         to_guide = rows(swarm.positions, swarm.guides) - swarm.trials
         to_best = swarm.positions - swarm.trials
         guide_length, best_length = self._length(to_guide), self._length(to_best)
-        product = (to_guide * to_best).sum(-1) / (4 * swarm.arena.dimension)
+        product = (to_guide * to_best).sum(-1) / (4 * swarm.batch.dimension)
         patience = self.groups.regroup_every if self.groups else self._generations
         features = [
             *(self._scaled(costs - base) for base in (self.origin, self.guide_costs, swarm.costs)),
@@ -84,7 +84,7 @@ class ParticleFeatures:
 
     @property
     def _generations(self) -> int:
-        return max(1, self.swarm.arena.budget // self.swarm.size)
+        return max(1, self.swarm.batch.budget // self.swarm.size)
 
     def _remember_costs(self) -> None:
         self.last_costs = self.swarm.trial_costs
@@ -123,6 +123,6 @@ class ParticleNetwork(Network):
     def act(self, observation: Tensor) -> Tensor:
         return self.actor.heads(self.actor(observation))
 
-    def forward(self, observation: Tensor, secrets: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observation: Tensor, critic_inputs: Tensor) -> tuple[Tensor, Tensor]:
         hidden = self.actor(observation)
         return self.actor.heads(hidden), self.critic(hidden.mean(1))[:, 0]

@@ -5,11 +5,11 @@ from collections import deque
 import torch
 from torch import Tensor
 
-from rlyard.families.bbo.neural.agent import Agent
+from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.observer import Observer
-from rlyard.families.bbo.search.arena import Arena
 from rlyard.families.bbo.search.backbone import Action
+from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 
 class Steered:
@@ -17,9 +17,9 @@ class Steered:
 
     observer: Observer  # from the first population on
 
-    def __init__(self, agent: Agent, network: Network, arena: Arena) -> None:
-        self.agent, self.network, self.arena = agent, network, arena
-        self.backbone, self.controls = agent.new_backbone(arena), agent.controls
+    def __init__(self, design: Design, network: Network, batch: EpisodeBatch) -> None:
+        self.design, self.network, self.batch = design, network, batch
+        self.backbone, self.controls = design.new_backbone(batch), design.controls
         self.planned: deque[Action] = deque()
 
     def ask(self) -> Tensor:
@@ -35,10 +35,10 @@ class Steered:
         if self.planned:
             self.observer.update(self.planned.popleft())
         else:
-            self.observer = self.agent.new_observer(self.backbone)
+            self.observer = self.design.new_observer(self.backbone)
 
     def plan(self, outputs: Tensor) -> Action:
         """Draws the coming generations' actions, and returns the first as it was drawn."""
-        choices, draws = self.controls.sample(outputs, self.arena, self.agent.hold)
+        choices, draws = self.controls.sample(outputs, self.batch, self.design.settings.hold)
         self.planned.extend(map(Action, choices.unbind(1), draws.clamp(0, 1).unbind(1)))
         return Action(choices[:, 0].clone(), draws[:, 0].clone())

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from rlyard.families.bbo.problems.bases import squares
-from rlyard.families.bbo.search.arena import rows
 from rlyard.families.bbo.search.backbone import Action, Backbone
+from rlyard.families.bbo.search.episodes import rows
 
 TINY = 1e-300
 MEMORY = 0.5  # of the record of successful parameters that outlasts an observation
@@ -24,7 +24,7 @@ class Summary:
         self.backbone = backbone
         self.gains: list[Tensor] = []  # of each generation since the last observation
         self.parameters: list[Tensor] = []
-        self.edge = backbone.costs.new_zeros(backbone.arena.episodes, parameters)
+        self.edge = backbone.costs.new_zeros(backbone.batch.episodes, parameters)
         self.best = backbone.costs.amin(1)
         self.best_stalls, self.stalls = (
             torch.zeros_like(self.best),

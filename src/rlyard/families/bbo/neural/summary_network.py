@@ -25,8 +25,10 @@ class SummaryNetwork(Network):
     def act(self, observation: Tensor) -> Tensor:
         return self.actor(observation)
 
-    def forward(self, observation: Tensor, secrets: Tensor) -> tuple[Tensor, Tensor]:
-        function, log_error = secrets.split(1, -1)
-        slots = function % FUNCTION_SLOTS == torch.arange(FUNCTION_SLOTS, device=secrets.device)
+    def forward(self, observation: Tensor, critic_inputs: Tensor) -> tuple[Tensor, Tensor]:
+        function, log_error = critic_inputs.split(1, -1)
+        slots = function % FUNCTION_SLOTS == torch.arange(
+            FUNCTION_SLOTS, device=critic_inputs.device
+        )
         state = torch.cat([observation.mean(1), 2.0 * slots, log_error.clamp_max(12) / 4], -1)
         return self.act(observation), self.critic(state)[:, 0]

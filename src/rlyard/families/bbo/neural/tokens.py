@@ -74,6 +74,6 @@ class TokenNetwork(Network):
     def act(self, observation: Tensor) -> Tensor:
         return self.actor(self.extractor(observation))
 
-    def forward(self, observation: Tensor, secrets: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observation: Tensor, critic_inputs: Tensor) -> tuple[Tensor, Tensor]:
         hidden = self.extractor(observation)
         return self.actor(hidden), self.critic(hidden).mean((1, 2))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,22 +9,18 @@ from torch import Tensor
 from rlyard.families.bbo.problems import bbob, cec
 from rlyard.families.bbo.problems.bases import Objective
 from rlyard.families.bbo.problems.bbob_instances import Instances
-from rlyard.families.bbo.problems.catalogue import Function, OwnSource
+from rlyard.families.bbo.problems.catalogue import Case, Function, OwnSource
 from rlyard.families.bbo.problems.own import own_objective
 
+HALF_WIDTHS = {"bbob": bbob.HALF_WIDTH, "cec": cec.HALF_WIDTH}
 MOST_EPISODES = 96
 MOST_EVALUATIONS = 20_000_000  # of a batch, which a run keeps in memory
-
-
-class Problem(NamedTuple):
-    function: Function
-    instance: int
 
 
 class Batch:
     """Problems of one dimension and budget. Points are [problems, n, D], in [-1, 1]."""
 
-    def __init__(self, problems: Sequence[Problem], device: str) -> None:
+    def __init__(self, problems: Sequence[Case], device: str) -> None:
         self.problems, self.device = problems, device
         self.dimension, self.budget = _shape(problems[0])
         parts = [
@@ -41,14 +36,14 @@ class Batch:
         return torch.cat([objective(piece) for objective, piece in pieces])
 
 
-def batches(problems: Sequence[Problem], device: str, most: int = MOST_EPISODES) -> Iterator[Batch]:
+def batches(problems: Sequence[Case], device: str, most: int = MOST_EPISODES) -> Iterator[Batch]:
     for (_, budget), group in groupby(sorted(problems, key=_shape), _shape):
         alike, size = list(group), max(1, min(most, MOST_EVALUATIONS // budget))
         for start in range(0, len(alike), size):
             yield Batch(alike[start : start + size], device)
 
 
-def _shape(problem: Problem) -> tuple[int, int]:
+def _shape(problem: Case) -> tuple[int, int]:
     return problem.function.dimension, problem.function.budget
 
 

@@ -1,11 +1,12 @@
 """The list of a split's problems. An instance is rebuilt from its numbers, so the list is small."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from rlyard.contract import InputError
 from rlyard.families.bbo.settings import UNSEEN, OwnFunction
 
 FILE = "problems.json"
@@ -51,6 +52,17 @@ class Function(_Record):
         return [self.task, self.task.replace("bbob", UNSEEN)] if self.held_out else [self.task]
 
 
+class Case(NamedTuple):
+    """One instance of a function."""
+
+    function: Function
+    instance: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.function.name}_i{self.instance}"
+
+
 class Catalogue(_Record):
     functions: list[Function]
 
@@ -62,3 +74,22 @@ def save_functions(folder: Path, functions: Iterable[Function]) -> None:
 
 def load_functions(folder: Path) -> list[Function]:
     return Catalogue.model_validate_json((folder / FILE).read_bytes()).functions
+
+
+def of_tasks(functions: Sequence[Function], tasks: Sequence[str], source: str) -> list[Function]:
+    """The training functions of these tasks. `source` is what named them."""
+    known = list(dict.fromkeys(function.task for function in functions))
+    if unknown := [task for task in tasks if task not in known]:
+        raise InputError(
+            f"{source}: bbo.data.train has no task {unknown[0]}; it has {', '.join(known)}"
+        )
+    return [function for function in functions if function.task in tasks]
+
+
+def validation_cases(functions: Sequence[Function]) -> list[Case]:
+    """The functions share the validation instances, but each has at least one."""
+    return [
+        Case(function, instance)
+        for function in functions
+        for instance in function.validation_instances[:: len(functions)]
+    ]

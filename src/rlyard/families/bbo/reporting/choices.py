@@ -16,14 +16,19 @@ Series = dict[str, NDArray[np.float32]]
 
 
 def choices(agents: Mapping[str, Sequence[Path]]) -> Figure:
-    """A panel for each of an agent's choices, and one for its parameters."""
+    """A panel for each of an agent's choices, and one for its parameters, if it logs them."""
     panels = []
     for agent, folders in agents.items():
         task, groups = _mean_over_seeds(folders)
         time = groups.pop("time", {}).get("progress")
         panels += [(f"{agent} on {task}", kind, time, series) for kind, series in groups.items()]
 
-    rows = max(1, math.ceil(len(panels) / 2))
+    if not panels:
+        figure = Figure(figsize=(11, 0.6))
+        figure.text(0.5, 0.5, "No agent here logs its choices.", ha="center", va="center")
+        return figure
+
+    rows = math.ceil(len(panels) / 2)
     figure = Figure(figsize=(11, 2.7 * rows))
     for place, (title, kind, time, series) in enumerate(panels, start=1):
         axes = figure.add_subplot(rows, 2, place)

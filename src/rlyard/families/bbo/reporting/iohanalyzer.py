@@ -17,15 +17,17 @@ FIRST_IDS = {"bbob": 0, "cec": 100, "own": 200}  # IOHanalyzer tells functions a
 
 def write_archive(path: Path, methods: Mapping[str, Sequence[Record]]) -> None:
     """raw_y is the error, as in ioh's own logs of BBOB."""
+    functions = (record.function for records in methods.values() for record in records)
+    own = list(dict.fromkeys(function.task for function in functions if function.own))
     with ZipFile(path, "w") as archive:
         for method, records in methods.items():
-            for name, text in _files(method, records).items():
+            folder = method.replace("/", ".")  # of a variant
+            for name, text in _files(method, own, records).items():
                 # A bare ZipInfo has a fixed date, so the same runs give the same bytes.
-                archive.writestr(ZipInfo(f"{method}/{name}"), text, ZIP_DEFLATED, compresslevel=1)
+                archive.writestr(ZipInfo(f"{folder}/{name}"), text, ZIP_DEFLATED, compresslevel=1)
 
 
-def _files(method: str, records: Sequence[Record]) -> dict[str, str]:
-    own = list(dict.fromkeys(record.function.task for record in records if record.function.own))
+def _files(method: str, own: list[str], records: Sequence[Record]) -> dict[str, str]:
     grouped: dict[tuple[int, str], dict[int, list[Record]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         grouped[_identity(record.function, own)][record.function.dimension].append(record)

@@ -19,13 +19,14 @@ POINTS = 120
 
 def convergence(methods: Methods, styles: Styles) -> Figure:
     """A panel for each function. The last point is at the full budget."""
-    functions = {r.function.name: r.function for r in next(iter(methods.values()))}
+    functions = {r.function.name: r.function for r in _all_records(methods)}
     figure, grid = _panels(len(functions), columns=5, width=2.3, height=1.8)
     for axes, (name, function) in zip(grid, functions.items(), strict=True):
         steps = np.linspace(1, function.budget, POINTS).round().astype(np.int64)
         for method, records in methods.items():
             errors = [r.run.errors_after(steps) for r in records if r.function.name == name]
-            axes.plot(steps, np.log10(errors).mean(0), label=method, **styles[method])
+            if errors:
+                axes.plot(steps, np.log10(errors).mean(0), label=method, **styles[method])
         axes.set(title=f"{name} (unseen)" if function.held_out else name, xlim=(0, function.budget))
         # The first few evaluations are far off, and would squeeze the rest.
         axes.set_ylim(top=max(np.asarray(line.get_ydata())[1] for line in axes.lines) + 0.1)
@@ -35,7 +36,7 @@ def convergence(methods: Methods, styles: Styles) -> Figure:
 
 def runtime_distributions(methods: Methods, styles: Styles) -> Figure:
     """A panel for each task."""
-    budgets = {t: r.function.budget for r in next(iter(methods.values())) for t in r.function.tasks}
+    budgets = {t: r.function.budget for r in _all_records(methods) for t in r.function.tasks}
     figure, grid = _panels(len(budgets), columns=3, width=3.6, height=3.0)
     for axes, (task, budget) in zip(grid, budgets.items(), strict=True):
         steps = (
@@ -45,13 +46,20 @@ def runtime_distributions(methods: Methods, styles: Styles) -> Figure:
             errors = np.array(
                 [r.run.errors_after(steps) for r in records if task in r.function.tasks]
             )
-            reached = (errors[..., None] <= TARGETS).mean((0, 2))
-            axes.plot(steps, reached, label=method, **styles[method])
+            if len(errors):
+                reached = (errors[..., None] <= TARGETS).mean((0, 2))
+                axes.plot(steps, reached, label=method, **styles[method])
         axes.set(title=task, xscale="log", ylim=(0, None))
         axes.margins(x=0)
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.tick_params(which="minor", labelbottom=False)
     return _labelled(figure, "Evaluations", "Share of targets reached")
+
+
+def _all_records(methods: Methods) -> list[Record]:
+    """A method that declined no task comes first, and so sets the order of the panels."""
+    widest = sorted(methods.values(), key=lambda rs: -len({r.function.name for r in rs}))
+    return [record for records in widest for record in records]
 
 
 def _panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
@@ -64,5 +72,6 @@ def _panels(count: int, columns: int, width: float, height: float) -> tuple[Figu
 def _labelled(figure: Figure, across: str, up: str) -> Figure:
     figure.supxlabel(across, fontsize=9)
     figure.supylabel(up, fontsize=9)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
+    figure.legend(list(lines.values()), list(lines), loc="outside upper center", ncols=5)
     return figure

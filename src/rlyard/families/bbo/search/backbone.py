@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from rlyard.families.bbo.search.arena import Arena
+from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 
 class Action(NamedTuple):
@@ -19,9 +19,9 @@ class Backbone(ABC):
     costs: Tensor  # of `positions`
     gains: Tensor  # how far the last generation lowered each cost
 
-    def __init__(self, arena: Arena, size: int) -> None:
-        self.arena, self.size, self.used = arena, size, 0
-        self.trials = arena.points(size)  # the points that await their costs
+    def __init__(self, batch: EpisodeBatch, size: int) -> None:
+        self.batch, self.size, self.used = batch, size, 0
+        self.trials = batch.points(size)  # the points that await their costs
 
     @property
     @abstractmethod
@@ -30,7 +30,7 @@ class Backbone(ABC):
 
     @property
     def progress(self) -> float:
-        return self.used / self.arena.budget
+        return self.used / self.batch.budget
 
     def tell(self, costs: Tensor) -> None:
         if self.used:

@@ -19,7 +19,9 @@ _WARNINGS_LOCK = threading.RLock()
 
 class CmaSettings(Settings):
     step_size: float = Field(0.2, gt=0, le=1)
+    """The step at each start, as a share of the box's width."""
     growth: float = Field(2.0, ge=1, le=10)
+    """The factor by which the population grows at each restart."""
 
 
 class RestartingCma:

@@ -8,17 +8,22 @@ from torch import Tensor
 
 from rlyard.contract import Settings
 from rlyard.families.bbo.search import partners
-from rlyard.families.bbo.search.arena import Arena, rows
 from rlyard.families.bbo.search.backbone import Action, Backbone
+from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
 from rlyard.families.bbo.search.operators import CROSSOVERS, MUTATIONS, Mutations, crossover_mask
 
 
 class EvolutionSettings(Settings):
     population: int = Field(100, ge=6, le=10_000)
+    """Individuals."""
     archive: float = Field(3.0, ge=0, le=10)
+    """The size of the archive of replaced parents, in populations."""
     boundary: Literal["midpoint", "redraw"] = "midpoint"
+    """A variable that leaves the box goes halfway from its parent to the bound, or anywhere."""
     mutations: list[str] = Field(list(MUTATIONS), min_length=1)
+    """The mutations to choose from. If omitted, all 14."""
     crossovers: list[str] = Field(list(CROSSOVERS), min_length=1)
+    """The crossovers to choose from. If omitted, all 3."""
 
     @field_validator("mutations", "crossovers")
     @classmethod
@@ -35,15 +40,15 @@ class EvolutionSettings(Settings):
 class Evolution(Backbone):
     """An action's choices are a mutation and a crossover, and its parameters F, p, F2, Cr, pc."""
 
-    def __init__(self, settings: EvolutionSettings, arena: Arena) -> None:
-        super().__init__(arena, settings.population)
-        self.settings, self.mutations = settings, Mutations(settings.mutations, arena)
+    def __init__(self, settings: EvolutionSettings, batch: EpisodeBatch) -> None:
+        super().__init__(batch, settings.population)
+        self.settings, self.mutations = settings, Mutations(settings.mutations, batch)
         kinds = [CROSSOVERS.index(name) for name in settings.crossovers]
-        self._crossovers = torch.tensor(kinds, device=arena.device)
-        self.archived = arena.counters(1)
+        self._crossovers = torch.tensor(kinds, device=batch.device)
+        self.archived = batch.counters(1)
 
     def vary(self, action: Action) -> None:
-        arena, size = self.arena, self.size
+        batch, size = self.batch, self.size
         mutation, crossover = action.choices.unbind(-1)
         f, p, f2, rate, pc = action.parameters.unbind(-1)
         order = self.costs.argsort(dim=-1, stable=True)
@@ -54,21 +59,21 @@ class Evolution(Backbone):
         if "p_binomial" in self.settings.crossovers:
             uses_elite = kind == CROSSOVERS.index("p_binomial")
             others = rows(
-                self.pool, partners.elite(arena, order, pc).where(uses_elite, chosen["x"])
+                self.pool, partners.elite(batch, order, pc).where(uses_elite, chosen["x"])
             )
         mask = crossover_mask(
             rate,
             kind == CROSSOVERS.index("exponential"),
-            arena.below(arena.dimension, size),
-            arena.uniform(size, arena.dimension),
+            batch.below(batch.dimension, size),
+            batch.uniform(size, batch.dimension),
         )
         self.trials = others.lerp(donors, mask)  # exact, and several times faster than where()
 
     def shrink(self, size: int) -> None:
         """Keeps the best individuals, and a random part of the archive."""
-        arena, archive = self.arena, self.pool[:, self.size : self.size + self._capacity]
-        empty = arena.arange(self._capacity) >= self.archived
-        shuffled = (arena.uniform(self._capacity) + empty).argsort(-1)
+        batch, archive = self.batch, self.pool[:, self.size : self.size + self._capacity]
+        empty = batch.arange(self._capacity) >= self.archived
+        shuffled = (batch.uniform(self._capacity) + empty).argsort(-1)
         best = self.costs.argsort(dim=-1, stable=True)[:, :size]
         self.size, self.costs = size, self.costs.gather(1, best)
         self.archived = self.archived.clamp_max(self._capacity)
@@ -88,17 +93,17 @@ class Evolution(Backbone):
         self.pool = torch.cat([positions, archive, torch.zeros_like(positions[:, :2])], 1)
 
     def _partners(self, mutation: Tensor, order: Tensor, p: Tensor) -> dict[str, Tensor]:
-        arena, needed, users = self.arena, self.mutations.members, self.mutations.users
-        chosen = partners.random_partners(arena, self.size, self.archived, needed)
+        batch, needed, users = self.batch, self.mutations.members, self.mutations.users
+        chosen = partners.random_partners(batch, self.size, self.archived, needed)
         chosen["best"] = order[:, :1].expand_as(order)
         if "pbest" in needed:
-            chosen["pbest"] = partners.elite(arena, order, p)
+            chosen["pbest"] = partners.elite(batch, order, p)
         if "centre" in needed:
             chosen["centre"] = torch.full_like(order, self.pool.shape[1] - 1)
         if "near1" in needed or "local_best" in needed:
             apart = partners.distances(self.positions, self.positions)
             if "near1" in needed:
-                chosen |= partners.near_partners(arena, apart, users("near1", mutation))
+                chosen |= partners.near_partners(batch, apart, users("near1", mutation))
             if "local_best" in needed:
                 wanted = users("local_best", mutation)
                 chosen["local_best"] = partners.local_best(apart, self.costs, wanted)
@@ -108,12 +113,12 @@ class Evolution(Backbone):
         clipped = donors.clamp(-1, 1)
         outside = donors.sub_(clipped).sign_().abs_()
         if self.settings.boundary == "redraw":
-            return clipped.lerp_(self.arena.points(self.size), outside)
+            return clipped.lerp_(self.batch.points(self.size), outside)
         return clipped.lerp_(self.positions, outside.mul_(0.5))
 
     def _start(self, costs: Tensor) -> None:
-        arena, self.costs = self.arena, costs
-        self._fill(self.trials, costs.new_zeros(arena.episodes, self._capacity, arena.dimension))
+        batch, self.costs = self.batch, costs
+        self._fill(self.trials, costs.new_zeros(batch.episodes, self._capacity, batch.dimension))
 
     def _select(self, costs: Tensor) -> None:
         replaced = costs <= self.costs
@@ -124,13 +129,13 @@ class Evolution(Backbone):
 
     def _archive(self, replaced: Tensor) -> None:
         """Parents fill the free slots, and then take the places of random entries."""
-        arena, capacity, length = self.arena, self._capacity, self.pool.shape[1]
+        batch, capacity, length = self.batch, self._capacity, self.pool.shape[1]
         arrivals = replaced.cumsum(1) - 1
-        evicted = arena.permutation(capacity)
+        evicted = batch.permutation(capacity)
         slots = self.archived + arrivals
         slots = slots.where(slots < capacity, evicted[arrivals % capacity]).where(
             replaced, capacity
         )
-        targets = slots + (self.size + length * arena.arange(arena.episodes)[:, None])
+        targets = slots + (self.size + length * batch.arange(batch.episodes)[:, None])
         self.pool.flatten(0, 1).index_put_((targets,), self.positions.clone())
         self.archived = (self.archived + arrivals[:, -1:] + 1).clamp_max_(capacity)

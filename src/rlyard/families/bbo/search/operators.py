@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from rlyard.families.bbo.search.arena import Arena, rows
+from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
 
 Difference = tuple[str, str, str]  # weight * (member - member)
 _TO_PBEST = ("F", "pbest", "x")
@@ -35,8 +35,8 @@ _WEIGHTS = ("F", "F2", "F F2", "K")
 class Mutations:
     """A pool of mutations as tables, so that one pass serves a whole population."""
 
-    def __init__(self, names: Sequence[str], arena: Arena) -> None:
-        self.arena, formulas = arena, [MUTATIONS[name] for name in names]
+    def __init__(self, names: Sequence[str], batch: EpisodeBatch) -> None:
+        self.batch, formulas = batch, [MUTATIONS[name] for name in names]
         longest = max(len(differences) for _, differences in formulas)
         members, weights = [], []
         for base, differences in formulas:
@@ -45,11 +45,11 @@ class Mutations:
             weights.append([_WEIGHTS.index(weight) for weight, _, _ in padded])
         self.members = sorted({member for row in members for member in row})
         slots = [[self.members.index(member) for member in row] for row in members]
-        self._slots = torch.tensor(slots, device=arena.device).T
-        self._weights = torch.tensor(weights, device=arena.device).T
+        self._slots = torch.tensor(slots, device=batch.device).T
+        self._weights = torch.tensor(weights, device=batch.device).T
         self._uses_k = any(_WEIGHTS.index("K") in row for row in weights)
         self._users = {
-            member: torch.tensor([member in row for row in members], device=arena.device)
+            member: torch.tensor([member in row for row in members], device=batch.device)
             for member in self.members
         }
 
@@ -61,7 +61,7 @@ class Mutations:
         self, pool: Tensor, partners: Mapping[str, Tensor], chosen: Tensor, f: Tensor, f2: Tensor
     ) -> Tensor:
         """`partners` index `pool`. `chosen` is each individual's place in the list of names."""
-        k = self.arena.uniform(chosen.shape[1]) if self._uses_k else f
+        k = self.batch.uniform(chosen.shape[1]) if self._uses_k else f
         factors = torch.stack([f, f2, f * f2, k]).gather(0, self._weights[:, chosen]).double()
         indices = torch.stack([partners[member] for member in self.members])
         base, *pairs = indices.gather(0, self._slots[:, chosen])

@@ -5,41 +5,41 @@ from collections.abc import Collection
 import torch
 from torch import Tensor
 
-from rlyard.families.bbo.search.arena import Arena
+from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 NEIGHBOURS = ("near1", "near2", "near3")
 
 
 def random_partners(
-    arena: Arena, size: int, archived: Tensor, names: Collection[str]
+    batch: EpisodeBatch, size: int, archived: Tensor, names: Collection[str]
 ) -> dict[str, Tensor]:
     """x; r1 to r5 from the others, all distinct; a1 and a2 from those after r1, or the archive.
 
     The population sits round a shuffled ring, and each takes its partners from the seats after it.
     """
-    ring = arena.permutation(size)
+    ring = batch.permutation(size)
     seats, ring = ring.argsort(), ring.repeat(2)
-    partners = {"x": arena.arange(size).expand(arena.episodes, -1)}
+    partners = {"x": batch.arange(size).expand(batch.episodes, -1)}
     for step in range(1, 6):
         if f"r{step}" in names:
-            partners[f"r{step}"] = ring[seats + step].expand(arena.episodes, -1)
+            partners[f"r{step}"] = ring[seats + step].expand(batch.episodes, -1)
 
     def from_pool(steps: Tensor) -> Tensor:
         return torch.where(steps < size, ring.take(seats + steps.clamp_max(size)), steps)
 
     if "a1" in names:
-        first = 2 + arena.below(size + archived - 2, size)
+        first = 2 + batch.below(size + archived - 2, size)
         partners["a1"] = from_pool(first)
         if "a2" in names:
-            second = 2 + arena.below(size + archived - 3, size)
+            second = 2 + batch.below(size + archived - 3, size)
             partners["a2"] = from_pool(second + (second >= first))
     return partners
 
 
-def elite(arena: Arena, order: Tensor, shares: Tensor) -> Tensor:
+def elite(batch: EpisodeBatch, order: Tensor, shares: Tensor) -> Tensor:
     """A random one of the best `shares` of the population, or of the best two."""
     size = order.shape[1]
-    return order.gather(1, arena.below((shares * size).floor_().clamp_min_(2), size))
+    return order.gather(1, batch.below((shares * size).floor_().clamp_min_(2), size))
 
 
 def distances(points: Tensor, others: Tensor) -> Tensor:
@@ -54,14 +54,14 @@ def distances(points: Tensor, others: Tensor) -> Tensor:
     return squared.baddbmm_(ours, theirs.mT, alpha=-2).clamp_min_(0).sqrt_()
 
 
-def near_partners(arena: Arena, apart: Tensor, users: Tensor) -> dict[str, Tensor]:
+def near_partners(batch: EpisodeBatch, apart: Tensor, users: Tensor) -> dict[str, Tensor]:
     """Three distinct others for each user, drawn with weight 1 - distance / sum of distances."""
     episodes, individuals = users.nonzero(as_tuple=True)
     lines = apart[episodes, individuals]
     weights = (1 - lines / lines.sum(-1, keepdim=True).clamp_min(1e-30)).clamp_min_(1e-9)
     weights.scatter_(1, individuals[:, None], 0)
-    picks = arena.counters(apart.shape[1], len(NEIGHBOURS))
-    picks[episodes, individuals] = weights.multinomial(len(NEIGHBOURS), generator=arena.generator)
+    picks = batch.counters(apart.shape[1], len(NEIGHBOURS))
+    picks[episodes, individuals] = weights.multinomial(len(NEIGHBOURS), generator=batch.generator)
     return dict(zip(NEIGHBOURS, picks.unbind(-1), strict=True))
 
 

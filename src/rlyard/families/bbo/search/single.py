@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from rlyard.families.bbo.problems.box import Array
-from rlyard.families.bbo.search.arena import Arena, Search
+from rlyard.families.bbo.search.episodes import BatchedSearch, EpisodeBatch
 
 
 class OneEpisode:
@@ -14,15 +14,17 @@ class OneEpisode:
 
     def __init__(
         self,
-        start: Callable[[Arena], Search],
+        start: Callable[[EpisodeBatch], BatchedSearch],
         dimension: int,
         budget: int,
         rng: np.random.Generator,
     ) -> None:
         generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
         with torch.inference_mode():
-            arena = Arena(episodes=1, dimension=dimension, budget=budget, generator=generator)
-            self.search = start(arena)
+            batch = EpisodeBatch(
+                episodes=1, dimension=dimension, budget=budget, generator=generator
+            )
+            self.search = start(batch)
 
     @torch.inference_mode()
     def ask(self) -> Array:

@@ -12,10 +12,10 @@ class Unsteered:
     """Every individual takes the first option of each choice, and the given parameters."""
 
     def __init__(self, backbone: Backbone, choices: int, parameters: Sequence[float]) -> None:
-        arena, self.backbone = backbone.arena, backbone
-        values = torch.tensor(parameters, dtype=torch.float32, device=arena.device)
+        batch, self.backbone = backbone.batch, backbone
+        values = torch.tensor(parameters, dtype=torch.float32, device=batch.device)
         self.action = Action(
-            arena.counters(backbone.size, choices), values.expand(arena.episodes, backbone.size, -1)
+            batch.counters(backbone.size, choices), values.expand(batch.episodes, backbone.size, -1)
         )
 
     def ask(self) -> Tensor:

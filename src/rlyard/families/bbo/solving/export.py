@@ -5,10 +5,14 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from rlyard.families.bbo.problems.catalogue import Function, load_functions
+from rlyard.families.bbo.problems.catalogue import (
+    Function,
+    load_functions,
+    of_tasks,
+    validation_cases,
+)
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
-from rlyard.families.bbo.solving.populations import load_agent
-from rlyard.families.bbo.training.curriculum import Curriculum
+from rlyard.families.bbo.solving.populations import load_network
 from rlyard.families.bbo.training.loop import mean_log_error
 from rlyard.learn.weights import load_weights, save_weights
 
@@ -29,9 +33,9 @@ def export(study: Path, commit: str) -> None:
 
 
 def validation_log_error(weights: Path, functions: list[Function]) -> float:
-    agent, network = load_agent(weights)
-    problems = Curriculum(agent, weights.stem, functions, seed=0).validation()
-    return mean_log_error(agent, network, problems, "cpu")
+    design, network = load_network(weights)
+    cases = validation_cases(of_tasks(functions, design.settings.trains_on, str(weights)))
+    return mean_log_error(design, network, cases, "cpu")
 
 
 if __name__ == "__main__":

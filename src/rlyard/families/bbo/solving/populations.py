@@ -4,17 +4,17 @@ import math
 from functools import partial
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from rlyard.contract import InputError
 from rlyard.families.bbo.agents import gleet, rlde_afl
 from rlyard.families.bbo.baselines import de, pso, random_search, shade
+from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
 from rlyard.families.bbo.running import Start
 from rlyard.families.bbo.search.swarm import Groups, SwarmSettings
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import load_agent, load_weights
 
+KINDS = {"gleet": gleet, "rlde_afl": rlde_afl}
 FEWEST_INDIVIDUALS = 10
 FEWEST_DECISIONS = 10
 
@@ -24,43 +24,54 @@ def classical(method: str, dimension: int, budget: int) -> Start:
     size = _affordable(100, budget)
     match method:
         case "de":
-            return de.Settings(kind="de", population=size).start
+            return partial(de.start, de.Settings(kind="de", population=size))
         case "shade":
-            return shade.Settings(kind="shade", population=size, final_population=size).start
+            steady = shade.Settings(kind="shade", population=size, final_population=size)
+            return partial(shade.Shade, steady)
         case "l_shade":
-            return shade.shrinking(dimension, budget).start
+            return partial(shade.Shade, shade.shrinking(dimension, budget))
         case "pso":
-            return pso.Settings(kind="pso", backbone=SwarmSettings(population=size)).start
+            return partial(
+                pso.start, pso.Settings(kind="pso", backbone=SwarmSettings(population=size))
+            )
         case "dms_pso":
             swarm = SwarmSettings(population=size // 3 * 3, groups=Groups(), acceleration=2.9889)
-            return pso.Settings(kind="pso", backbone=swarm).start
-    return random_search.Settings(kind="random_search").start
+            return partial(pso.start, pso.Settings(kind="pso", backbone=swarm))
+    return random_search.RandomSearch
 
 
-def load_agent(path: Path) -> tuple[gleet.Settings | rlde_afl.Settings, Network]:
-    weights, description = load_weights(path, "bbo")
-    try:
-        stored = description["settings"] | {"init_from": None}
-        module = {"gleet": gleet, "rlde_afl": rlde_afl}[stored["kind"]]
-        agent = module.Settings.model_validate(stored)
-    except (KeyError, TypeError, ValidationError) as error:
-        raise InputError(f"{path}: describes no agent that this rlyard can build") from error
-    return agent, agent.trained(weights, str(path))
+def load_network(path: Path) -> tuple[Design, Network]:
+    stored = load_weights(path, "bbo")[1].get("settings")
+    if (
+        isinstance(stored, dict)
+        and isinstance(kind := stored.get("kind"), str)
+        and kind not in KINDS
+    ):
+        raise InputError(
+            f"{path}: these weights are for a study's own agent, {kind}, and only those of"
+            f" {' and '.join(KINDS)} can be used here; rlyard.Study's `load` gives its solver"
+        )
+    settings, weights = load_agent(path, "bbo", {k: agent.Settings for k, agent in KINDS.items()})
+    design = KINDS[settings.kind].design(settings)
+    return design, design.trained(weights, str(path))
 
 
 def learned(path: Path, budget: int) -> tuple[str, Start]:
     """The method's name, and its search."""
-    agent, network = load_agent(path)
-    name, size = "rlde_afl", _affordable(agent.backbone.population, budget)
-    if isinstance(agent, gleet.Settings):
+    design, network = load_network(path)
+    settings = design.settings
+    assert isinstance(settings, gleet.Settings | rlde_afl.Settings)
+    name, size = "rlde_afl", _affordable(settings.backbone.population, budget)
+    if isinstance(settings, gleet.Settings):
         name = "gleet_pso"
-        if groups := agent.backbone.groups:
+        if groups := settings.backbone.groups:
             name, size = "gleet_dms_pso", math.ceil(size / groups.size) * groups.size
     changes = {
-        "backbone": agent.backbone.model_copy(update={"population": size}),
-        "hold": min(agent.hold, max(1, budget // (size * FEWEST_DECISIONS))),
+        "backbone": settings.backbone.model_copy(update={"population": size}),
+        "hold": min(settings.hold, max(1, budget // (size * FEWEST_DECISIONS))),
     }
-    return name, partial(Steered, agent.model_copy(update=changes), network)
+    resized = KINDS[settings.kind].design(settings.model_copy(update=changes))
+    return name, partial(Steered, resized, network)
 
 
 def _affordable(population: int, budget: int) -> int:

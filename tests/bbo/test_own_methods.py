@@ -1,0 +1,160 @@
+"""The starters, the example and agents in the released form, each as a file in a study."""
+
+import re
+import shutil
+import zipfile
+from contextlib import chdir
+from types import SimpleNamespace
+
+import pytest
+from jobs import Bench
+from studies import CHECKOUT, Study
+
+import rlyard
+from rlyard.contract import InputError
+from rlyard.families.bbo import figures
+from rlyard.families.bbo.scoring import score
+from rlyard.families.bbo.search.operators import MUTATIONS
+from rlyard.families.bbo.stages import STAGES
+from rlyard.families.bbo.starters import agent, baseline
+from rlyard.learn.weights import save_weights
+from rlyard.study.init import init_study
+from rlyard.study.new import new_method
+from rlyard.study.stage.jobs import ScoringJob
+
+PAGE = (CHECKOUT / "docs/bbo.md").read_text()
+# GLEET as the release had it, when an agent's Settings supplied its parts.
+COPIED = """
+from rlyard.families.bbo.neural.agent import Agent
+from rlyard.families.bbo.neural.controls import Controls
+from rlyard.families.bbo.neural.summary import Summary
+from rlyard.families.bbo.neural.summary_network import SummaryNetwork
+from rlyard.families.bbo.search.arena import Arena
+from rlyard.families.bbo.search.swarm import Swarm, SwarmSettings
+from rlyard.families.bbo.training.loop import train_with_ppo
+
+class Settings(Agent):
+    backbone: SwarmSettings = SwarmSettings()
+    @property
+    def controls(self):
+        return Controls(choices={}, parameters=["exploration weight"], spreads=(0.01, 0.7))
+    @property
+    def noise_scales(self):
+        return [self.parameter_noise] * 2
+    def new_backbone(self, arena: Arena):
+        return Swarm(self.backbone, arena)
+    def new_observer(self, backbone):
+        return Summary(backbone, parameters=1)
+    def _new_network(self):
+        return SummaryNetwork(self.network, self.controls)
+
+def train(settings, job):
+    return train_with_ppo(settings, job)
+"""
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bbo") / "study"
+    init_study(folder, "smoke", ["bbo"])
+    with chdir(folder):
+        new_method("agents", "bbo", "stepper")
+        new_method("baselines", "bbo", "climber")
+    shutil.copy(CHECKOUT / "examples/methods/pycma.py", folder / "baselines/bbo")
+    (folder / "baselines/bbo/uniform.py").write_text(
+        re.findall(r"```python(.*?)```", PAGE, re.S)[0]
+    )
+    (folder / "agents/bbo/imported.py").write_text("from .gleet import Settings, train\n")
+    (folder / "agents/bbo/copied.py").write_text(COPIED)
+    with Study(folder).editing() as params:
+        agents, baselines = params["bbo"]["agents"], params["bbo"]["baselines"]
+        for name in ("imported", "copied"):
+            agents[name] = dict(agents["gleet_pso"]) | {"kind": name}
+        for name in ("pycma", "uniform"):
+            baselines[name] = {"kind": name}
+    return rlyard.Study(folder)
+
+
+def log_errors(scores):
+    return scores.query("metric == 'log_error'").groupby(["method", "task"]).value.mean()
+
+
+@pytest.mark.slow
+def test_the_starter_agent_learns(study):
+    trained = study.train("bbo", "stepper")
+    errors = log_errors(study.evaluate(trained))
+    assert (errors["stepper"] < errors["stepper/untrained"] - 0.5).all()
+    curve = trained.curves.query("metric == 'validation_log_error'").value
+    assert curve.iloc[-1] < curve.iloc[0] - 0.5
+
+
+@pytest.mark.slow
+def test_the_starter_baseline_and_the_example_beat_random_points(study):
+    names = ["random_search", "uniform", "climber", "pycma"]
+    errors = {name: log_errors(study.evaluate("bbo", name))[name] for name in names}
+    chance = errors["random_search"]
+    assert errors["uniform"]["bbob"] == pytest.approx(chance["bbob"], abs=0.3)
+    assert errors["climber"]["bbob"] < chance["bbob"] - 1
+    assert (errors["pycma"] < chance - 0.5).all() and errors["pycma"]["bbob_unseen"] < -7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["imported", "copied"])
+def test_an_agent_in_the_released_form_scores_as_the_packaged_one(study, name):
+    own, packaged = (study.evaluate(study.train("bbo", n)) for n in (name, "gleet_pso"))
+    assert set(own.method) == {name, f"{name}/untrained"}
+    assert own.value.equals(packaged.value)
+
+
+def test_minimize_refuses_an_own_agents_weights(tmp_path):
+    path = tmp_path / "weights.safetensors"
+    save_weights(path, {"policy": [0.0]}, {"family": "bbo", "settings": {"kind": "stepper"}})
+    with pytest.raises(InputError, match="these weights are for a study's own agent, stepper"):
+        rlyard.minimize(sum, [(0, 1)], budget=10, weights=path)
+
+
+@pytest.mark.slow
+def test_the_figures_take_variants_declined_tasks_and_agents_that_log_nothing(tmp_path):
+    bench = Bench(tmp_path, "bbo", "smoke", budget=100, bbob_functions=[8])
+    data, evaluation = {"generated": tmp_path / "test"}, bench.params.evaluation()
+    stepper = agent.solver(agent.Settings(kind=""), None, None)
+    climber = baseline.solver(baseline.Settings(kind=""), None)
+    for name, solver, variant, untrained in [
+        ("picky", lambda problem: climber(problem) if problem.upper[0] > 5 else None, "", False),
+        ("mine", stepper, "a-b c", False),
+        ("mine", climber, "d", False),
+        ("mine", stepper, "d", True),
+    ]:
+        (out := tmp_path / name).mkdir(exist_ok=True)
+        job = ScoringJob(name=name, out=out, seed=0, data=data, evaluation=evaluation)
+        score(solver, job, variant=variant, untrained=untrained)
+    assert {path.name for path in (tmp_path / "mine").iterdir()} == set(STAGES.evaluate)
+    assert {path.name for path in (tmp_path / "picky").iterdir()} == set(STAGES.baseline)
+
+    drawn, rows = {}, []
+    results = SimpleNamespace(
+        data=data,
+        outputs={name: [tmp_path / name] for name in ("picky", "mine")},
+        add_figure=lambda name, figure, caption: drawn.update({name: figure}),
+        add_table=lambda title, table: rows.extend(table),
+        add_note=lambda text: None,
+        path=tmp_path.joinpath,
+    )
+    figures.draw(results)
+    methods = ["picky", "mine/a-b c", "mine/d"]
+    assert list(drawn) == STAGES.figures and rows[0][1:] == methods
+    assert [row[1] == "declined" for row in rows[1:]] == [True, False]
+    for name in ("runtimes", "convergence"):
+        assert [len(axes.lines) for axes in drawn[name].axes] == [2, 3]
+        assert {text.get_text() for text in drawn[name].legends[0].texts} == set(methods)
+    assert "No agent" in drawn["choices"].texts[0].get_text()
+    with zipfile.ZipFile(tmp_path / figures.ARCHIVE) as archive:
+        folders = {name.split("/")[0] for name in archive.namelist()}
+    assert folders == {"picky", "mine.a-b c", "mine.d"}
+
+
+def test_the_page_lists_every_mutation_and_every_public_name():
+    from rlyard import bbo
+
+    assert [name for name in MUTATIONS if f"\n| `{name}` |" not in PAGE] == []
+    assert [name for name in bbo.__all__ if not re.search(rf"`{name}\b", PAGE)] == []
