@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import mode
 
-from rlyard.contract import InputError, suggestion
+from rlyard.contract import InputError, MethodError, suggestion
 from rlyard.study.stage.fingerprint import digest, write_whole
 from rlyard.study.stage.layout import DATA, METHOD_GROUPS, RESULTS, SPECS, WORK, WORKFLOW
 from rlyard.study.stage.params import FILES, Block, FamilyParams, param_error
@@ -33,6 +33,7 @@ def check_outline(params: Block) -> Specs:
         for split in ("train", "test"):
             _check_listed(specs, name, f"data.{split}", getattr(family.outline.data, split))
             family.data(split)
+        _check_listed_folders(specs, family)
         _check_folders(specs, family)
         _check_search(specs, family)
     for key in specs.all_keys():
@@ -58,6 +59,7 @@ def check_methods(specs: Specs) -> None:
             if not hasattr(family.family.module("generate"), "read_folder"):
                 raise param_error(f"{name}.{rest[0]}_folders", "this family reads no folders")
         elif step == "rank":
+            assert family.outline.search
             for row, column in family.outline.search.cells():
                 family.cell(rest[0], row, column)
         else:
@@ -69,7 +71,8 @@ def _marks(specs: Specs) -> dict[Key, str]:
     marks = {}
     for key in specs.all_keys():
         if key[0] in ("read", "train", "baseline", "rank"):
-            parts = [key, ("cell", *key[1:])] if key[0] == "rank" else [key]
+            parts = [key, ("generate", key[1], "train")]  # which `check_data` is given
+            parts += [("cell", *key[1:])] if key[0] == "rank" else []
             listed = [specs.of(part).params for part in parts]
             text = repr([key, listed, *(specs.of(part).text for part in parts)])
             marks[key] = hashlib.sha256(text.encode()).hexdigest()
@@ -86,6 +89,13 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
     module, settings = family.method(group, name)
     family.require_scorable(group, module)
     block, key = getattr(family.outline, group)[name], f"{group}.{name}"
+    if hasattr(module, "check_data"):
+        try:
+            module.check_data(settings, family.data("train"))
+        except MethodError:
+            raise
+        except InputError as error:
+            raise param_error(f"{family.family.name}.{key}", str(error)) from None
     if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
         _check_listed(specs, family.family.name, key, block)
     if getattr(settings, "init_from", None) is not None:
@@ -106,6 +116,16 @@ def _check_listed(specs: Specs, family: str, part: str, block: Block) -> None:
     for name in listed:
         if not Path(name).exists():
             raise param_error(key, f"{name}: no such file or folder{_tilde_hint(name)}")
+
+
+def _check_listed_folders(specs: Specs, family: FamilyParams) -> None:
+    """Before any is walked: one that holds no output today may hold them after this run."""
+    for group in ("data", *METHOD_GROUPS):
+        for name, block in dict(getattr(family.outline, group)).items():
+            for path in block[FILES] if isinstance(block.get(FILES), list) else ():
+                if isinstance(path, str) and path and Path(path).is_dir():
+                    key = f"{family.family.name}.{group}.{name}.{FILES}"
+                    _refuse_among_outputs(specs, key, Path(path))
 
 
 def _check_folders(specs: Specs, params: FamilyParams) -> None:
