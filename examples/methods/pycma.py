@@ -1,6 +1,10 @@
 """pycma's CMA-ES (Hansen and Ostermeier, 2001) as a baseline of bbo.
 
-Copy this file to a study's baselines/bbo/, and add `pycma: {kind: pycma}` under bbo.baselines.
+Copy this file to a study's baselines/bbo/, and add this block under bbo.baselines in params.yaml:
+
+    pycma:
+      kind: pycma
+      step_size: 0.2
 """
 
 import cma

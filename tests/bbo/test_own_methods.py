@@ -1,28 +1,34 @@
 """The starters, the example and agents in the released form, each as a file in a study."""
 
+import ast
 import re
-import shutil
 import zipfile
 from contextlib import chdir
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 from jobs import Bench
+from ruamel.yaml import YAML
 from studies import CHECKOUT, Study
 
 import rlyard
 from rlyard.contract import InputError
-from rlyard.families.bbo import figures
+from rlyard.families.bbo import FAMILY, figures
 from rlyard.families.bbo.scoring import score
 from rlyard.families.bbo.search.operators import MUTATIONS
 from rlyard.families.bbo.stages import STAGES
 from rlyard.families.bbo.starters import agent, baseline
 from rlyard.learn.weights import save_weights
+from rlyard.report.scoreboard import Scoreboard
+from rlyard.report.verdicts import headlines
 from rlyard.study.init import init_study
 from rlyard.study.new import new_method
 from rlyard.study.stage.jobs import ScoringJob
 
+pytestmark = pytest.mark.xdist_group("bbo_own_methods")
 PAGE = (CHECKOUT / "docs/bbo.md").read_text()
+EXAMPLE = (CHECKOUT / "examples/methods/pycma.py").read_text()
 # GLEET as the release had it, when an agent's Settings supplied its parts.
 COPIED = """
 from rlyard.families.bbo.neural.agent import Agent
@@ -60,7 +66,7 @@ def study(tmp_path_factory):
     with chdir(folder):
         new_method("agents", "bbo", "stepper")
         new_method("baselines", "bbo", "climber")
-    shutil.copy(CHECKOUT / "examples/methods/pycma.py", folder / "baselines/bbo")
+    (folder / "baselines/bbo/pycma.py").write_text(EXAMPLE)
     (folder / "baselines/bbo/uniform.py").write_text(
         re.findall(r"```python(.*?)```", PAGE, re.S)[0]
     )
@@ -70,9 +76,21 @@ def study(tmp_path_factory):
         agents, baselines = params["bbo"]["agents"], params["bbo"]["baselines"]
         for name in ("imported", "copied"):
             agents[name] = dict(agents["gleet_pso"]) | {"kind": name}
-        for name in ("pycma", "uniform"):
-            baselines[name] = {"kind": name}
+        baselines["uniform"] = {"kind": "uniform"}
+        baselines.update(YAML().load(ast.get_docstring(ast.parse(EXAMPLE)).split("\n\n")[-1]))
     return rlyard.Study(folder)
+
+
+@pytest.fixture(scope="module")
+def stepper(study):
+    trained = study.train("bbo", "stepper")
+    return trained, study.evaluate(trained)
+
+
+@pytest.fixture(scope="module")
+def baselines(study):
+    names = ["random_search", "uniform", "climber", "pycma"]
+    return {name: study.evaluate("bbo", name) for name in names}
 
 
 def log_errors(scores):
@@ -80,22 +98,32 @@ def log_errors(scores):
 
 
 @pytest.mark.slow
-def test_the_starter_agent_learns(study):
-    trained = study.train("bbo", "stepper")
-    errors = log_errors(study.evaluate(trained))
+def test_the_starter_agent_learns(stepper):
+    trained, scores = stepper
+    errors = log_errors(scores)
     assert (errors["stepper"] < errors["stepper/untrained"] - 0.5).all()
     curve = trained.curves.query("metric == 'validation_log_error'").value
     assert curve.iloc[-1] < curve.iloc[0] - 0.5
 
 
 @pytest.mark.slow
-def test_the_starter_baseline_and_the_example_beat_random_points(study):
-    names = ["random_search", "uniform", "climber", "pycma"]
-    errors = {name: log_errors(study.evaluate("bbo", name))[name] for name in names}
+def test_the_starter_baseline_and_the_example_beat_random_points(baselines):
+    errors = {name: log_errors(scores)[name] for name, scores in baselines.items()}
     chance = errors["random_search"]
     assert errors["uniform"]["bbob"] == pytest.approx(chance["bbob"], abs=0.3)
     assert errors["climber"]["bbob"] < chance["bbob"] - 1
     assert (errors["pycma"] < chance - 0.5).all() and errors["pycma"]["bbob_unseen"] < -7
+
+
+@pytest.mark.slow
+def test_the_example_reaches_a_verdict(stepper, baselines, tmp_path):
+    scores = pd.concat([stepper[1], baselines["random_search"], baselines["pycma"]])
+    scores.to_csv(tmp_path / "scores.csv", index=False)
+    timings = scores[["task", "method", "seed"]].drop_duplicates().assign(cpu_seconds=0)
+    timings.to_csv(tmp_path / "timings.csv", index=False)
+    board = Scoreboard([tmp_path], FAMILY.metrics, ["stepper"])
+    [row] = [row for row in headlines(board) if row["task"] == "bbob"]
+    assert (row["classical"]["method"], row["verdict"]) == ("pycma", "The classical method wins")
 
 
 @pytest.mark.slow

@@ -35,6 +35,7 @@ from rlyard.families.bbo.search.partners import distances
 from rlyard.families.bbo.targets import FINAL_TARGET
 from rlyard.learn.networks import weights_of
 from rlyard.learn.ppo import Assessment, Ppo, Rollout
+from rlyard.learn.schedule import validation_steps
 
 
 def train_with_ppo(agent: Design | Agent, job: Training) -> Weights:
@@ -48,8 +49,8 @@ def train_with_ppo(agent: Design | Agent, job: Training) -> Weights:
     network = design.trained(start, "init_from") if start else design.untrained(job.seed)
     network.to(device)
     ppo = Ppo(network, settings.ppo, _planned_updates(design, functions, key), generator)
-    count = settings.validations
-    validated = {math.ceil(settings.batches * (k + 1) / count) for k in range(count)}
+    marks = validation_steps(settings.batches, settings.validations)
+    validated = {settings.batches - mark for mark in marks[:-1]}  # counted back from the last
     kept = SimpleNamespace(weights={}, error=math.inf)
 
     for done in job.resumable(settings.batches, [network, ppo, curriculum, kept], "training"):
