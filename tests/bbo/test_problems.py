@@ -180,7 +180,7 @@ def test_splits_are_apart_by_instance_and_by_function(tmp_path, held_out, traine
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (None, "no such file"),
+        (None, "no such Python file"),
         ("def g(x): return 0", "defines no function named f"),
         ("\ndef f(x) return 0", "line 2"),
         ("def f(x): return x", "f: the function returned an array of shape"),
