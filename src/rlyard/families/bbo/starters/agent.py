@@ -45,7 +45,7 @@ class Search:
         # Above 0 when the best steps agree on a direction more than random ones would.
         agreement = np.tanh(np.log(len(best) * np.mean(self.draws[best].mean(0) ** 2)))
         features = [1, agreement, 2 * self.used / self.problem.budget - 1]
-        self.step = min(1, self.step * np.exp(self.policy @ features))
+        self.step = min(1.0, self.step * float(np.exp(self.policy @ features)))
 
 
 def train(settings: Settings, job: Training) -> Weights:
