@@ -43,9 +43,7 @@ weights: setup
 	@git diff --quiet HEAD -- . ':!*.safetensors' || { echo "Commit first: the weights record their commit"; exit 1; }
 	test -d .work/long-$(COMMIT) || .venv/bin/rlyard init .work/long-$(COMMIT) --preset long
 	cd .work/long-$(COMMIT) && snakemake $(FAMILIES)
-	for family in $(FAMILIES); do \
-	  .venv/bin/python -m rlyard.families.$$family.solving.export .work/long-$(COMMIT) $(COMMIT) || exit; \
-	done
+	.venv/bin/python scripts/export_weights.py .work/long-$(COMMIT) $(COMMIT) $(FAMILIES)
 
 # Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
 benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed

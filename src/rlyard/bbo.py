@@ -1,7 +1,7 @@
 """Black-box optimisation, for your own agent or baseline. docs/bbo.md is the reference."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from statistics import fmean
 
@@ -13,6 +13,7 @@ from rlyard.families.bbo import checker
 from rlyard.families.bbo.problems import catalogue
 from rlyard.families.bbo.solvers import Problem, Search, Solver
 from rlyard.families.bbo.targets import FINAL_TARGET
+from rlyard.files.faults import blaming
 
 __all__ = [
     "Problem",
@@ -97,18 +98,8 @@ class TrainingProblem:
     def _checker(self) -> checker.Checker:
         return checker.Checker(self._case)
 
-    @contextmanager
-    def _solving(self) -> Iterator[None]:
-        place = f"{self._method} failed on {self.task} {self.name}"
-        try:
-            yield
-        except InputError:
-            raise
-        except InvalidAnswer as error:
-            raise MethodError(f"{place}: it {error}") from None
-        except (Exception, SystemExit) as error:
-            cause = f"it raised {type(error).__name__}: {error}".rstrip(": ")
-            raise MethodError(f"{place}: {cause}") from error
+    def _solving(self) -> AbstractContextManager[None]:
+        return blaming(self._method, f"{self.task} {self.name}")
 
 
 def training_problems(job: Training, tasks: Sequence[str] | None = None) -> list[TrainingProblem]:

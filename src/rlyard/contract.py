@@ -155,6 +155,8 @@ class Stages:
     scripts: Callable[[Any], Iterable[str]] = lambda data: ()
     # From data.train: the curves that the listed agents may record. `search.curve` is one of them.
     curves: Callable[[Any], Iterable[str]] | None = None
+    # From data.train and data.test: raises if a user's own agent could train on what tests it.
+    check_splits: Callable[[Any, Any], None] = lambda train, test: None
 
 
 class Job(Protocol):

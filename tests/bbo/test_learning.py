@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from bbo.searches import Job, function, log_error, runs
+from export_weights import bbo_log_error
 from studies import CHECKOUT
 
 from rlyard.contract import InputError
@@ -22,7 +23,6 @@ from rlyard.families.bbo.problems.batch import Batch
 from rlyard.families.bbo.problems.catalogue import Case, load_functions, save_functions
 from rlyard.families.bbo.running import run_batch, seeded
 from rlyard.families.bbo.settings import DataSettings
-from rlyard.families.bbo.solving.export import validation_log_error
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
 from rlyard.families.bbo.solving.populations import load_network
 from rlyard.families.bbo.training.loop import Curriculum, reward
@@ -201,7 +201,7 @@ def test_the_baselines_have_their_known_strengths():
 def test_shipped_weights_score_what_they_say(tmp_path, name):
     description = load_weights(shipped_weights(name), "bbo")[1]
     generate(DataSettings(**description["params"]["data"]["train"]), Job(tmp_path, name="train"))
-    score = validation_log_error(shipped_weights(name), load_functions(tmp_path))
+    score = bbo_log_error(shipped_weights(name), load_functions(tmp_path))
     # Another CPU rounds otherwise, and then the runs part ways.
     assert score == pytest.approx(description["validation_log_error"], abs=0.35)
     assert len(description["commit"]) == 12

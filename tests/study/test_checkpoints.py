@@ -6,9 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from jobs import Bench
+from studies import CHECKOUT
 
 from rlyard.contract import InputError
 from rlyard.study.stage.checkpoints import Checkpoints
+from rlyard.study.stage.families import family_names
+from rlyard.study.stage.params import read_params
 from rlyard.study.stage.state import capture, restore
 
 ONE_TASK = {"overrides": {}, "validations": 2}
@@ -16,6 +19,7 @@ POLE = {"tasks": {"CartPole-v1": {}}}
 PIXELS = {"tasks": {"game": {"id": "MinAtar/Breakout-v1", "frames": 2}}}
 TSP = {"sets": [{"cities": 8, "count": 2}]}
 HLS = {"sets": [{"generator": "kernel", "count": 13, "operations": [15, 20]}], "passes": 2}
+SMALL = {"tsp": TSP, "hls": HLS, "control": {"tasks": {"Taxi-v4": {}, "CartPole-v1": {}}}}
 TRAINERS = [
     ("tsp", "pomo", TSP, {"steps": 4}),
     ("tsp", "attention", TSP, {"steps": 4}),
@@ -39,6 +43,17 @@ TRAINERS = [
     ("populations", "evolver", {}, {}),
     ("populations", "bee_q", {}, {}),
     ("graph", "dqn", {}, {}),
+]
+
+
+# Any other agent of a family is tried as the smoke preset has it.
+PARAMS = read_params(CHECKOUT / "params.yaml")
+TRIED = {(family, PARAMS[family]["agents"][agent]["kind"]) for family, agent, *_ in TRAINERS}
+TRAINERS += [
+    (family, agent, SMALL.get(family, {}), {"overrides": {}} if "overrides" in block else {})
+    for family in family_names()
+    for agent, block in PARAMS[family]["agents"].items()
+    if (family, block["kind"]) not in TRIED
 ]
 
 
@@ -68,6 +83,7 @@ def as_bytes(weights):
     return {name: np.asarray(array).tobytes() for name, array in weights.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "agent", "data", "changes"), TRAINERS, ids=lambda v: v if isinstance(v, str) else ""
 )

@@ -1,13 +1,13 @@
 import re
 
 import pytest
+from export_weights import TSP_METHODS, tsp_gaps
 from studies import CHECKOUT, Study
 
 from rlyard.families.tsp.agents.pomo import Settings
 from rlyard.families.tsp.generate import generate
 from rlyard.families.tsp.problem.datasets import load_cases
 from rlyard.families.tsp.settings import DataSettings
-from rlyard.families.tsp.solving.export import SCORED_METHODS, mean_gaps
 from rlyard.families.tsp.solving.methods import SHIPPED_WEIGHTS
 from rlyard.learn.weights import load_weights
 from rlyard.study.stage.jobs import StageJob
@@ -31,12 +31,12 @@ def test_they_are_small_and_come_from_the_long_preset(description, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", SCORED_METHODS)
+@pytest.mark.parametrize("method", TSP_METHODS)
 def test_their_validation_scores_hold(description, method, tmp_path, monkeypatch):
     monkeypatch.chdir(CHECKOUT)
     settings = DataSettings(**description["params"]["data"]["train"])
     generate(settings, StageJob(name="train", out=tmp_path))
-    gaps = mean_gaps(SHIPPED_WEIGHTS, method, load_cases([tmp_path]))
+    gaps = tsp_gaps(SHIPPED_WEIGHTS, method, load_cases([tmp_path]))
     # Another processor rounds differently, which can turn a near tie between two moves.
     assert gaps == pytest.approx(description["validation_gaps"][method], rel=0.1, abs=0.02)
     if method == "policy":

@@ -1,11 +1,12 @@
-"""Says in plain words what pydantic found wrong with a user's settings."""
+"""Turns faults in users' settings and code into one message each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from rlyard.contract import suggestion
+from rlyard.contract import InputError, InvalidAnswer, MethodError, suggestion
 
 
 def first_fault(model: type[BaseModel], error: ValidationError) -> tuple[list[str], str]:
@@ -39,3 +40,18 @@ def _keys_under(model: type[BaseModel], path: list[Any]) -> list[str]:
                 if isinstance(inner, type) and issubclass(inner, BaseModel):
                     model = inner
     return list(model.model_fields)
+
+
+@contextmanager
+def blaming(method: str, instance: str) -> Iterator[None]:
+    """A fault inside is reported as the method's."""
+    place = f"{method} failed on {instance}"
+    try:
+        yield
+    except InputError:  # which names its own cause
+        raise
+    except InvalidAnswer as error:
+        raise MethodError(f"{place}: it {error}") from None
+    except (Exception, SystemExit) as error:
+        cause = f"it raised {type(error).__name__}: {error}".rstrip(": ")
+        raise MethodError(f"{place}: {cause}") from error

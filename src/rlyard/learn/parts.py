@@ -15,7 +15,9 @@ class PartedSettings(AgentSettings):
     """An agent that learns each of several tasks apart."""
 
     tasks: list[str] | None = Field(None, min_length=1)
+    """The tasks to learn. With null, it learns all that suit it."""
     overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Other values of these settings for some tasks, as in {snake: {steps: 5000}}."""
 
     def for_task(self, task: str) -> Self:
         return self.model_validate(

@@ -1,6 +1,7 @@
 """The files that this family's steps read and write."""
 
 from rlyard.contract import Stages
+from rlyard.families.bbo.settings import check_unseen
 
 STAGES = Stages(
     generate=["problems.json"],
@@ -10,4 +11,5 @@ STAGES = Stages(
     results=["iohanalyzer.zip"],
     scripts=lambda data: [data.own_file] if data.own else [],
     curves=lambda data: ["validation_log_error", "training_log_error", "training_return"],
+    check_splits=check_unseen,
 )

@@ -71,7 +71,7 @@ def _marks(specs: Specs) -> dict[Key, str]:
     marks = {}
     for key in specs.all_keys():
         if key[0] in ("read", "train", "baseline", "rank"):
-            parts = [key, ("generate", key[1], "train")]  # which `check_data` is given
+            parts = [key, *(("generate", key[1], split) for split in ("train", "test"))]
             parts += [("cell", *key[1:])] if key[0] == "rank" else []
             listed = [specs.of(part).params for part in parts]
             text = repr([key, listed, *(specs.of(part).text for part in parts)])
@@ -96,6 +96,9 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
             raise
         except InputError as error:
             raise param_error(f"{family.family.name}.{key}", str(error)) from None
+    is_own_agent = group == "agents" and settings.kind not in family.family.description.agents
+    if is_own_agent and family.family.stages and family.family.takes_solver_of(module):
+        family.family.stages.check_splits(family.data("train"), family.data("test"))
     if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
         _check_listed(specs, family.family.name, key, block)
     if getattr(settings, "init_from", None) is not None:

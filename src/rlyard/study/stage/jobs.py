@@ -7,7 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,8 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from rlyard.contract import InputError, InvalidAnswer, MethodError, Weights
+from rlyard.contract import InputError, MethodError, Weights
+from rlyard.files.faults import blaming
 from rlyard.study.stage.checkpoints import Checkpoints
 from rlyard.study.stage.devices import prepare_torch
 from rlyard.study.stage.layout import LOGS
@@ -142,18 +143,8 @@ class ScoringJob(RunJob):
     variant: str = ""  # these two say which of the method's solvers is being scored
     untrained: bool = False
 
-    @contextmanager
-    def solving(self, instance: str) -> Iterator[None]:
-        place = f"{self._method(self.variant, self.untrained)} failed on {instance}"
-        try:
-            yield
-        except InputError:  # which names its own cause
-            raise
-        except InvalidAnswer as error:
-            raise MethodError(f"{place}: it {error}") from None
-        except (Exception, SystemExit) as error:
-            cause = f"it raised {type(error).__name__}: {error}".rstrip(": ")
-            raise MethodError(f"{place}: {cause}") from error
+    def solving(self, instance: str) -> AbstractContextManager[None]:
+        return blaming(self._method(self.variant, self.untrained), instance)
 
     def _method(self, variant: str, untrained: bool) -> str:
         return "/".join(filter(None, [self.name, variant, "untrained" if untrained else ""]))

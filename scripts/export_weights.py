@@ -1,0 +1,93 @@
+"""Exports the weights that ship: python scripts/export_weights.py STUDY COMMIT FAMILY...
+
+Each agent's first run is copied with its params, its code's commit and its validation scores,
+which the tests check.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from rlyard.families.bbo.problems import catalogue
+from rlyard.families.bbo.solving import methods as bbo
+from rlyard.families.bbo.solving.populations import load_network
+from rlyard.families.bbo.training.loop import mean_log_error
+from rlyard.families.hls.neural.learner import WARM_START
+from rlyard.families.hls.neural.training import mean_excess
+from rlyard.families.hls.problem import cases as graphs
+from rlyard.families.hls.solving import methods as hls
+from rlyard.families.hls.solving.trained import load_learner
+from rlyard.families.tsp.problem import datasets
+from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.solving import methods as tsp
+from rlyard.families.tsp.solving.trained import policy_solver
+from rlyard.learn.weights import load_weights, save_weights
+from rlyard.study.stage.layout import GENERATED, PARAMS, WEIGHTS, Layout
+from rlyard.study.stage.params import read_params
+
+TSP_METHODS = ("policy_greedy", "policy")
+HLS_GRAPHS = 8  # of each task's validation graphs, which a test makes and scores again
+
+
+def tsp_gaps(weights: Path, method: str, cases: Iterable[datasets.Case]) -> dict[str, float]:
+    solve, gaps = policy_solver(weights, tsp.METHODS[method].policy or "greedy"), defaultdict(list)
+    for case in cases:
+        gaps[case.task].append(case.gap(tour_length(case.instance, solve(case.instance))) or 0.0)
+    return {task: round(fmean(values), 4) for task, values in gaps.items()}
+
+
+def tsp_scores(weights: Path, data: Path) -> dict[str, Any]:
+    cases = datasets.load_cases([data])
+    return {"validation_gaps": {name: tsp_gaps(weights, name, cases) for name in TSP_METHODS}}
+
+
+def bbo_log_error(weights: Path, functions: list[catalogue.Function]) -> float:
+    design, network = load_network(weights)
+    trained_on = catalogue.of_tasks(functions, design.settings.trains_on, str(weights))
+    return mean_log_error(design, network, catalogue.validation_cases(trained_on), "cpu")
+
+
+def bbo_scores(weights: Path, data: Path) -> dict[str, Any]:
+    error = bbo_log_error(weights, catalogue.load_functions(data))
+    return {"validation_log_error": round(error, 4)}
+
+
+def hls_scores(weights: Path, data: Path) -> dict[str, Any]:
+    agent, network = load_learner(weights)
+    cases = [case for case in graphs.load_cases([data]) if case.validation]
+    tasks = dict.fromkeys(case.task for case in cases)
+    first = [case for task in tasks for case in [c for c in cases if c.task == task][:HLS_GRAPHS]]
+    taken = [case for case in cases if agent.takes(case.problem)]
+    return {
+        "validation_excess": round(mean_excess(agent, network, taken), 4),
+        "validation_costs": {
+            case.name: case.problem.cost(agent.greedy(network, case.problem))
+            for case in first
+            if agent.takes(case.problem)
+        },
+    }
+
+
+SHIPPED = {  # by family: each agent's place in the package, and what scores it
+    "tsp": {"pomo": (tsp.SHIPPED_WEIGHTS, tsp_scores)},
+    "bbo": {name: (bbo.shipped_weights(name), bbo_scores) for name in bbo.AGENTS},
+    "hls": {name: (hls.shipped_weights(name), hls_scores) for name in ("move", "priority")},
+}
+
+
+def export(study: Path, commit: str, family: str) -> None:
+    params, layout = read_params(study / PARAMS)[family], Layout(family)
+    for agent, (place, scores_of) in SHIPPED[family].items():
+        source = study / layout.training(agent, params["seeds"][0]) / WEIGHTS
+        weights, description = load_weights(source, family)
+        scores = scores_of(source, study / layout.data("train", GENERATED))
+        final = {key: array for key, array in weights.items() if not key.startswith(WARM_START)}
+        save_weights(place, final, description | {"commit": commit, "params": params} | scores)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[3:]:
+        export(Path(sys.argv[1]), sys.argv[2], name)
