@@ -15,7 +15,9 @@ class PartedSettings(AgentSettings):
     """An agent that learns each of several tasks apart."""
 
     tasks: list[str] | None = Field(None, min_length=1)
+    """The tasks to learn, or null for all that suit the agent."""
     overrides: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Other values for some tasks, by the task's name."""
 
     def for_task(self, task: str) -> Self:
         return self.model_validate(

@@ -1,86 +1,91 @@
-"""The one episode loop. Learners, curves, recordings and progress all watch it as monitors."""
+"""Runs an episode in each of several environments at once, so that a policy sees a batch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rlyard.families.control.envs.checked import MASK
 from rlyard.families.control.envs.making import Env
 
-Policy = Callable[[NDArray[Any], Sequence[Env]], Any]  # observations and their envs -> actions
-
-
-class Step(NamedTuple):
-    observation: Any
-    action: int
-    reward: float
-    following: Any
-    terminated: bool
-    truncated: bool
+Masks = NDArray[np.bool_] | None  # True where an action is legal; None if all are
 
 
 @dataclass
 class Episode:
     """Its seed and actions are all that a checkpoint needs to bring its environment back."""
 
-    CHECKPOINTED = ("number", "seed", "actions", "total")
-    lane: int
+    CHECKPOINTED = ("number", "seed", "actions", "total", "is_over")
+    index: int  # of its environment
     env: Env
-    number: int = -1  # before the first, and after the last
+    number: int = -1
     seed: int = 0
-    actions: list[int] = field(default_factory=list)
+    actions: list[Any] = field(default_factory=list)
     total: float = 0.0
+    is_over: bool = True
     observation: Any = None
+    mask: Masks = None
 
     def resumed(self) -> None:
-        self.observation = self.env.reset(seed=self.seed)[0]
+        self.observation, info = self.env.reset(seed=self.seed)
         for action in self.actions:
-            self.observation = self.env.step(action)[0]
+            self.observation, *_, info = self.env.step(action)
+        self.mask = info.get(MASK)
 
 
-class Monitor:
-    def episode_began(self, episode: Episode) -> None: ...
-    def stepped(self, episode: Episode, step: Step) -> None: ...
-    def episode_ended(self, episode: Episode) -> None: ...
-    def run_ended(self) -> None: ...
+class Step(NamedTuple):
+    episode: Episode
+    observation: Any
+    mask: Masks
+    action: Any
+    reward: float
+    following: Any
+    following_mask: Masks
+    terminated: bool
+    truncated: bool
 
 
-class Loop:
-    """Runs an episode in each environment at once, so that a policy sees them as a batch."""
+class Episodes:
+    """A round is `begin`, `observe` and `step`."""
 
-    CHECKPOINTED = ("lanes", "begun", "steps", "seeds")
+    CHECKPOINTED = ("episodes", "begun", "steps", "seeds")
 
-    def __init__(
-        self,
-        envs: Sequence[Env],
-        seeds: list[int] | np.random.Generator,
-        monitors: Sequence[Monitor],
-    ) -> None:
+    def __init__(self, envs: Sequence[Env], seeds: list[int] | np.random.Generator) -> None:
         """There is an episode for each of the `seeds`, and no end of them with a generator."""
-        self.lanes = [Episode(lane, env) for lane, env in enumerate(envs)]
-        self.seeds, self.monitors, self.begun, self.steps = seeds, monitors, 0, 0
+        self.episodes = [Episode(index, env) for index, env in enumerate(envs)]
+        self.seeds, self.begun, self.steps = seeds, 0, 0
 
-    def run(self, policy: Policy) -> None:
-        while self.advance(policy):
-            pass
-        self.end()
+    @property
+    def running(self) -> list[Episode]:
+        return [episode for episode in self.episodes if not episode.is_over]
 
-    def advance(self, policy: Policy) -> bool:
-        """One step in every lane. False once no episode is left."""
-        live = [episode for episode in self.lanes if episode.number >= 0 or self._begin(episode)]
-        if not live:
-            return False
-        actions = policy(np.array([e.observation for e in live]), [e.env for e in live])
-        for episode, action in zip(live, np.asarray(actions).tolist(), strict=True):
-            self._step(episode, action)
-        self.steps += len(live)
-        return True
+    def begin(self) -> list[Episode]:
+        """Starts an episode in each environment that has none, and returns the new ones."""
+        return [episode for episode in self.episodes if episode.is_over and self._begin(episode)]
 
-    def end(self) -> None:
-        for monitor in self.monitors:
-            monitor.run_ended()
+    def observe(self) -> tuple[NDArray[Any], Masks]:
+        """The observations and masks of the running episodes."""
+        running = self.running
+        observations = np.array([episode.observation for episode in running])
+        return observations, stacked([episode.mask for episode in running])
+
+    def step(self, actions: Any) -> list[Step]:
+        steps = []
+        for episode, action in zip(self.running, np.asarray(actions).tolist(), strict=True):
+            before = episode.observation, episode.mask
+            following, pay, terminated, truncated, info = episode.env.step(action)
+            reward, mask = float(pay), info.get(MASK)
+            steps.append(
+                Step(episode, *before, action, reward, following, mask, terminated, truncated)
+            )
+            episode.observation, episode.mask = following, mask
+            episode.actions.append(action)
+            episode.total += reward
+            episode.is_over = terminated or truncated
+        self.steps += len(steps)
+        return steps
 
     def _begin(self, episode: Episode) -> bool:
         if not isinstance(self.seeds, list):
@@ -90,21 +95,15 @@ class Loop:
         else:
             return False
         episode.number, episode.actions, episode.total = self.begun, [], 0.0
+        episode.is_over = False
         episode.resumed()
         self.begun += 1
-        for monitor in self.monitors:
-            monitor.episode_began(episode)
         return True
 
-    def _step(self, episode: Episode, action: int) -> None:
-        following, reward, terminated, truncated, _ = episode.env.step(action)
-        step = Step(episode.observation, action, float(reward), following, terminated, truncated)
-        episode.observation = following
-        episode.actions.append(action)
-        episode.total += step.reward
-        for monitor in self.monitors:
-            monitor.stepped(episode, step)
-        if terminated or truncated:
-            for monitor in self.monitors:
-                monitor.episode_ended(episode)
-            episode.number = -1
+
+def stacked(masks: Sequence[Masks]) -> Masks:
+    """An environment may give a mask at some steps only."""
+    given = next((mask for mask in masks if mask is not None), None)
+    if given is None:
+        return None
+    return np.array([np.ones_like(given) if mask is None else mask for mask in masks])

@@ -1,22 +1,10 @@
-"""Scores an agent on each test task that it has learned."""
+"""Scores an agent that has no `solver`, from weights in the family's own forms."""
 
-from rlyard.contract import AgentSettings, InputError, Scoring, Weights
-from rlyard.families.control.policies import stored_policy
-from rlyard.families.control.scoring import score_policy
-from rlyard.families.control.tasks import load_tasks
-from rlyard.learn.parts import split_parts
+from rlyard.contract import AgentSettings, Scoring, Weights
+from rlyard.families.control.scoring import score
+from rlyard.families.control.stored import stored_solver
 
 
 def evaluate(settings: AgentSettings, weights: Weights, job: Scoring) -> None:
-    parts = split_parts(weights)
-    for name, task in load_tasks(job.data["generated"]).items():
-        if not (part := parts.get(name)):
-            continue
-        if "values" in part and part["values"].shape != (task.states, task.actions):
-            raise InputError(f"params.yaml: {name} has other states in data.test than in training")
-        device = "cpu" if "values" in part else job.device
-        score_policy(job, task, stored_policy(part, task.rules, device))
-        score_policy(job, task, stored_policy(part, task.rules, device, job.seed), untrained=True)
-        if "episodes_to_best_path" in part:
-            found = {"episodes_to_best_path": float(part["episodes_to_best_path"])}
-            job.record(name, {"exact": found}, cpu_seconds=0)
+    for untrained in (False, True):
+        score(stored_solver(weights, job, untrained), job, variant="", untrained=untrained)

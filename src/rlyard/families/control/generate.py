@@ -1,6 +1,7 @@
-"""Checks that each task can be made, and stores its episodes' seeds and its true model."""
+"""Checks each task's environment, and stores its episodes' seeds and its true model."""
 
 import json
+import logging
 import zlib
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,13 @@ from gymnasium import spaces
 from safetensors.numpy import save_file
 
 from rlyard.contract import InputError, Job
-from rlyard.families.control.envs.making import Env, make_env, step_limit
+from rlyard.families.control.envs.making import make_env, step_limit
+from rlyard.families.control.probing import first_env, obeys_seed, task_key
 from rlyard.families.control.settings import DataSettings
-from rlyard.families.control.tabular.model import Model
+from rlyard.families.control.tabular.published import Untrue, read_model, verified
 from rlyard.families.control.tasks import MODELS, OWN_FILE, TASKS
 from rlyard.files.scripts import run_script
 
-TRIAL_STEPS = 5000  # on which a published model has to agree with its environment
 _RUNS_OWN_FILE = """\
 from pathlib import Path
 
@@ -25,62 +26,41 @@ from rlyard.files.scripts import run_script
 run_script(Path({!r}))
 """
 
+log = logging.getLogger("rlyard")
+
 
 def generate(settings: DataSettings, job: Job) -> None:
-    key = f"params.yaml: control.data.{job.name}"
     run_script(Path(settings.own_file))
     (job.out / OWN_FILE).write_text(_RUNS_OWN_FILE.format(settings.own_file), "utf-8")
     tasks, models = {}, dict[str, Any]()
     for name, given in settings.tasks.items():
-        rules = given.model_copy(update={"id": given.id or name})
+        key, (rules, env) = task_key(job.name, name), first_env(job.name, name, given)
+        twin, limit = make_env(rules, name=key), step_limit(env)
         try:
-            env = make_env(rules)
-            env.reset(seed=0)
-        except Exception as error:
-            raise InputError(f"{key}.tasks.{name}: {error}") from error
-        if spec := env.unwrapped.spec:  # an id with no version stands for the latest
-            module, colon, _ = str(rules.id).rpartition(":")
-            rules = rules.model_copy(update={"id": module + colon + spec.id})
-            env = make_env(rules)
+            if model := read_model(env):
+                if not all(map(np.array_equal, model, read_model(twin) or model)):
+                    cause = "is another world each time that it is made; fix its map in `options`"
+                    raise InputError(f"{key}: {cause}")
+                masks, limit = verified(model, env, limit)
+                parts = model._asdict() | ({} if masks is None else {"masks": masks})
+                models |= {f"{name}/{part}": array for part, array in parts.items()}
+        except Untrue as cause:
+            log.warning(f"{key}: is scored on episodes, not exactly, because {cause}")
+        if not obeys_seed(env, twin):
+            log.warning(
+                f"{key}: ignores its seed, so its results will not repeat; call"
+                " super().reset(seed=seed) in `reset`, and draw only from self.np_random"
+            )
+        if limit < (rules.max_steps or 0):
+            log.warning(f"{key}: has its own limit of {limit} steps, which max_steps cannot raise")
         rng = np.random.default_rng([settings.seed, zlib.crc32(f"{job.name} {name}".encode())])
         space: Any = env.observation_space
         tasks[name] = {
             "rules": rules.model_dump(),
             "states": int(space.n) if isinstance(space, spaces.Discrete) else 0,
             "actions": int(spaces.flatdim(env.action_space)),
-            "limit": step_limit(rules),
+            "limit": limit,
             "seeds": rng.integers(2**31, size=settings.episodes).tolist(),
         }
-        if tasks[name]["states"] and (model := true_model(env)):
-            if env.get_wrapper_attr("P") != make_env(rules).get_wrapper_attr("P"):
-                cause = "is another world each time that it is made; fix its map in `options`"
-                raise InputError(f"{key}.tasks.{name}: {cause}")
-            models |= {f"{name}/{part}": array for part, array in model._asdict().items()}
     (job.out / TASKS).write_text(json.dumps(tasks))
     save_file(models, job.out / MODELS)
-
-
-def true_model(env: Env) -> Model | None:
-    """From the table `P`, unless the environment strays from it, as a fickle Taxi does."""
-    table = getattr(env.unwrapped, "P", None)
-    starts = getattr(env.unwrapped, "initial_state_distrib", None)
-    if table is None or starts is None or not _agrees(env, table):
-        return None
-    states, actions = len(starts), len(table[0])
-    shape = (states, actions, max(len(ways) for row in table.values() for ways in row.values()))
-    chances, successors, rewards = np.zeros(shape), np.full(shape, states), np.zeros(shape)
-    for state, action in np.ndindex(states, actions):
-        for way, (chance, following, reward, ended) in enumerate(table[state][action]):
-            chances[state, action, way], rewards[state, action, way] = chance, reward
-            successors[state, action, way] = states if ended else following
-    return Model(chances, successors, rewards, np.asarray(starts, float))
-
-
-def _agrees(env: Env, table: Any) -> bool:
-    state, _ = env.reset(seed=0)
-    for action in np.random.default_rng(0).integers(len(table[0]), size=TRIAL_STEPS).tolist():
-        following, reward, ended, cut, _ = env.step(action)
-        if (following, reward, ended) not in [way[1:] for way in table[state][action]]:
-            return False
-        state = env.reset()[0] if ended or cut else following
-    return True

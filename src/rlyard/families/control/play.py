@@ -3,18 +3,16 @@
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 from gymnasium import spaces
 from gymnasium.error import Error as GymnasiumError
 
 from rlyard.contract import InputError, Weights
 from rlyard.families.control.envs.making import make_env
-from rlyard.families.control.episodes import Episode, Loop
-from rlyard.families.control.monitors import Recording, Scores
-from rlyard.families.control.policies import stored_policy
-from rlyard.families.control.scoring import with_noise
+from rlyard.families.control.episodes import Episodes
+from rlyard.families.control.policies import with_noise
 from rlyard.families.control.settings import DataSettings, Rules
+from rlyard.families.control.stored import stored_policy
 from rlyard.files.animation import as_picture, save_gif
 from rlyard.files.scripts import run_script
 from rlyard.learn.parts import rules_of
@@ -27,7 +25,7 @@ def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | Non
     trusted = {given.id or name for name, given in study.tasks.items()} if study else set()
     if ":" in str(rules.id) and rules.id not in trusted:
         raise InputError(f"{rules.id} would import a module; play it in a study that lists it")
-    if study:
+    if study:  # which also lets its modules be imported
         run_script(Path(study.own_file))
     try:
         modes = make_env(rules).metadata.get("render_modes", [])
@@ -36,20 +34,22 @@ def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | Non
     if gif and "rgb_array" not in modes:
         raise InputError(f"{rules.id} draws no pictures; leave out --gif")
     env = make_env(rules, "rgb_array" if gif else "ansi" if "ansi" in modes else None)
-    pause, pictures, scores = 1 / env.metadata.get("render_fps", 10), [], Scores()
-
-    def take(frame: Any, episode: Episode) -> None:
+    pause, pictures = 1 / env.metadata.get("render_fps", 10), []
+    policy = with_noise(stored_policy(part, env, "cpu"), rules.test_epsilon, env.action_space, seed)
+    episodes = Episodes([env], [seed])
+    [episode] = episodes.begin()
+    while True:
+        frame = env.render() if env.render_mode else None
         if gif:
             pictures.append(as_picture(frame))
-            return
-        seen = episode.observation if spaces.flatdim(env.observation_space) < 1000 else ""
-        print(CLEAR_SCREEN * sys.stdout.isatty() + str(frame or seen).rstrip())
-        print(f"step {len(episode.actions)}, return {episode.total:g}", flush=True)
-        time.sleep(pause * sys.stdout.isatty())
-
-    policy = stored_policy(part, rules, "cpu")
-    shaken = with_noise(policy, rules.test_epsilon, spaces.flatdim(env.action_space), seed)
-    Loop([env], [seed], [Recording(take), scores]).run(shaken)
+        else:
+            seen = episode.observation if spaces.flatdim(env.observation_space) < 1000 else ""
+            print(CLEAR_SCREEN * sys.stdout.isatty() + str(frame or seen).rstrip())
+            print(f"step {len(episode.actions)}, return {episode.total:g}", flush=True)
+            time.sleep(pause * sys.stdout.isatty())
+        if episode.is_over:
+            break
+        episodes.step(policy(*episodes.observe()))
     if gif:
         save_gif(gif, pictures, pause)
-    print("The episode returned {return:g} in {steps} steps.".format(**scores.by_episode[0]))
+    print(f"The episode returned {episode.total:g} in {len(episode.actions)} steps.")

@@ -1,28 +1,54 @@
-"""The greedy policy of a task's weights: a table called `values`, or else a network."""
+"""The policies of the packaged methods."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rlyard.contract import Weights
-from rlyard.families.control.episodes import Policy
-from rlyard.families.control.settings import Rules
+from rlyard.families.control.envs.actions import random_actions
+from rlyard.families.control.episodes import Masks
+from rlyard.families.control.views import Policy
 
 
-def table_policy(values: NDArray[Any]) -> Policy:
-    return lambda states, _: values[states].argmax(1)
+def legal_only(values: NDArray[Any], masks: Masks) -> NDArray[Any]:
+    return values if masks is None else np.where(masks, values, -np.inf)
 
 
-def stored_policy(
-    part: Weights, rules: Rules, device: str, fresh_seed: int | None = None
-) -> Policy:
-    """With a `fresh_seed`, the policy that such an agent has before it trains."""
-    if "values" in part:
-        return table_policy(part["values"] * (fresh_seed is None))
-    from rlyard.families.control.neural.network import (  # torch is slow to load
-        build_network,
-        greedy,
-    )
+@dataclass(frozen=True)
+class TablePolicy:
+    """Greedy in a table of action values."""
 
-    start = part if fresh_seed is None else {}
-    return greedy(build_network(rules, part["hidden"].tolist(), fresh_seed or 0, start).to(device))
+    values: NDArray[Any]
+    episodes_to_best_path: float | None = None
+
+    def __call__(self, states: NDArray[Any], masks: Masks) -> Any:
+        return legal_only(self.values[states], masks).argmax(1)
+
+
+@dataclass(frozen=True)
+class Chances:
+    """For a task with a model: [states, actions], or such a table for each step."""
+
+    table: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class StateRule:
+    """Reads the environment itself, which may hold more than an observation shows."""
+
+    rule: Callable[[Any], Any]
+
+
+def with_noise(policy: Policy, epsilon: float, space: spaces.Space[Any], seed: int) -> Policy:
+    """Takes a random legal action with the chance `epsilon`."""
+    rng = np.random.default_rng(seed)
+
+    def shaken(observations: NDArray[Any], masks: Masks) -> Any:
+        random = random_actions(space, len(observations), masks, rng)
+        strays = rng.random((len(random), *[1] * (random.ndim - 1))) < epsilon
+        return np.where(strays, random, policy(observations, masks))
+
+    return shaken if epsilon else policy

@@ -1,64 +1,84 @@
-"""Scores a policy: exactly where the task has a model, and otherwise on the split's episodes."""
+"""Scores a solver: exactly where the task has a model, and otherwise on the split's episodes."""
 
-import time
-from collections.abc import Sequence
+import logging
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rlyard.contract import Scoring
-from rlyard.families.control.envs.making import Env, make_env
-from rlyard.families.control.episodes import Loop, Monitor, Policy
-from rlyard.families.control.monitors import Progress, Scores
-from rlyard.families.control.tabular.model import exact_scores
-from rlyard.families.control.tasks import Task
+from rlyard.contract import InvalidAnswer, Scoring
+from rlyard.families.control.answers import ask
+from rlyard.families.control.policies import Chances, StateRule, TablePolicy
+from rlyard.families.control.tabular.model import Floats, exact_scores, reachable
+from rlyard.families.control.tasks import Task, load_tasks
+from rlyard.families.control.trial import Scores, Trial
+from rlyard.families.control.views import Policy, Solver
+from rlyard.learn.stopwatch import Stopwatch
 
-MOST_LANES = 32
+EXACT = "exact"  # the one instance of a task with a model
+FIRST_ANSWERS, ALL_ANSWERS = 16, 2000  # in each state: to see if a policy draws, and if it does
 
-
-class Trial:
-    """A task's fixed episodes. Its environments are made once, which for Atari takes seconds."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.envs = [make_env(task.rules) for _ in task.seeds[:MOST_LANES]]
-
-    def scores(self, policy: Policy, *monitors: Monitor) -> dict[str, dict[str, float]]:
-        task, scores = self.task, Scores()
-        shaken = with_noise(policy, task.rules.test_epsilon, task.actions, task.seeds[0])
-        Loop(self.envs, task.seeds, [scores, *monitors]).run(shaken)
-        return {str(number): values for number, values in sorted(scores.by_episode.items())}
-
-    def mean_return(self, policy: Policy) -> float:
-        return float(np.mean([values["return"] for values in self.scores(policy).values()]))
+log = logging.getLogger("rlyard")
 
 
-def with_noise(policy: Policy, epsilon: float, actions: int, seed: int) -> Policy:
-    rng = np.random.default_rng(seed)
-
-    def shaken(observations: NDArray[Any], envs: Sequence[Env]) -> Any:
-        random = rng.integers(actions, size=len(envs))
-        return np.where(rng.random(len(envs)) < epsilon, random, policy(observations, envs))
-
-    return shaken if epsilon else policy
-
-
-def score_policy(job: Scoring, task: Task, policy: Policy, untrained: bool = False) -> None:
-    started = time.process_time()
-    if task.model:
-        chances = np.eye(task.actions)[policy(np.arange(task.states), [])]
-        return score_chances(job, task, chances, started, untrained)
-    scores = Trial(task).scores(policy, Progress(job, len(task.seeds), task.name))
-    job.record(task.name, scores, cpu_seconds=time.process_time() - started, untrained=untrained)
+def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> None:
+    for name, task in load_tasks(job.data["generated"]).items():
+        view = task.view()
+        with Stopwatch() as watch:
+            with job.solving(name):
+                policy = _policy(solver, view)
+            if policy is None:
+                continue
+            scores = _exact(policy, task, job) if task.model else _played(policy, task, job)
+        job.record(name, scores, cpu_seconds=watch.seconds, variant=variant, untrained=untrained)
+        if isinstance(policy, TablePolicy) and policy.episodes_to_best_path is not None:
+            found = {EXACT: {"episodes_to_best_path": policy.episodes_to_best_path}}
+            job.record(name, found, cpu_seconds=0, variant=variant, untrained=untrained)
 
 
-def score_chances(
-    job: Scoring, task: Task, chances: NDArray[Any], started: float, untrained: bool = False
-) -> None:
-    """`chances` is [states, actions], or has such a table for each step."""
+def uniform_chances(task: Task) -> Floats:
+    legal = np.ones((task.states, task.actions)) if task.masks is None else task.masks
+    return legal / legal.sum(1, keepdims=True)
+
+
+def _policy(solver: Any, view: Any) -> Any:
+    if not callable(solver):
+        raise InvalidAnswer(f"gave {solver!r:.80} as its solver, not a function of the task")
+    policy = solver(view)
+    if not (policy is None or callable(policy) or isinstance(policy, Chances | StateRule)):
+        raise InvalidAnswer(f"gave {policy!r:.80} as its policy, not a function or None")
+    return policy
+
+
+def _played(policy: Policy | StateRule, task: Task, job: Scoring) -> dict[str, Scores]:
+    ended = Trial.of(task).play(policy, job.solving)
+    scores = [next(ended) for _ in job.progress(task.seeds, task.name)]
+    return {str(number): values for number, values in sorted(scores)}
+
+
+def _exact(policy: Policy | Chances, task: Task, job: Scoring) -> dict[str, Scores]:
     assert task.model
+    chances = policy.table if isinstance(policy, Chances) else _chances(policy, task, job)
     epsilon = task.rules.test_epsilon
-    scores = exact_scores(task.model, (1 - epsilon) * chances + epsilon / task.actions, task.limit)
-    seconds = time.process_time() - started
-    job.record(task.name, {"exact": scores}, cpu_seconds=seconds, untrained=untrained)
+    noise = epsilon / task.actions if task.masks is None else epsilon * uniform_chances(task)
+    return {EXACT: exact_scores(task.model, (1 - epsilon) * chances + noise, task.limit)}
+
+
+def _chances(policy: Policy, task: Task, job: Scoring) -> Floats:
+    """A policy that draws its actions is asked many times: one answer would pass for its rule."""
+    assert task.model
+    states = np.flatnonzero(reachable(task.model, task.masks))
+    masks = None if task.masks is None else task.masks[states]
+    counts = np.zeros((task.states, task.actions))
+
+    def instance(row: int) -> str:
+        return f"{task.name} state {states[row]}"
+
+    for asked in range(1, ALL_ANSWERS + 1):
+        counts[states, ask(policy, states, masks, task.action_space, job.solving, instance)] += 1
+        if asked == FIRST_ANSWERS and np.count_nonzero(counts) == len(states):
+            return counts / asked
+    log.warning(
+        f"{job.name} draws its actions on {task.name}, so its score there is not exact:"
+        f" it rests on {ALL_ANSWERS} answers in each state"
+    )
+    return counts / ALL_ANSWERS

@@ -3,13 +3,19 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from safetensors.numpy import load_file
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import Abilities
+from rlyard.families.control.envs.making import Env, make_env
+from rlyard.families.control.episodes import Masks
 from rlyard.families.control.settings import Rules
 from rlyard.families.control.tabular.model import Model
+from rlyard.families.control.views import TaskView
 from rlyard.files.scripts import run_script
 from rlyard.learn.parts import PartedSettings, join_part, split_parts
 
@@ -22,10 +28,38 @@ class Task:
     name: str
     rules: Rules
     states: int  # 0 if they cannot be counted
-    actions: int
+    actions: int  # the options of all choices together, or the numbers in an action
     limit: int
     seeds: list[int]  # of the episodes that validate or test
     model: Model | None = None
+    masks: Masks = None  # [states, actions], beside a model
+
+    def make_env(self) -> Env:
+        return make_env(self.rules, name=self.name)
+
+    @property
+    def observation_space(self) -> Any:
+        return self._example.observation_space
+
+    @property
+    def action_space(self) -> Any:
+        return self._example.action_space
+
+    def view(self) -> TaskView:
+        """Its spaces are its own, so that a solver cannot change those that are checked."""
+        rules, name, env = self.rules, self.name, self.make_env()
+        return TaskView(
+            name=name,
+            id=str(rules.id),
+            observation_space=env.observation_space,
+            action_space=env.action_space,
+            max_steps=self.limit,
+            make_env=lambda: make_env(rules, name=name),
+        )
+
+    @cached_property
+    def _example(self) -> Env:
+        return self.make_env()
 
 
 def load_tasks(folder: Path) -> dict[str, Task]:
@@ -35,6 +69,7 @@ def load_tasks(folder: Path) -> dict[str, Task]:
         name: Task(
             **facts | {"rules": Rules(**facts["rules"])},
             name=name,
+            masks=models.get(name, {}).pop("masks", None),
             model=Model(**models[name]) if name in models else None,
         )
         for name, facts in json.loads((folder / TASKS).read_text()).items()
@@ -42,13 +77,13 @@ def load_tasks(folder: Path) -> dict[str, Task]:
 
 
 def learn_each(
-    settings: PartedSettings, job: Training, learn: Callable[..., Weights], *, tabular: bool
+    settings: PartedSettings, job: Training, learn: Callable[..., Weights], abilities: Abilities
 ) -> Weights:
     """Calls learn(settings, task, start, job) for each of the agent's tasks. `start` is the
     task's part of `init_from`, or empty."""
     tasks, starts = load_tasks(job.data["generated"]), split_parts(job.initial_weights)
     weights: Weights = {}
-    for name in settings.chosen({name: bool(t.states) == tabular for name, t in tasks.items()}):
+    for name in abilities.chosen(settings, tasks):
         part = learn(settings.for_task(name), tasks[name], starts.get(name, {}), job)
         weights |= join_part(name, part, tasks[name].rules.model_dump())
     return weights

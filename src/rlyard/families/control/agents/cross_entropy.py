@@ -4,27 +4,35 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import DISCRETE_ACTIONS
 from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
-from rlyard.families.control.neural.practice import Practice
+from rlyard.families.control.neural.trainer import Trainer, check_network_start, network_solver
 from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(OnPolicySettings):
     percentile: float = Field(70, ge=0, le=100)
+    """Episodes whose return reaches this percentile of the batch are imitated."""
     epochs: int = Field(2, ge=1)
+    """Updates on a batch."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn, tabular=False)
+    return learn_each(settings, job, learn, DISCRETE_ACTIONS)
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
-    practice = Practice(settings, task, start, job)
-    sampler = Sampler(practice, settings)
+    trainer = Trainer(settings, task, start, job)
+    sampler = Sampler(trainer, settings)
     for batch in sampler.batches():
         returns = [trace["rewards"].sum() for trace in batch]
         bar = np.percentile(returns, settings.percentile)
         elite = [trace for trace, total in zip(batch, returns, strict=True) if total >= bar]
         for _ in range(settings.epochs):
             sampler.optimiser.descend(-sampler.log_chances(elite).mean())
-    return practice.best
+    return trainer.best
+
+
+solver = network_solver
+check_data = DISCRETE_ACTIONS.check_data
+check_start = check_network_start

@@ -4,8 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.episodes import Episode, Monitor, Step
-from rlyard.families.control.neural.practice import NeuralSettings, Practice
+from rlyard.families.control.abilities import DISCRETE_ACTIONS
+from rlyard.families.control.neural.trainer import (
+    NeuralSettings,
+    Trainer,
+    check_network_start,
+    network_solver,
+)
 from rlyard.families.control.tasks import Task, learn_each
 from rlyard.learn.dqn import Dqn, DqnSettings
 from rlyard.learn.replay import Replay
@@ -13,34 +18,41 @@ from rlyard.learn.replay import Replay
 
 class Settings(NeuralSettings, DqnSettings):
     reward_scale: float = Field(1.0, gt=0)
+    """Multiplies the rewards that are learned from."""
     reward_clip: float | None = Field(None, gt=0)
-
-
-class Remember(Monitor):
-    def __init__(self, replay: Replay, settings: Settings) -> None:
-        self.replay, self.scale = replay, settings.reward_scale
-        self.clip = settings.reward_clip or np.inf
-
-    def episode_began(self, episode: Episode) -> None:
-        self.replay.begin(episode.lane, episode.observation)
-
-    def stepped(self, episode: Episode, step: Step) -> None:
-        reward = min(max(self.scale * step.reward, -self.clip), self.clip)
-        self.replay.add(episode.lane, step.action, reward, step.following, step.terminated)
+    """The largest size of a reward after scaling, or null."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn, tabular=False)
+    return learn_each(settings, job, learn, DISCRETE_ACTIONS)
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
-    practice = Practice(settings, task, start, job)
-    loop = practice.loop
-    example = np.asarray(loop.lanes[0].env.reset(seed=0)[0])
+    trainer = Trainer(settings, task, start, job)
+    envs, clip = trainer.envs, settings.reward_clip or np.inf
+    example = np.zeros(task.observation_space.shape, task.observation_space.dtype)
     capacity = min(settings.replay, 2 * settings.steps)
     replay = Replay(capacity, settings.lanes, example, task.rules.frames)
-    dqn = Dqn(practice.network, replay, settings, practice.rng)
-    for _ in practice.rounds(Remember(replay, settings), dqn):
-        loop.advance(lambda observations, _: dqn.explore(observations, loop.steps))
-        dqn.catch_up(loop.steps)
-    return practice.best
+    dqn = Dqn(trainer.network, replay, settings, trainer.rng)
+
+    for steps_taken in trainer.rounds(dqn):
+        for episode in envs.begin():
+            replay.begin(episode.index, episode.observation)
+        # Act, and step.
+        observations, masks = envs.observe()
+        steps = envs.step(dqn.explore(observations, steps_taken, masks))
+        # Store.
+        for env, step in enumerate(steps):
+            reward = min(max(settings.reward_scale * step.reward, -clip), clip)
+            replay.add(
+                env, step.action, reward, step.following, step.terminated, step.following_mask
+            )
+        # Log how good the network that acted is, then update it.
+        trainer.log()
+        dqn.catch_up(envs.steps)
+    return trainer.best
+
+
+solver = network_solver
+check_data = DISCRETE_ACTIONS.check_data
+check_start = check_network_start

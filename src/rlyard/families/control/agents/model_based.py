@@ -7,21 +7,32 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import TABULAR
 from rlyard.families.control.monitors import Curve
 from rlyard.families.control.tabular.kernel import Rule
-from rlyard.families.control.tabular.learner import Learner, TabularSettings, fade
+from rlyard.families.control.tabular.learner import (
+    Learner,
+    TabularSettings,
+    budget,
+    check_table_start,
+    fade,
+    table_solver,
+)
 from rlyard.families.control.tabular.model import Floats, value_iteration
 from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(TabularSettings):
     plan_every: int = Field(1000, ge=1, le=10_000_000)
+    """Steps between two plans."""
     sweeps: int = Field(20, ge=1)
+    """Sweeps of value iteration in a plan."""
     optimism: float = Field(0.1, ge=0)
+    """The bonus for an action that was tried once."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn, tabular=True)
+    return learn_each(settings, job, learn, TABULAR)
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
@@ -31,7 +42,7 @@ def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weig
     def plan(bonuses: Floats, sweeps: int) -> Floats:
         model = learner.learned_model()
         model = model._replace(rewards=model.rewards + bonuses[..., None])
-        return value_iteration(model, discount, values, sweeps)
+        return value_iteration(model, discount, values, sweeps, learner.tables.legal)
 
     def sober_plan() -> Floats:
         """With no bonus, and with untried actions as bad as anything could be."""
@@ -41,19 +52,24 @@ def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weig
     curve = Curve(
         job,
         task.name,
-        settings.budget(task),
+        budget(settings, task),
         settings.validations,
         lambda: learner.validate(sober_plan()),
     )
-    rounds = math.ceil(settings.budget(task) / settings.plan_every)
+    rounds = math.ceil(budget(settings, task) / settings.plan_every)
     for done in job.resumable(rounds, [learner, curve], task.name):
         curve.passed(0)
         bonuses = np.where(visits, 1 / np.sqrt(visits.clip(1)), 1 / (1 - discount))
         values[...] = plan(settings.optimism * bonuses, settings.sweeps)
         epsilon = fade(settings.epsilon, settings.final_epsilon, done / rounds)
-        steps = min(settings.plan_every, settings.budget(task) - curve.steps)
+        steps = min(settings.plan_every, budget(settings, task) - curve.steps)
         learner.explore(Rule(epsilon, 0.0, discount, 1), steps)
         curve.passed(steps)
     curve.run_ended()
     values[...] = sober_plan()
     return learner.weights(settings.final_epsilon)
+
+
+solver = table_solver
+check_data = TABULAR.check_data
+check_start = check_table_start

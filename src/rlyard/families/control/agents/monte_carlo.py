@@ -1,14 +1,24 @@
 """Every-visit Monte Carlo control (Sutton and Barto, 2018): the rewards of the whole episode."""
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import TABULAR
+from rlyard.families.control.tabular.learner import check_table_start, table_solver
 from rlyard.families.control.tabular.returns import ReturnSettings, learn_from_returns
 from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(ReturnSettings):
-    def horizon(self, task: Task) -> int:
-        return task.limit
+    pass
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn_from_returns, tabular=True)
+    return learn_each(settings, job, learn, TABULAR)
+
+
+def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
+    return learn_from_returns(settings, task, start, job, horizon=task.limit)
+
+
+solver = table_solver
+check_data = TABULAR.check_data
+check_start = check_table_start

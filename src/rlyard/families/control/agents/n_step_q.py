@@ -3,16 +3,25 @@
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import TABULAR
+from rlyard.families.control.tabular.learner import check_table_start, table_solver
 from rlyard.families.control.tabular.returns import ReturnSettings, learn_from_returns
 from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(ReturnSettings):
     n_steps: int = Field(4, ge=1, le=1_000_000)
-
-    def horizon(self, task: Task) -> int:
-        return self.n_steps
+    """Real rewards in a target."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn_from_returns, tabular=True)
+    return learn_each(settings, job, learn, TABULAR)
+
+
+def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
+    return learn_from_returns(settings, task, start, job, horizon=settings.n_steps)
+
+
+solver = table_solver
+check_data = TABULAR.check_data
+check_start = check_table_start

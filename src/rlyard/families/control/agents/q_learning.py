@@ -1,14 +1,24 @@
 """Q-learning (Watkins and Dayan, 1992): one real reward, then the best next value."""
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import TABULAR
+from rlyard.families.control.tabular.learner import check_table_start, table_solver
 from rlyard.families.control.tabular.returns import ReturnSettings, learn_from_returns
 from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(ReturnSettings):
-    def horizon(self, task: Task) -> int:
-        return 1
+    pass
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn_from_returns, tabular=True)
+    return learn_each(settings, job, learn, TABULAR)
+
+
+def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
+    return learn_from_returns(settings, task, start, job, horizon=1)
+
+
+solver = table_solver
+check_data = TABULAR.check_data
+check_start = check_table_start

@@ -6,22 +6,24 @@ import torch
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
+from rlyard.families.control.abilities import DISCRETE_ACTIONS
 from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
-from rlyard.families.control.neural.practice import Practice
+from rlyard.families.control.neural.trainer import Trainer, check_network_start, network_solver
 from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(OnPolicySettings):
     discount: float = Field(0.99, ge=0, le=1)
+    """What a reward is worth for each step that it comes later."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    return learn_each(settings, job, learn, tabular=False)
+    return learn_each(settings, job, learn, DISCRETE_ACTIONS)
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
-    practice = Practice(settings, task, start, job)
-    sampler = Sampler(practice, settings)
+    trainer = Trainer(settings, task, start, job)
+    sampler = Sampler(trainer, settings)
     for batch in sampler.batches():
         to_go: list[float] = []
         for trace in batch:
@@ -30,4 +32,9 @@ def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weig
         returns = torch.tensor(to_go, dtype=torch.float32, device=job.device)
         advantages = (returns - returns.mean()) / (returns.std() + 1e-8)
         sampler.optimiser.descend(-(advantages * sampler.log_chances(batch)).mean())
-    return practice.best
+    return trainer.best
+
+
+solver = network_solver
+check_data = DISCRETE_ACTIONS.check_data
+check_start = check_network_start

@@ -7,9 +7,8 @@ from typing import Any
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.control.envs import car_following as road
 from rlyard.families.control.envs.snake import TURNS, Cell, Snake
-from rlyard.families.control.episodes import Policy
-from rlyard.families.control.scoring import score_policy
-from rlyard.families.control.tasks import load_tasks
+from rlyard.families.control.policies import StateRule
+from rlyard.families.control.views import TaskView
 
 DETERMINISTIC = True
 
@@ -18,14 +17,8 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    for task in load_tasks(job.data["generated"]).values():
-        if task.rules.id in RULES:
-            score_policy(job, task, as_policy(RULES[task.rules.id]))
-
-
-def as_policy(rule: Callable[[Any], int]) -> Policy:
-    return lambda _, envs: [rule(env.unwrapped) for env in envs]
+def solver(settings: Settings, job: Scoring) -> Callable[[TaskView], StateRule | None]:
+    return lambda task: StateRule(RULES[task.id]) if task.id in RULES else None
 
 
 def balance(cart: Any) -> int:
@@ -82,7 +75,7 @@ def _path(board: set[Cell], body: Sequence[Cell], goal: Cell) -> list[Cell]:
     return path[::-1]
 
 
-RULES: dict[str | None, Callable[[Any], int]] = {
+RULES: dict[str, Callable[[Any], Any]] = {
     "CartPole-v1": balance,
     "rlyard/Snake-v0": hunt,
     "rlyard/CarFollowing-v0": keep_safe_gap,

@@ -1,22 +1,24 @@
-"""Every action with the same chance."""
+"""Every legal action with the same chance."""
 
-import time
-
-import numpy as np
+from collections.abc import Callable
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.control.scoring import score_chances, score_policy, with_noise
+from rlyard.families.control.policies import Chances, with_noise
+from rlyard.families.control.scoring import uniform_chances
 from rlyard.families.control.tasks import load_tasks
+from rlyard.families.control.views import Policy, TaskView
 
 
 class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    for task in load_tasks(job.data["generated"]).values():
-        if task.model:
-            chances = np.full((task.states, task.actions), 1 / task.actions)
-            score_chances(job, task, chances, time.process_time())
-        else:
-            score_policy(job, task, with_noise(lambda *_: 0, 1, task.actions, job.seed))
+def solver(settings: Settings, job: Scoring) -> Callable[[TaskView], Policy | Chances]:
+    tasks = load_tasks(job.data["generated"])
+
+    def policy_for(task: TaskView) -> Policy | Chances:
+        if tasks[task.name].model:
+            return Chances(uniform_chances(tasks[task.name]))
+        return with_noise(lambda *_: 0, 1, task.action_space, job.seed)
+
+    return policy_for

@@ -9,9 +9,8 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from rlyard.contract import Weights
-from rlyard.families.control.envs.making import make_env
-from rlyard.families.control.episodes import Policy
-from rlyard.families.control.settings import Rules
+from rlyard.families.control.policies import legal_only
+from rlyard.families.control.views import Policy
 from rlyard.learn.dqn import outputs
 from rlyard.learn.networks import load_into, perceptron, seeded
 
@@ -49,17 +48,17 @@ class Network(nn.Module):
         return scaled.flatten(1)
 
 
-def build_network(rules: Rules, hidden: Sequence[int], seed: int, start: Weights) -> Network:
-    env = make_env(rules)
+def build_network(task: Any, hidden: Sequence[int], seed: int, start: Weights) -> Network:
+    """`task` is anything with an `observation_space` and an `action_space`."""
     with seeded(seed):
-        network = Network(env.observation_space, spaces.flatdim(env.action_space), hidden)
+        network = Network(task.observation_space, spaces.flatdim(task.action_space), hidden)
     if start:
         load_into(network, start)
     return network
 
 
 def greedy(network: nn.Module) -> Policy:
-    return lambda observations, _: outputs(network, observations).argmax(1)
+    return lambda observations, masks: legal_only(outputs(network, observations), masks).argmax(1)
 
 
 def _scale(space: Any) -> Any:

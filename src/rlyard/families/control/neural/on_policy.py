@@ -8,58 +8,66 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from rlyard.families.control.episodes import Episode, Monitor, Step
-from rlyard.families.control.neural.practice import NeuralSettings, Practice
+from rlyard.families.control.episodes import Step
+from rlyard.families.control.neural.trainer import NeuralSettings, Trainer
+from rlyard.families.control.policies import legal_only
 from rlyard.learn.dqn import outputs
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 
-Trace = dict[str, Any]  # an episode's observations, actions and rewards
+Trace = dict[str, Any]  # an episode's columns
+_COLUMNS = ("observations", "masks", "actions", "rewards")
 
 
 class OnPolicySettings(NeuralSettings, OptimiserSettings):
     episodes: int = Field(16, ge=2)
+    """Episodes in a batch."""
     optimiser: Literal["muon", "adam"] = "adam"
+    """Adam, or Muon for the weight matrices."""
     learning_rate: float = Field(0.01, gt=0)
+    """The learning rate at its peak."""
 
 
-class Sampler(Monitor):
+class Sampler:
     CHECKPOINTED = ("running", "finished", "optimiser")
 
-    def __init__(self, practice: Practice, settings: OnPolicySettings) -> None:
-        self.practice, self.settings = practice, settings
-        self.optimiser = Optimiser(practice.network, settings, max(1, settings.steps))
+    def __init__(self, trainer: Trainer, settings: OnPolicySettings) -> None:
+        self.trainer, self.settings = trainer, settings
+        self.optimiser = Optimiser(trainer.network, settings, max(1, settings.steps))
         self.running: list[list[Any]] = [[] for _ in range(settings.lanes)]
         self.finished: list[Trace] = []
 
     def batches(self) -> Iterator[list[Trace]]:
-        for steps in self.practice.rounds(self, self):
-            self.practice.loop.advance(self._sample)
+        trainer, envs = self.trainer, self.trainer.envs
+        for steps_taken in trainer.rounds(self):
+            envs.begin()
+            observations, masks = envs.observe()
+            logits = legal_only(outputs(trainer.network, observations), masks)
+            actions = (logits + trainer.rng.gumbel(size=logits.shape)).argmax(1)
+            for step in envs.step(actions):
+                self._store(step, logits.shape[1])
+            trainer.log()
             if len(self.finished) >= self.settings.episodes:
-                self.optimiser.taken = steps  # its schedule follows steps, as updates are uneven
+                self.optimiser.taken = steps_taken  # its schedule follows steps: updates are uneven
                 batch, self.finished = self.finished, []
                 yield batch
 
     def log_chances(self, batch: list[Trace]) -> Tensor:
         """Of each action that was taken, under the network as it is now."""
-        network = self.practice.network
-        observations, actions = (
+        network = self.trainer.network
+        observations, masks, actions = (
             torch.from_numpy(np.concatenate([trace[part] for trace in batch])).to(
                 network.scale.device
             )
-            for part in ("observations", "actions")
+            for part in _COLUMNS[:3]
         )
-        return network(observations).log_softmax(1).gather(1, actions[:, None])[:, 0]
+        logits = network(observations).where(masks, -torch.inf)
+        return logits.log_softmax(1).gather(1, actions[:, None])[:, 0]
 
-    def stepped(self, episode: Episode, step: Step) -> None:
-        self.running[episode.lane].append([np.array(step.observation), step.action, step.reward])
-
-    def episode_ended(self, episode: Episode) -> None:
-        columns = map(np.array, zip(*self.running[episode.lane], strict=True))
-        self.finished.append(
-            dict(zip(("observations", "actions", "rewards"), columns, strict=True))
-        )
-        self.running[episode.lane] = []
-
-    def _sample(self, observations: Any, _: Any) -> Any:
-        logits = outputs(self.practice.network, observations)
-        return (logits + self.practice.rng.gumbel(size=logits.shape)).argmax(1)
+    def _store(self, step: Step, actions: int) -> None:
+        rows = self.running[step.episode.index]
+        mask = np.ones(actions, bool) if step.mask is None else step.mask
+        rows.append([np.array(step.observation), mask, step.action, step.reward])
+        if step.episode.is_over:
+            columns = map(np.array, zip(*rows, strict=True))
+            self.finished.append(dict(zip(_COLUMNS, columns, strict=True)))
+            rows.clear()

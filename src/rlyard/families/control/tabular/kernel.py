@@ -19,7 +19,8 @@ _inlined = njit(cache=True, _nrt=False, forceinline=True)
 
 
 class Tables(NamedTuple):
-    values: Floats  # [states, actions], as are the next three
+    values: Floats  # [states, actions], as are the next four
+    legal: NDArray[np.bool_]  # each state's latest mask
     policy: Floats  # epsilon-greedy chances
     visits: Ints
     rewards: Floats  # means
@@ -40,16 +41,18 @@ class Rule(NamedTuple):
 @_inlined
 def act(tables: Tables, state: int, epsilon: float, draw: float) -> int:
     """Refreshes the state's row of the policy, in which ties share alike, and draws from it."""
-    values, policy = tables.values, tables.policy
-    actions, best, ties = values.shape[1], _best(values, state), 0
+    values, legal, policy = tables.values, tables.legal, tables.policy
+    actions, best, options, ties, last = values.shape[1], _best(tables, state), 0, 0, 0
     for action in range(actions):
-        ties += values[state, action] == best
-    floor, bonus, chosen = epsilon / actions, (1 - epsilon) / ties, 0
+        if legal[state, action]:
+            options, ties, last = options + 1, ties + (values[state, action] == best), action
+    floor, bonus, chosen = epsilon / options, (1 - epsilon) / ties, 0
     for action in range(actions):
-        policy[state, action] = floor + bonus * (values[state, action] == best)
+        chance = floor + bonus * (values[state, action] == best)
+        policy[state, action] = chance if legal[state, action] else 0.0
         draw -= policy[state, action]
         chosen += draw >= 0
-    return min(chosen, actions - 1)
+    return min(chosen, last)
 
 
 @_inlined
@@ -63,7 +66,7 @@ def learn(
     trail[age, 0], trail[age, 1], rewards[age] = state, action, reward
     is_last, oldest = ended or cut, age + 1 - rule.horizon
     if is_last or oldest >= 0:
-        target = 0.0 if ended else _best(values, following)
+        target = 0.0 if ended else _best(tables, following)
         for step in range(age, max(oldest, 0) - 1, -1):
             target = rewards[step] + rule.discount * target
             if is_last or step == oldest:
@@ -91,16 +94,17 @@ def walk(tables: Tables, rule: Rule, model: Model, draws: Floats, best_return: f
         learn(tables, rule, state, action, model.rewards[state, action, way], following, cut)
         state = following
         is_watched = clock[AGE] == 0 and clock[FOUND_AT] == 0 and not np.isnan(best_return)
-        if is_watched and _greedy_return(tables.values, model, limit) >= best_return - 1e-9:
+        if is_watched and _greedy_return(tables, model, limit) >= best_return - 1e-9:
             clock[FOUND_AT] = clock[EPISODES]
     clock[STATE] = state
 
 
 @_inlined
-def _best(values: Floats, state: int) -> Any:
-    best = values[state, 0]
-    for action in range(1, values.shape[1]):
-        best = max(best, values[state, action])
+def _best(tables: Tables, state: int) -> Any:
+    best = -np.inf
+    for action in range(tables.values.shape[1]):
+        if tables.legal[state, action]:
+            best = max(best, tables.values[state, action])
     return best
 
 
@@ -131,11 +135,11 @@ def _start(chances: Floats, draw: float) -> int:
 
 
 @_compiled
-def _greedy_return(values: Floats, model: Model, limit: int) -> float:
-    state, total = _start(model.starts, 0.0), 0.0
+def _greedy_return(tables: Tables, model: Model, limit: int) -> float:
+    values, state, total = tables.values, _start(model.starts, 0.0), 0.0
     for _ in range(limit):
-        action, best = 0, _best(values, state)
-        while values[state, action] < best:
+        action, best = 0, _best(tables, state)
+        while values[state, action] < best or not tables.legal[state, action]:
             action += 1
         total += model.rewards[state, action, 0]
         state = model.successors[state, action, 0]

@@ -3,16 +3,24 @@
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import InputError, Weights
-from rlyard.families.control.envs.making import make_env
-from rlyard.families.control.episodes import Episode, Loop, Monitor, Step
-from rlyard.families.control.policies import table_policy
-from rlyard.families.control.scoring import Trial
+from rlyard.contract import InputError, Scoring, Weights
+from rlyard.families.control.abilities import TABULAR
+from rlyard.families.control.episodes import Episodes, Masks
+from rlyard.families.control.policies import TablePolicy, legal_only
+from rlyard.families.control.stored import stored_solver, untrained_tasks
 from rlyard.families.control.tabular import kernel
 from rlyard.families.control.tabular.kernel import Rule, Tables
-from rlyard.families.control.tabular.model import Floats, Model, backward_induction, sampled_return
+from rlyard.families.control.tabular.model import (
+    Floats,
+    Model,
+    backward_induction,
+    best_values,
+    sampled_return,
+)
 from rlyard.families.control.tasks import Task
-from rlyard.learn.parts import PartedSettings
+from rlyard.families.control.trial import Trial
+from rlyard.families.control.views import Solver
+from rlyard.learn.parts import PartedSettings, split_parts
 
 MODEL_ENTRIES = 4_000_000  # room for a learned model whose branching is not known
 SAMPLES_AN_EPISODE = 20  # a model is so cheap that validation draws this many times the episodes
@@ -21,49 +29,77 @@ _STORED = ("values", "policy", "visits", "rewards", "successors", "transitions")
 
 class TabularSettings(PartedSettings):
     steps: int = Field(ge=0)
+    """Training steps on each task."""
     discount: float = Field(0.99, ge=0, lt=1)
+    """What a reward is worth for each step that it comes later."""
     epsilon: float = Field(1.0, gt=0, le=1)
+    """The chance of a random action at the start of training."""
     final_epsilon: float = Field(0.1, gt=0, le=1)
+    """The chance of a random action at the end."""
     validations: int = Field(20, ge=1)
+    """Points on the learning curve."""
     slow_steps: int = Field(200_000, ge=0)
+    """The most steps on a task with no model, which is stepped in Python."""
 
-    def budget(self, task: Task) -> int:
-        """A task with no model is stepped in Python, a thousand times more slowly."""
-        return self.steps if task.model else min(self.steps, self.slow_steps)
+
+def budget(settings: TabularSettings, task: Task) -> int:
+    """A task with no model is stepped in Python, a thousand times more slowly."""
+    return settings.steps if task.model else min(settings.steps, settings.slow_steps)
+
+
+def table_solver(settings: TabularSettings, weights: Weights | None, job: Scoring) -> Solver:
+    if weights is not None:
+        return stored_solver(weights, job)
+    names = untrained_tasks(settings, TABULAR, job)
+    return lambda task: (
+        TablePolicy(np.zeros((task.observation_space.n, task.action_space.n)))
+        if task.name in names
+        else None
+    )
+
+
+def check_table_start(settings: TabularSettings, weights: Weights) -> None:
+    for name, part in split_parts(weights).items():
+        if name in (settings.tasks or ()) and not set(_STORED) <= set(part):
+            raise InputError(f"its part for {name} is not a table")
 
 
 def fade(first: float, last: float, done: float) -> float:
     return float(first * (last / first) ** done)
 
 
-class Learner(Monitor):
-    CHECKPOINTED = ("tables", "rng", "loop")
+class Learner:
+    CHECKPOINTED = ("tables", "rng", "episodes")
 
     def __init__(self, task: Task, seed: int, start: Weights) -> None:
-        if not task.states:
-            raise InputError(f"params.yaml: {task.name} has too many states for a table")
         self.task, self.rng, self.tables = task, np.random.default_rng(seed), _tables(task, start)
-        self.rule = Rule(1.0, 0.0, 0.0, 1)
-        self.loop = None if task.model else Loop([make_env(task.rules)], self.rng, [self])
-        self._trial = None if task.model else Trial(task)
+        self.episodes = None if task.model else Episodes([task.make_env()], self.rng)
+        self._trial = None if task.model else Trial.of(task)
         self._best_return = _best_path_return(task)
 
     def explore(self, rule: Rule, steps: int) -> None:
-        self.rule, tables, draws = rule, self.tables, self.rng.random((steps, 3))
-        if self.loop is None:
+        tables, draws = self.tables, self.rng.random((steps, 3))
+        if self.episodes is None:
             kernel.walk(tables, rule, self.task.model, draws, self._best_return)
         else:
-            chances = iter(draws[:, 0])
-            for _ in range(steps):
-                self.loop.advance(lambda s, _: [kernel.act(tables, s[0], rule[0], next(chances))])
+            for draw in draws[:, 0]:
+                self._step(self.episodes, rule, draw)
         if tables.clock[kernel.OVERFLOWED]:
             ways = tables.successors.shape[2]
             raise InputError(f"{self.task.name}: an action has over {ways} outcomes; use dqn on it")
 
-    def stepped(self, episode: Episode, step: Step) -> None:
-        following = self.task.states if step.terminated else int(step.following)
-        move = int(step.observation), step.action, step.reward, following, bool(step.truncated)
-        kernel.learn(self.tables, self.rule, *move)
+    def _step(self, episodes: Episodes, rule: Rule, draw: float) -> None:
+        episodes.begin()
+        [episode] = episodes.running
+        state = self._noted(episode.observation, episode.mask)
+        [step] = episodes.step([kernel.act(self.tables, state, rule.epsilon, draw)])
+        end = self.task.states
+        following = end if step.terminated else self._noted(step.following, step.following_mask)
+        kernel.learn(self.tables, rule, state, step.action, step.reward, following, step.truncated)
+
+    def _noted(self, state: int, mask: Masks) -> int:
+        self.tables.legal[state] = True if mask is None else mask
+        return state
 
     def learned_model(self) -> Model:
         """An action that was never tried ends the episode with no reward."""
@@ -77,10 +113,12 @@ class Learner(Monitor):
     def validate(self, values: Floats) -> float:
         task = self.task
         if self._trial:
-            return self._trial.mean_return(table_policy(values))
+            return self._trial.mean_return(TablePolicy(values))
         assert task.model
         episodes = SAMPLES_AN_EPISODE * len(task.seeds)
-        return sampled_return(task.model, values.argmax(1), task.limit, episodes)
+        return sampled_return(
+            task.model, legal_only(values, task.masks).argmax(1), task.limit, episodes
+        )
 
     def weights(self, epsilon: float) -> Weights:
         for state in range(self.task.states):
@@ -100,6 +138,7 @@ def _tables(task: Task, start: Weights) -> Tables:
     ways = (*pairs, task.model.chances.shape[2] if task.model else room)
     tables = Tables(
         values=np.zeros(pairs),
+        legal=np.ones(pairs, bool) if task.masks is None else task.masks.copy(),
         policy=np.zeros(pairs),
         visits=np.zeros(pairs, np.int64),
         rewards=np.zeros(pairs),
@@ -120,4 +159,5 @@ def _best_path_return(task: Task) -> float:
     """NaN unless the task has one start and no chance in it, so that a policy is one path."""
     if not task.model or task.model.chances.shape[2] > 1 or task.model.starts.max() < 1:
         return np.nan
-    return float(backward_induction(task.model, task.limit)[0].max(1) @ task.model.starts)
+    values = backward_induction(task.model, task.limit, task.masks)[0]
+    return float(best_values(values, task.masks) @ task.model.starts)

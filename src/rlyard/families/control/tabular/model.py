@@ -23,23 +23,43 @@ class Model(NamedTuple):
         return np.einsum("saw,saw->sa", self.chances, self.rewards + discount * later)
 
 
+def best_values(values: Floats, masks: NDArray[np.bool_] | None) -> Floats:
+    """Of each state, among its legal actions."""
+    return (values if masks is None else np.where(masks, values, -np.inf)).max(1)
+
+
+def reachable(model: Model, masks: NDArray[np.bool_] | None) -> NDArray[np.bool_]:
+    """The states in which some policy has to act."""
+    possible = model.chances > 0 if masks is None else (model.chances > 0) & masks[..., None]
+    reached, new = np.append(model.starts > 0, True), np.flatnonzero(model.starts)
+    while len(new):
+        new = np.unique(model.successors[new][possible[new]])
+        new = new[~reached[new]]
+        reached[new] = True
+    return reached[:-1]
+
+
 def value_iteration(
-    model: Model, discount: float, start: Floats | None = None, sweeps: int = MOST_SWEEPS
+    model: Model,
+    discount: float,
+    start: Floats | None = None,
+    sweeps: int = MOST_SWEEPS,
+    masks: NDArray[np.bool_] | None = None,
 ) -> Floats:
     """The value of each action in each state (Bellman, 1957)."""
     values = np.zeros(model.chances.shape[:2]) if start is None else start
     for _ in range(sweeps):
-        values, before = model.backup(values.max(1), discount), values
+        values, before = model.backup(best_values(values, masks), discount), values
         if np.abs(values - before).max() <= TOLERANCE:
             break
     return values
 
 
-def backward_induction(model: Model, limit: int) -> Floats:
+def backward_induction(model: Model, limit: int, masks: NDArray[np.bool_] | None = None) -> Floats:
     """Undiscounted action values for each step of an episode, the first step first."""
     values = [np.zeros(model.chances.shape[:2])]
     for _ in range(limit):
-        values.append(model.backup(values[-1].max(1), 1))
+        values.append(model.backup(best_values(values[-1], masks), 1))
     return np.array(values[:0:-1])
 
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from rlyard.contract import Training, Weights
 from rlyard.families.control.monitors import Curve
 from rlyard.families.control.tabular.kernel import Rule
-from rlyard.families.control.tabular.learner import Learner, TabularSettings, fade
+from rlyard.families.control.tabular.learner import Learner, TabularSettings, budget, fade
 from rlyard.families.control.tasks import Task
 
 ROUNDS = 500  # epsilon and the learning rate fall in this many stairs
@@ -13,22 +13,21 @@ ROUNDS = 500  # epsilon and the learning rate fall in this many stairs
 
 class ReturnSettings(TabularSettings):
     learning_rate: float = Field(0.2, gt=0, le=1)
+    """How far a value moves towards its target, at the start of training."""
     final_learning_rate: float = Field(0.002, gt=0, le=1)
-
-    def horizon(self, task: Task) -> int:
-        """How many real rewards a target has, before it leans on the table."""
-        raise NotImplementedError
+    """The learning rate at the end."""
 
 
 def learn_from_returns(
-    settings: ReturnSettings, task: Task, start: Weights, job: Training
+    settings: ReturnSettings, task: Task, start: Weights, job: Training, horizon: int
 ) -> Weights:
+    """`horizon` is how many real rewards a target has, before it leans on the table."""
     learner = Learner(task, job.seed, start)
     values = learner.tables.values
     curve = Curve(
         job,
         task.name,
-        settings.budget(task),
+        budget(settings, task),
         settings.validations,
         lambda: learner.validate(values),
     )
@@ -37,10 +36,10 @@ def learn_from_returns(
             fade(settings.epsilon, settings.final_epsilon, stair / (ROUNDS - 1)),
             fade(settings.learning_rate, settings.final_learning_rate, stair / (ROUNDS - 1)),
             settings.discount,
-            settings.horizon(task),
+            horizon,
         )
         curve.passed(0)
-        steps = settings.budget(task) * (stair + 1) // ROUNDS - curve.steps
+        steps = budget(settings, task) * (stair + 1) // ROUNDS - curve.steps
         learner.explore(rule, steps)
         curve.passed(steps)
     curve.run_ended()

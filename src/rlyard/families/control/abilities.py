@@ -1,0 +1,68 @@
+"""Which tasks a kind of agent takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gymnasium.spaces import Discrete
+
+from rlyard.contract import InputError
+from rlyard.families.control.probing import first_env
+from rlyard.families.control.settings import DataSettings
+from rlyard.files.scripts import run_script
+from rlyard.learn.parts import PartedSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
+    """Tasks are anything with an `observation_space` and an `action_space`."""
+
+    tabular: bool = False
+    any_actions: bool = False
+
+    def chosen(self, settings: PartedSettings, tasks: Mapping[str, Any]) -> list[str]:
+        """The tasks that the settings list, or else all that suit the agent."""
+        suitability = {name: self._suits(task) for name, task in tasks.items()}
+        if not settings.tasks and not any(suitability.values()):
+            causes = (
+                f"{name} {self._obstacle(task) or 'is left to tables unless `tasks` lists it'}"
+                for name, task in tasks.items()
+            )
+            cure = "remove it, or add one"
+            raise InputError(
+                f"params.yaml: no task suits {settings.kind} ({'; '.join(causes)}); {cure}"
+            )
+        names = settings.chosen(suitability)
+        for name in names:
+            if obstacle := self._obstacle(tasks[name]):
+                raise InputError(f"params.yaml: `tasks` of {settings.kind}: {name} {obstacle}")
+        return names
+
+    def takes(self, settings: PartedSettings, name: str, task: Any) -> bool:
+        if settings.tasks:
+            return name in settings.tasks and self._obstacle(task) is None
+        return self._suits(task)
+
+    def check_data(self, settings: PartedSettings, data: DataSettings) -> None:
+        """Refuses, before any work, a task that the agent could not train on."""
+        run_script(Path(data.own_file))
+        envs = {name: first_env("train", name, rules)[1] for name, rules in data.tasks.items()}
+        self.chosen(settings, envs)
+
+    def _suits(self, task: Any) -> bool:
+        """A network leaves to the tables what they can take."""
+        is_for_tables = TABULAR._obstacle(task) is None
+        return is_for_tables == self.tabular and self._obstacle(task) is None
+
+    def _obstacle(self, task: Any) -> str | None:
+        if not (self.any_actions or isinstance(task.action_space, Discrete)):
+            return f"has actions in {task.action_space}, and the agent takes only discrete ones"
+        if self.tabular and not isinstance(task.observation_space, Discrete):
+            return f"has too many states for a table: {task.observation_space}"
+        return None
+
+
+TABULAR = Abilities(tabular=True)
+DISCRETE_ACTIONS = Abilities()
+ANY_ACTIONS = Abilities(any_actions=True)
