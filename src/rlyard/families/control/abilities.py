@@ -16,7 +16,7 @@ from rlyard.learn.parts import PartedSettings
 
 @dataclass(frozen=True, kw_only=True)
 class Abilities:
-    """Tasks are anything with an `observation_space` and an `action_space`."""
+    """A task is given as a `Task` or as its environment."""
 
     tabular: bool = False
     any_actions: bool = False
@@ -56,10 +56,11 @@ class Abilities:
         return is_for_tables == self.tabular and self._obstacle(task) is None
 
     def _obstacle(self, task: Any) -> str | None:
+        seen, moves = getattr(task, "example", task).get_wrapper_attr("declared_spaces")
         if not (self.any_actions or isinstance(task.action_space, Discrete)):
-            return f"has actions in {task.action_space}, and the agent takes only discrete ones"
+            return f"has actions in {moves}, and the agent takes only one Discrete choice"
         if self.tabular and not isinstance(task.observation_space, Discrete):
-            return f"has too many states for a table: {task.observation_space}"
+            return f"has observations in {seen}: too many states for a table, or not Discrete"
         return None
 
 

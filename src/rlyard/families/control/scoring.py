@@ -1,6 +1,7 @@
 """Scores a solver: exactly where the task has a model, and otherwise on the split's episodes."""
 
 import logging
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,22 +18,32 @@ from rlyard.learn.stopwatch import Stopwatch
 EXACT = "exact"  # the one instance of a task with a model
 FIRST_ANSWERS, ALL_ANSWERS = 16, 2000  # in each state: to see if a policy draws, and if it does
 
+# An untrained self cannot know what its agent learned, so it is asked only for those tasks.
+_TAKEN: dict[tuple[Path, str, int, str], list[str]] = {}
+
 log = logging.getLogger("rlyard")
 
 
 def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> None:
-    for name, task in load_tasks(job.data["generated"]).items():
+    tasks, run = load_tasks(job.data["generated"]), (job.out, job.name, job.seed, variant)
+    names = _TAKEN.pop(run, list(tasks)) if untrained else list(tasks)
+    taken = []
+    for name in names:
+        task = tasks[name]
         view = task.view()
         with Stopwatch() as watch:
             with job.solving(name):
                 policy = _policy(solver, view)
             if policy is None:
                 continue
+            taken.append(name)
             scores = _exact(policy, task, job) if task.model else _played(policy, task, job)
         job.record(name, scores, cpu_seconds=watch.seconds, variant=variant, untrained=untrained)
         if isinstance(policy, TablePolicy) and policy.episodes_to_best_path is not None:
             found = {EXACT: {"episodes_to_best_path": policy.episodes_to_best_path}}
             job.record(name, found, cpu_seconds=0, variant=variant, untrained=untrained)
+    if not untrained:
+        _TAKEN[run] = taken
 
 
 def uniform_chances(task: Task) -> Floats:

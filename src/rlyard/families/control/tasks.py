@@ -39,11 +39,11 @@ class Task:
 
     @property
     def observation_space(self) -> Any:
-        return self._example.observation_space
+        return self.example.observation_space
 
     @property
     def action_space(self) -> Any:
-        return self._example.action_space
+        return self.example.action_space
 
     def view(self) -> TaskView:
         """Its spaces are its own, so that a solver cannot change those that are checked."""
@@ -58,7 +58,7 @@ class Task:
         )
 
     @cached_property
-    def _example(self) -> Env:
+    def example(self) -> Env:
         return self.make_env()
 
 

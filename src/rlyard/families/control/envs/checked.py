@@ -23,6 +23,7 @@ class Checked(gym.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         self._name, self._reads_masks = name, reads_masks
         self._copy = copier(env.observation_space)
+        self.declared_spaces = env.observation_space, env.action_space
         self._counts = choice_counts(env.action_space)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
@@ -80,12 +81,12 @@ class Checked(gym.Wrapper[Any, Any, Any, Any]):
         return info
 
     def _mask(self, call: str, given: Any, is_last: bool) -> Any:
-        if not self._counts or isinstance(self.action_space, spaces.MultiBinary):
+        if not self._counts:
             rule = f"actions in {self.action_space} take no mask"
             self._refuse(call, f"the {MASK} {_shown(given)}", rule)
         mask = _flat(given, self.action_space)
         if mask.shape != (sum(self._counts),) or not ((mask == 0) | (mask == 1)).all():
-            rule = f"it should hold 0 or 1 for each option of {self.action_space}"
+            rule = f"it should hold 0 or 1 for each of the {sum(self._counts)} options of {self.action_space}"
             self._refuse(call, f"the {MASK} {_shown(given)}", rule)
         mask = mask.astype(bool)
         if np.logical_or.reduceat(mask, np.cumsum([0, *self._counts[:-1]])).all():

@@ -11,8 +11,8 @@ from rlyard.families.control.envs.making import Env
 from rlyard.families.control.episodes import Episodes, Masks, Step, stacked
 from rlyard.families.control.tabular.model import Floats, Model, reachable, value_iteration
 
-TRIAL_STEPS = 5000  # with random actions; as many again in the longest and in the best episodes
-LONGEST_TRIAL = 200_000
+RANDOM_STEPS = 5000
+PLANNED_STEPS = (1000, 200_000)  # the bounds on three time limits' worth, for each plan
 MOST_SIGMAS = 7  # between an outcome's count and what its chance would give
 SWEEPS = 300
 
@@ -44,9 +44,10 @@ def verified(model: Model, env: Env, limit: int) -> tuple[Masks, int]:
     rng, steps, ages = np.random.default_rng(0), list[Step](), list[int]()
     lasting = model._replace(rewards=np.ones_like(model.rewards))
     plans = [value_iteration(aim, 0.99, sweeps=SWEEPS) for aim in (lasting, model)]
-    for values in (np.zeros(model.chances.shape[:2]), *plans):
+    planned = int(np.clip(3 * limit, *PLANNED_STEPS))
+    for values, count in [(0 * plans[0], RANDOM_STEPS), *((plan, planned) for plan in plans)]:
         episodes = Episodes([env], rng)
-        for _ in range(min(max(TRIAL_STEPS, 3 * limit), LONGEST_TRIAL)):
+        for _ in range(count):
             episodes.begin()
             [state], masks = episodes.observe()
             liking = values[state] + 1e-6 * rng.random(values.shape[1])
@@ -88,7 +89,8 @@ def _check_outcomes(model: Model, steps: list[Step], ages: list[int]) -> None:
     tries = Counter((step.observation, step.action) for step in steps)
     for (state, action, following, reward), count in outcomes.items():
         pair = state, action
-        ways = (model.successors[pair] == following) & (model.rewards[pair] == reward)
+        pays = np.abs(model.rewards[pair] - reward) <= 1e-6 * abs(reward)  # it may be a float32
+        ways = pays & (model.successors[pair] == following)
         if not _is_likely(count, tries[pair], model.chances[pair] @ ways):
             raise Untrue(f"it strays from its P on the action {action} in the state {state}")
     starts = Counter(step.observation for step, age in zip(steps, ages, strict=True) if age == 1)
