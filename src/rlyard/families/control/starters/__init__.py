@@ -1,0 +1,1 @@
+"""The files that `rlyard new` copies into a study."""
