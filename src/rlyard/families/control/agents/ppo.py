@@ -126,7 +126,8 @@ def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
 
 def check_start(settings: Settings, weights: Weights) -> None:
     for name, part in split_parts(weights).items():
-        if name not in (settings.tasks or [name]):
+        is_left_alone = name not in settings.tasks if settings.tasks else "values" in part
+        if is_left_alone:  # unless it is listed, a task that a table can take is left to tables
             continue
         if WIDTHS not in part:
             raise InputError(f"its part for {name} was not trained by PPO")
