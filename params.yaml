@@ -451,12 +451,13 @@ control:
       seed: 0                  # of the validation episodes
       episodes: 16             # of each task, in a validation
       own_file: &environments workflow/control/environments.py  # registers your own environments
-      tasks: &control_tasks    # any Gymnasium id with discrete actions; see docs/control.md
+      tasks: &control_tasks    # any Gymnasium id; see docs/control.md
         FrozenLake-v1: {}      # the name is the id, unless another is given
         FrozenLake8x8-v1: {}   # 200 steps at most
         Taxi-v4: {}            # 300 starts
         wells: {id: rlyard/Wells-v0, options: {size: 8}}  # a grid world
         CartPole-v1: {}        # 500 steps at most
+        Pendulum-v1: {}        # continuous actions; 200 steps
         snake: {id: rlyard/Snake-v0, options: {blocks: 10}}  # 1,500 steps at most
         car_following: {id: rlyard/CarFollowing-v0}  # 500 steps
     test:
@@ -554,6 +555,7 @@ control:
       weight_decay: 0.0     # 0 is off
       gradient_clip: 10.0   # the gradient's largest norm
       hidden: [64, 64]      # widths of the network's layers
+      duelling: true        # values a state apart from what each action adds
       validations: 6        # points on the learning curve; the best one's weights are kept
       stop_at: null         # a validation return that ends training, or null
       overrides:            # other values for some tasks
@@ -609,7 +611,7 @@ control:
       kind: value_iteration  # dynamic programming on the task's true model
       discount: null         # plans for the steps that are left: the best return there is
     controller:
-      kind: controller       # hand-written rules for CartPole, Snake and car following
+      kind: controller       # classical controllers for CartPole, Pendulum, Snake and car following
 
   evaluation: {}  # it has no settings
 

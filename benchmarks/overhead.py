@@ -22,7 +22,7 @@ from ruamel.yaml import YAML
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 RELEASE = "184e98d"
-TOY, OWN_AGENT = CHECKOUT / "examples/bandit", CHECKOUT / "examples/own_agent/sarsa.py"
+TOY, OWN_AGENT = CHECKOUT / "examples/bandit", CHECKOUT / "examples/methods/sarsa.py"
 IDLE_RUNS = 3
 RLYARD = "from rlyard.cli import main; main()"
 # Snakemake and DVC work in this process, and every stage descends from it.

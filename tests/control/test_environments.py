@@ -11,9 +11,10 @@ from rlyard.families.control.baselines import controller
 from rlyard.families.control.envs.car_following import CarFollowing
 from rlyard.families.control.envs.making import make_env
 from rlyard.families.control.envs.snake import TURNS, Snake
-from rlyard.families.control.episodes import Loop, Monitor
-from rlyard.families.control.monitors import Scores
+from rlyard.families.control.episodes import Episodes
+from rlyard.families.control.policies import StateRule
 from rlyard.families.control.settings import Rules
+from rlyard.families.control.trial import Trial
 
 
 @pytest.mark.filterwarnings("error")
@@ -74,34 +75,42 @@ def test_the_highest_legal_speed_on_an_empty_road_scores_its_known_return():
     [("CartPole-v1", 500), ("rlyard/Snake-v0", 900), ("rlyard/CarFollowing-v0", 600)],
 )
 def test_the_controllers_do_well_in_every_episode(name, least):
-    scores = Scores()
-    Loop([make_env(Rules(id=name))], [0, 1, 2], [scores]).run(
-        controller.as_policy(controller.RULES[name])
-    )
-    assert min(episode["return"] for episode in scores.by_episode.values()) >= least
+    assert min(trial(name, 3).returns(StateRule(controller.RULES[name]))) >= least
 
 
-def test_monitors_hear_of_everything_in_order_with_truncation_kept_apart():
-    heard = []
+def trial(name, episodes, **options):
+    return Trial(name, lambda: make_env(Rules(id=name, options=options)), range(episodes))
 
-    class Listener(Monitor):
-        def episode_began(self, episode):
-            heard.append(f"began {episode.number}")
 
-        def stepped(self, episode, step):
-            heard.append((step.observation, step.following, step.terminated, step.truncated))
+def energy_then_lqr(pendulum):
+    """Åström and Furuta (2000): pump in the energy of the upright rest, then catch it there."""
+    angle, speed = (pendulum.state[0] + np.pi) % (2 * np.pi) - np.pi, pendulum.state[1]
+    if abs(angle) < 0.5:
+        return [-19.7 * angle - 5.3 * speed]
+    lacking = 1.5 * pendulum.g * (1 - np.cos(angle)) - speed**2 / 2
+    return [np.copysign(1, speed) * lacking]
 
-        def episode_ended(self, episode):
-            heard.append(f"ended {episode.total:.1f}")
 
-        def run_ended(self):
-            heard.append("over")
+@pytest.mark.slow
+@pytest.mark.parametrize("gravity", [10.0, 6.0])
+def test_the_pendulums_controller_matches_the_textbooks_in_every_episode(gravity):
+    episodes = trial("Pendulum-v1", 12, g=gravity)
+    ours = np.array(episodes.returns(StateRule(controller.RULES["Pendulum-v1"])))
+    assert all(np.cos(env.unwrapped.state[0]) > 0.99 for env in episodes.envs)
+    theirs = np.array(episodes.returns(StateRule(energy_then_lqr)))
+    assert (ours > theirs - 2).all() and ours.mean() > theirs.mean() > -200
 
-    script = iter([1, 1, 1, 0, 0, 2, 2])
-    env = make_env(Rules(id="rlyard/Wells-v0", max_steps=4))
-    Loop([env], [0, 0], [Listener()]).run(lambda *_: [next(script)])
+
+def test_episodes_follow_one_another_with_truncation_kept_apart():
+    episodes, heard = Episodes([make_env(Rules(id="rlyard/Wells-v0", max_steps=4))], [0, 0]), []
+    for action in [1, 1, 1, 0, 0, 2, 2]:
+        heard += [f"began {episode.number}" for episode in episodes.begin()]
+        [step] = episodes.step([action])
+        heard.append((step.observation, step.following, step.terminated, step.truncated))
+        heard += [f"ended {step.episode.total:.1f}"] * step.episode.is_over
+    assert not episodes.begin()
     assert heard == [
         *("began 0", (0, 1, False, False), (1, 2, False, False), (2, 3, True, False), "ended -1.2"),
         *("began 1", (0, 0, False, False), (0, 0, False, False), (0, 8, False, False)),
-        *((8, 16, False, True), "ended -0.4", "over"),
+        *((8, 16, False, True), "ended -0.4"),
     ]

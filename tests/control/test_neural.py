@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from control.worlds import Doors
 from jobs import Bench
 from PIL import Image
 
 from rlyard.contract import InputError
+from rlyard.families.control.envs.making import make_env
 from rlyard.families.control.neural.network import build_network
 from rlyard.families.control.play import replay
 from rlyard.families.control.settings import Rules
@@ -47,6 +49,20 @@ def test_dqn_learns_to_eat_and_is_replayed(tmp_path, capsys):
         assert last_step.startswith((f"step {gif.n_frames - 1},", f"step {gif.n_frames},"))
 
 
+@pytest.mark.slow
+def test_dqn_learns_without_the_duelling_head_and_its_weights_say_so(bench_of, capsys):
+    bench = bench_of(lambda: Doors("vector"), episodes=60, max_steps=2)
+    changes = {"overrides": {}, "validations": 1, "steps": 3000}
+    weights = bench.train("dqn", **changes, duelling=False)
+    assert weights["mine/head.4.bias"].shape == (4,)
+    scores = bench.evaluate(weights)
+    assert scores["agent", "mine", "return"] == pytest.approx(2 * Doors.BEST, abs=0.3)
+    replay(split_parts(weights)["mine"], None, 0, None)
+    assert "The episode returned" in capsys.readouterr().out
+    with pytest.raises(InputError, match="duelling is false"):
+        bench.module.check_start(bench.method("agents", "dqn", {})[1], weights)
+
+
 def test_a_weights_file_cannot_make_play_import_a_module():
     with pytest.raises(InputError, match="would import a module"):
         replay(split_parts(join_part("x", {}, {"id": "this:X-v0"}))["x"], None, 0, None)
@@ -67,7 +83,7 @@ def test_dqn_trains_on_pixels(tmp_path, module, rules, steps, first_layer):
     settings = {"steps": steps, "lanes": 1, "warm_up": steps - 300, "batch_size": 8, "hidden": [32]}
     weights = bench.train("dqn", **settings, overrides={}, validations=1)
     assert bench.curves().step.tolist() == [0, steps]
-    start = build_network(Rules(**rules), [32], 0, {})
+    start = build_network(make_env(Rules(**rules)), [32], 0, {})
     assert weights["game/eyes.0.weight"].shape == first_layer
     for name, untrained in start.named_parameters():
         assert not np.array_equal(weights[f"game/{name}"], untrained.detach()), name

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from jobs import Bench
 
 from rlyard.contract import InputError
-from rlyard.families.control.policies import table_policy
-from rlyard.families.control.scoring import Trial
+from rlyard.families.control.policies import TablePolicy
 from rlyard.families.control.tabular import kernel
 from rlyard.families.control.tabular.learner import Learner
 from rlyard.families.control.tabular.model import value_iteration
 from rlyard.families.control.tasks import load_tasks
+from rlyard.families.control.trial import Trial
 from rlyard.learn.parts import split_parts
 
 pytestmark = pytest.mark.xdist_group("tabular")
@@ -55,8 +55,8 @@ def test_exact_scores_are_the_known_ones(bench, baseline, returns):
 
 def test_real_episodes_agree_with_the_exact_score(bench):
     lake = task(bench, "FrozenLake-v1")
-    policy = table_policy(value_iteration(lake.model, 0.99))
-    assert Trial(lake).mean_return(policy) == pytest.approx(0.740, abs=0.05)
+    policy = TablePolicy(value_iteration(lake.model, 0.99))
+    assert Trial.of(lake).mean_return(policy) == pytest.approx(0.740, abs=0.05)
 
 
 @pytest.mark.slow
@@ -126,7 +126,7 @@ def test_a_task_with_no_model_is_learned_from_its_environment(tmp_path):
     ("tasks", "changes", "message"),
     [
         ({"CartPol-v1": {}}, {}, "tasks.CartPol-v1: .*Did you mean: `CartPole`"),
-        ({"Pendulum-v1": {}}, {}, "only discrete ones"),
+        ({"Pendulum-v1": {}}, {}, r"actions in Box\(-2.0, 2.0"),
         ({"w": {"id": "rlyard/Wells-v0", "options": {"size": 99}}}, {}, "size should be 3 to"),
         ({"CartPole-v1": {}}, {}, "no task suits q_learning"),
         ({"CartPole-v1": {}}, {"tasks": ["CartPole-v1"]}, "too many states"),
@@ -136,6 +136,17 @@ def test_a_task_with_no_model_is_learned_from_its_environment(tmp_path):
 def test_a_bad_task_is_named(tmp_path, tasks, changes, message):
     with pytest.raises(InputError, match=message):
         Bench(tmp_path, "control", tasks=tasks).train("q_learning", **changes)
+
+
+def test_training_can_start_from_a_table_of_values_alone(bench):
+    values = value_iteration(task(bench, "FrozenLake-v1").model, 0.99)
+    start, changes = {"FrozenLake-v1/values": values}, {"tasks": ["FrozenLake-v1"], "steps": 0}
+    weights = bench.train("q_learning", start=start, **changes)
+    bench.module.check_start(bench.settings, start)
+    assert bench.evaluate(weights)["agent", "FrozenLake-v1", "return"] == pytest.approx(0.740165)
+    for bad in (values[1:], values * np.nan):
+        with pytest.raises(InputError, match="init_from: its part for FrozenLake-v1"):
+            bench.train("q_learning", start={"FrozenLake-v1/values": bad}, **changes)
 
 
 def test_a_misspelt_override_is_named(bench):

@@ -28,7 +28,7 @@ def test_samples_agree_with_the_whole_episodes(episodes, history, steps, capacit
     assert replay.frames.dtype == np.uint8 and replay.frames.shape[2:] == (2,)
 
     batch = replay.sample(30, steps, 0.5, np.random.default_rng(0))
-    for observation, action, total, following, discount in zip(*batch, strict=True):
+    for observation, action, total, following, discount in zip(*batch[:5], strict=True):
         episode, age = observation.reshape(-1, 2)[-1].tolist()
         length, terminates = episodes[episode]
         span = min(steps, length - age)

@@ -26,7 +26,7 @@ def smoke(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("small") / "my study")
     init_study(study.path, "smoke", list(KEPT))
     study.write("agents/control/helper.py", "HELP = 1\n")
-    shutil.copy(CHECKOUT / "examples/own_agent/sarsa.py", study / "agents/control")
+    shutil.copy(CHECKOUT / "examples/methods/sarsa.py", study / "agents/control")
     study.append("agents/control/sarsa.py", "from .helper import HELP\n")
     with study.editing() as params:
         for family, (agent, baseline) in KEPT.items():

@@ -37,7 +37,7 @@ long:
       overrides:
         minatar_breakout: {hidden: [128], batch_size: 64, reward_scale: 1, learning_rate: 0.001}
 
-# The originals' sizes and budgets. Needs the extra `atari`, and 7 GB for Breakout's replay.
+# Plain DQN at full sizes and budgets. Needs the extra `atari`, and 7 GB for Breakout's replay.
 paper:
   data:
     train: &with_atari
@@ -49,11 +49,16 @@ paper:
       lanes: 1
       n_steps: 1
       double: false
+      duelling: false
+      reward_scale: 1
       schedule: constant
       overrides:
-        CartPole-v1: {lanes: 16, double: true, schedule: decay}
+        CartPole-v1: {lanes: 16, double: true, duelling: true, reward_scale: 0.1, schedule: decay}
         snake:
           steps: 500000
+          discount: 0.99
+          reward_scale: 1
+          reward_clip: null
           update_every: 1
           batch_size: 64
           learning_rate: 0.0005
@@ -69,6 +74,7 @@ paper:
           update_every: 1
           batch_size: 32
           discount: 0.8
+          reward_scale: 1
           learning_rate: 0.002
           target_every: 10000
           anneal_steps: 5000000
@@ -84,6 +90,5 @@ paper:
           target_every: 2500
           anneal_steps: 1000000
           final_epsilon: 0.1
-          reward_scale: 1
           reward_clip: 1
           validations: 7

@@ -9,7 +9,7 @@ from pydantic import Field
 from torch import nn
 
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
-from rlyard.learn.replay import Array, Replay
+from rlyard.learn.replay import Array, Batch, Replay
 
 
 class DqnSettings(OptimiserSettings):
@@ -64,7 +64,7 @@ class Dqn:
         self.target = deepcopy(network).requires_grad_(False)
         self.device = next(network.parameters()).device
         last_round = settings.steps + settings.lanes
-        self.optimiser = Optimiser(network, settings, max(1, self._updates_due(last_round)))
+        self.optimiser = Optimiser(network, settings, max(1, self.updates_due(last_round)))
 
     def explore(self, observations: Array, steps_taken: int, masks: Array | None = None) -> Array:
         """Epsilon-greedy actions; random ones during the warm-up."""
@@ -77,18 +77,16 @@ class Dqn:
         random = (self.rng.random(values.shape) + np.isfinite(values)).argmax(1)
         return np.where(strays, random, values.argmax(1))
 
-    def catch_up(self, steps_taken: int) -> None:
-        while self.optimiser.taken < self._updates_due(steps_taken):
-            self._update()
+    @property
+    def updates(self) -> int:
+        return self.optimiser.taken
 
-    def _updates_due(self, steps_taken: int) -> int:
+    def updates_due(self, steps_taken: int) -> int:
         return (steps_taken - self.settings.warm_up) // self.settings.update_every
 
-    def _update(self) -> None:
+    def learn(self, batch: Batch) -> None:
+        """One update, of each action's value towards its rewards and the best value after them."""
         settings = self.settings
-        batch = self.replay.sample(
-            settings.batch_size, settings.n_steps, settings.discount, self.rng
-        )
         observations, actions, returns, following, discounts = (
             torch.from_numpy(part).to(self.device) for part in batch[:5]
         )
@@ -101,9 +99,19 @@ class Dqn:
             targets = returns + (discounts * later.gather(1, choices)[:, 0]).where(discounts > 0, 0)
         values = self.network(observations).gather(1, actions[:, None])[:, 0]
         self.optimiser.descend(nn.functional.huber_loss(values, targets, delta=settings.huber))
-        if self.optimiser.taken % settings.target_every == 0:
-            for old, new in zip(self.target.parameters(), self.network.parameters(), strict=True):
-                old.lerp_(new.detach(), settings.target_rate)
+
+    def move_target(self) -> None:
+        for old, new in zip(self.target.parameters(), self.network.parameters(), strict=True):
+            old.lerp_(new.detach(), self.settings.target_rate)
+
+    def catch_up(self, steps_taken: int) -> None:
+        """All the updates that are due, for an agent that learns between whole episodes."""
+        settings = self.settings
+        shape = settings.batch_size, settings.n_steps, settings.discount
+        while self.updates < self.updates_due(steps_taken):
+            self.learn(self.replay.sample(*shape, self.rng))
+            if self.updates % settings.target_every == 0:
+                self.move_target()
 
 
 @torch.inference_mode()

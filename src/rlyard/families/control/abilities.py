@@ -48,7 +48,10 @@ class Abilities:
         """Refuses, before any work, a task that the agent could not train on."""
         run_script(Path(data.own_file))
         envs = {name: first_env("train", name, rules)[1] for name, rules in data.tasks.items()}
-        self.chosen(settings, envs)
+        try:
+            self.chosen(settings, envs)
+        except InputError as error:  # the study puts the file and the agent's key in front
+            raise InputError(str(error).removeprefix("params.yaml: ")) from None
 
     def _suits(self, task: Any) -> bool:
         """A network leaves to the tables what they can take."""

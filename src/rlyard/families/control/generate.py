@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 
 from rlyard.contract import InputError, Job
 from rlyard.families.control.envs.making import make_env, step_limit
-from rlyard.families.control.probing import first_env, obeys_seed, task_key
+from rlyard.families.control.probing import first_env, obeys_seed, outlasts_default_limit, task_key
 from rlyard.families.control.settings import DataSettings
 from rlyard.families.control.tabular.published import Untrue, read_model, verified
 from rlyard.families.control.tasks import MODELS, OWN_FILE, TASKS
@@ -36,6 +36,9 @@ def generate(settings: DataSettings, job: Job) -> None:
     for name, given in settings.tasks.items():
         key, (rules, env) = task_key(job.name, name), first_env(job.name, name, given)
         twin, limit = make_env(rules, name=key), step_limit(env)
+        if twin.unwrapped is env.unwrapped:
+            cause = "is the same object each time that it is made, so episodes would share it"
+            raise InputError(f"{key}: {cause}; register its class, or a function that makes one")
         try:
             if model := read_model(env):
                 if not all(map(np.array_equal, model, read_model(twin) or model)):
@@ -51,6 +54,8 @@ def generate(settings: DataSettings, job: Job) -> None:
                 f"{key}: ignores its seed, so its results will not repeat; call"
                 " super().reset(seed=seed) in `reset`, and draw only from self.np_random"
             )
+        if outlasts_default_limit(env):
+            log.warning(f"{key}: its episodes are cut after {limit} steps; max_steps changes that")
         if limit < (rules.max_steps or 0):
             log.warning(f"{key}: has its own limit of {limit} steps, which max_steps cannot raise")
         rng = np.random.default_rng([settings.seed, zlib.crc32(f"{job.name} {name}".encode())])

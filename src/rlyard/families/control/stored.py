@@ -20,12 +20,14 @@ def stored_policy(part: Weights, task: Any, device: str, fresh_seed: int | None 
         found = part.get("episodes_to_best_path")
         return TablePolicy(part["values"], None if found is None else float(found))
     from rlyard.families.control.neural.network import (  # torch is slow to load
+        PLAIN_HEAD,
         build_network,
         greedy,
     )
 
     start = part if fresh_seed is None else {}
-    return greedy(build_network(task, part["hidden"].tolist(), fresh_seed or 0, start).to(device))
+    hidden, duelling = part["hidden"].tolist(), PLAIN_HEAD not in part
+    return greedy(build_network(task, hidden, fresh_seed or 0, start, duelling).to(device))
 
 
 def stored_solver(weights: Weights, job: Scoring, untrained: bool = False) -> Solver:

@@ -6,7 +6,7 @@ from pydantic import Field
 from rlyard.contract import Training, Weights
 from rlyard.families.control.abilities import DISCRETE_ACTIONS
 from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
-from rlyard.families.control.neural.trainer import Trainer, check_network_start, network_solver
+from rlyard.families.control.neural.trainer import check_network_start, network_solver
 from rlyard.families.control.tasks import Task, learn_each
 
 
@@ -22,15 +22,14 @@ def train(settings: Settings, job: Training) -> Weights:
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
-    trainer = Trainer(settings, task, start, job)
-    sampler = Sampler(trainer, settings)
+    sampler = Sampler(settings, task, start, job)
     for batch in sampler.batches():
         returns = [trace["rewards"].sum() for trace in batch]
         bar = np.percentile(returns, settings.percentile)
         elite = [trace for trace, total in zip(batch, returns, strict=True) if total >= bar]
         for _ in range(settings.epochs):
             sampler.optimiser.descend(-sampler.log_chances(elite).mean())
-    return trainer.best
+    return sampler.validator.finish()
 
 
 solver = network_solver

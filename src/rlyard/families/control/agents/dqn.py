@@ -1,22 +1,28 @@
 """DQN (Mnih et al., 2015) on vectors or pixels."""
 
+import math
+
 import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
 from rlyard.families.control.abilities import DISCRETE_ACTIONS
+from rlyard.families.control.episodes import Episodes
+from rlyard.families.control.neural.network import build_network
 from rlyard.families.control.neural.trainer import (
     NeuralSettings,
-    Trainer,
     check_network_start,
     network_solver,
 )
+from rlyard.families.control.neural.validator import Validator
 from rlyard.families.control.tasks import Task, learn_each
 from rlyard.learn.dqn import Dqn, DqnSettings
 from rlyard.learn.replay import Replay
 
 
 class Settings(NeuralSettings, DqnSettings):
+    duelling: bool = True
+    """Whether the network values a state apart from what each action adds (Wang et al., 2016)."""
     reward_scale: float = Field(1.0, gt=0)
     """Multiplies the rewards that are learned from."""
     reward_clip: float | None = Field(None, gt=0)
@@ -28,29 +34,39 @@ def train(settings: Settings, job: Training) -> Weights:
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
-    trainer = Trainer(settings, task, start, job)
-    envs, clip = trainer.envs, settings.reward_clip or np.inf
+    network = build_network(task, settings.hidden, job.seed, start, settings.duelling)
+    network.to(job.device)
+    rng = np.random.default_rng(job.seed)
+    envs = Episodes([task.make_env() for _ in range(settings.lanes)], rng)
     example = np.zeros(task.observation_space.shape, task.observation_space.dtype)
     capacity = min(settings.replay, 2 * settings.steps)
     replay = Replay(capacity, settings.lanes, example, task.rules.frames)
-    dqn = Dqn(trainer.network, replay, settings, trainer.rng)
+    dqn, validator = Dqn(network, replay, settings, rng), Validator(network, settings, task, job)
+    rounds, clip = math.ceil(settings.steps / settings.lanes), settings.reward_clip or np.inf
 
-    for steps_taken in trainer.rounds(dqn):
+    for _ in job.resumable(rounds, [dqn, envs, validator], task.name):
+        if validator.is_satisfied:
+            continue
+        # Start an episode wherever the last one has ended.
         for episode in envs.begin():
             replay.begin(episode.index, episode.observation)
-        # Act, and step.
+        # Act, mostly by the network and sometimes at random.
         observations, masks = envs.observe()
-        steps = envs.step(dqn.explore(observations, steps_taken, masks))
-        # Store.
+        steps = envs.step(dqn.explore(observations, envs.steps, masks))
+        # Remember each step.
         for env, step in enumerate(steps):
             reward = min(max(settings.reward_scale * step.reward, -clip), clip)
             replay.add(
                 env, step.action, reward, step.following, step.terminated, step.following_mask
             )
-        # Log how good the network that acted is, then update it.
-        trainer.log()
-        dqn.catch_up(envs.steps)
-    return trainer.best
+        # Validate the network that acted.
+        validator.validate_if_due(envs.steps)
+        # Learn from remembered steps, and let the target network follow.
+        while dqn.updates < dqn.updates_due(envs.steps):
+            dqn.learn(replay.sample(settings.batch_size, settings.n_steps, settings.discount, rng))
+            if dqn.updates % settings.target_every == 0:
+                dqn.move_target()
+    return validator.finish()
 
 
 solver = network_solver

@@ -8,7 +8,7 @@ from pydantic import Field
 from rlyard.contract import Training, Weights
 from rlyard.families.control.abilities import DISCRETE_ACTIONS
 from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
-from rlyard.families.control.neural.trainer import Trainer, check_network_start, network_solver
+from rlyard.families.control.neural.trainer import check_network_start, network_solver
 from rlyard.families.control.tasks import Task, learn_each
 
 
@@ -22,8 +22,7 @@ def train(settings: Settings, job: Training) -> Weights:
 
 
 def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weights:
-    trainer = Trainer(settings, task, start, job)
-    sampler = Sampler(trainer, settings)
+    sampler = Sampler(settings, task, start, job)
     for batch in sampler.batches():
         to_go: list[float] = []
         for trace in batch:
@@ -32,7 +31,7 @@ def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weig
         returns = torch.tensor(to_go, dtype=torch.float32, device=job.device)
         advantages = (returns - returns.mean()) / (returns.std() + 1e-8)
         sampler.optimiser.descend(-(advantages * sampler.log_chances(batch)).mean())
-    return trainer.best
+    return sampler.validator.finish()
 
 
 solver = network_solver

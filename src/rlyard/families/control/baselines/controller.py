@@ -1,4 +1,5 @@
-"""Hand-written rules for CartPole, Snake and car following. They read the environment's state."""
+"""Classical controllers for CartPole, Pendulum, Snake and car following. They read the
+environment's state."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.control.envs import car_following as road
 from rlyard.families.control.envs.snake import TURNS, Cell, Snake
 from rlyard.families.control.policies import StateRule
+from rlyard.families.control.swing_up import swing_up
 from rlyard.families.control.views import TaskView
 
 DETERMINISTIC = True
@@ -77,6 +79,7 @@ def _path(board: set[Cell], body: Sequence[Cell], goal: Cell) -> list[Cell]:
 
 RULES: dict[str, Callable[[Any], Any]] = {
     "CartPole-v1": balance,
+    "Pendulum-v1": swing_up,
     "rlyard/Snake-v0": hunt,
     "rlyard/CarFollowing-v0": keep_safe_gap,
 }

@@ -19,9 +19,9 @@ LONGEST_VALUE = 200  # characters, in a message
 class Checked(gym.Wrapper[Any, Any, Any, Any]):
     """Observations, infos and masks are copies. A mask is a flat array of booleans."""
 
-    def __init__(self, env: Env, name: str, reads_masks: bool) -> None:
+    def __init__(self, env: Env, name: str, reads_masks: bool, has_limit: bool) -> None:
         super().__init__(env)
-        self._name, self._reads_masks = name, reads_masks
+        self._name, self._reads_masks, self.has_limit = name, reads_masks, has_limit
         self._copy = copier(env.observation_space)
         self.declared_spaces = env.observation_space, env.action_space
         self._counts = choice_counts(env.action_space)
@@ -86,7 +86,8 @@ class Checked(gym.Wrapper[Any, Any, Any, Any]):
             self._refuse(call, f"the {MASK} {_shown(given)}", rule)
         mask = _flat(given, self.action_space)
         if mask.shape != (sum(self._counts),) or not ((mask == 0) | (mask == 1)).all():
-            rule = f"it should hold 0 or 1 for each of the {sum(self._counts)} options of {self.action_space}"
+            options = f"{sum(self._counts)} options of {self.action_space}"
+            rule = f"it should hold 0 or 1 for each of the {options}"
             self._refuse(call, f"the {MASK} {_shown(given)}", rule)
         mask = mask.astype(bool)
         if np.logical_or.reduceat(mask, np.cumsum([0, *self._counts[:-1]])).all():

@@ -42,10 +42,11 @@ def make_env(rules: Rules, render_mode: str | None = None, name: str | None = No
         env = gym.make(full_id, max_episode_steps=-1, disable_env_checker=True, **options)
     spec = gym.registry.get(env.unwrapped.spec.id) if env.unwrapped.spec else None
     outer_limit = rules.max_steps or given_limit or (spec and spec.max_episode_steps)
-    limit = min(filter(None, [outer_limit, step_limit(env)]), default=DEFAULT_LIMIT)
+    limits = list(filter(None, [outer_limit, step_limit(env)]))
     is_taxi = spec is not None and spec.entry_point == TAXI
-    env = plain_actions(Checked(env, name or full_id, reads_masks=not is_taxi))
-    env = wrappers.TimeLimit(plain_observations(env, rules.frames), limit)
+    env = Checked(env, name or full_id, reads_masks=not is_taxi, has_limit=bool(limits))
+    env = plain_observations(plain_actions(env), rules.frames)
+    env = wrappers.TimeLimit(env, min(limits, default=DEFAULT_LIMIT))
     return wrappers.FrameStackObservation(env, rules.frames) if rules.frames > 1 else env
 
 

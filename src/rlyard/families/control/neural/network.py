@@ -18,12 +18,13 @@ from rlyard.learn.networks import load_into, perceptron, seeded
 LARGE_LAYERS, SMALL_LAYERS = ((32, 8, 4), (64, 4, 2), (64, 3, 1)), ((16, 3, 1),)
 SMALLEST_LARGE_SIDE = 36
 WIDEST_BOUND = 1e4  # a wider one says only that there is none
+PLAIN_HEAD = "plain_head"  # weights with this entry have no duelling head
 
 
 class Network(nn.Module):
     scale: Tensor
 
-    def __init__(self, space: Any, actions: int, hidden: Sequence[int]) -> None:
+    def __init__(self, space: Any, actions: int, hidden: Sequence[int], duelling: bool) -> None:
         super().__init__()
         self.states = int(space.n) if isinstance(space, spaces.Discrete) else 0
         self.image_shape = space.shape[-3:] if len(space.shape) >= 3 else None
@@ -31,11 +32,15 @@ class Network(nn.Module):
         self.register_buffer("scale", torch.tensor(_scale(space), dtype=torch.float32))
         self.eyes = _convolutions(space.shape) if self.image_shape else nn.Identity()
         inputs = self._features(torch.zeros(1, *space.shape)).shape[1]
-        self.head = perceptron([inputs, *hidden, 1 + actions])
+        self.head, self.duelling = perceptron([inputs, *hidden, duelling + actions]), duelling
+        if not duelling:
+            self.register_buffer(PLAIN_HEAD, torch.ones(1))
 
     def forward(self, observations: Tensor) -> Tensor:
         """Duelling (Wang et al., 2016): the actions differ by far less than they share."""
-        outputs = self.head(self._features(observations))
+        outputs: Tensor = self.head(self._features(observations))
+        if not self.duelling:
+            return outputs
         return outputs[:, :1] + outputs[:, 1:] - outputs[:, 1:].mean(1, keepdim=True)
 
     def _features(self, observations: Tensor) -> Tensor:
@@ -48,10 +53,14 @@ class Network(nn.Module):
         return scaled.flatten(1)
 
 
-def build_network(task: Any, hidden: Sequence[int], seed: int, start: Weights) -> Network:
+def build_network(
+    task: Any, hidden: Sequence[int], seed: int, start: Weights, duelling: bool = True
+) -> Network:
     """`task` is anything with an `observation_space` and an `action_space`."""
     with seeded(seed):
-        network = Network(task.observation_space, spaces.flatdim(task.action_space), hidden)
+        network = Network(
+            task.observation_space, spaces.flatdim(task.action_space), hidden, duelling
+        )
     if start:
         load_into(network, start)
     return network

@@ -1,5 +1,6 @@
 """What the agents that learn from whole episodes of their own policy share."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -8,9 +9,13 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from rlyard.families.control.episodes import Step
-from rlyard.families.control.neural.trainer import NeuralSettings, Trainer
+from rlyard.contract import Training, Weights
+from rlyard.families.control.episodes import Episodes, Step
+from rlyard.families.control.neural.network import build_network
+from rlyard.families.control.neural.trainer import NeuralSettings
+from rlyard.families.control.neural.validator import Validator
 from rlyard.families.control.policies import legal_only
+from rlyard.families.control.tasks import Task
 from rlyard.learn.dqn import outputs
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 
@@ -28,32 +33,44 @@ class OnPolicySettings(NeuralSettings, OptimiserSettings):
 
 
 class Sampler:
-    CHECKPOINTED = ("running", "finished", "optimiser")
+    """A network, and the episodes that it plays by drawing its actions."""
 
-    def __init__(self, trainer: Trainer, settings: OnPolicySettings) -> None:
-        self.trainer, self.settings = trainer, settings
-        self.optimiser = Optimiser(trainer.network, settings, max(1, settings.steps))
+    CHECKPOINTED = ("network", "rng", "envs", "validator", "running", "finished", "optimiser")
+
+    def __init__(
+        self, settings: OnPolicySettings, task: Task, start: Weights, job: Training
+    ) -> None:
+        self._settings, self._job, self._name = settings, job, task.name
+        self.network = build_network(task, settings.hidden, job.seed, start).to(job.device)
+        self.rng = np.random.default_rng(job.seed)
+        self.envs = Episodes([task.make_env() for _ in range(settings.lanes)], self.rng)
+        self.validator = Validator(self.network, settings, task, job)
+        self.optimiser = Optimiser(self.network, settings, max(1, settings.steps))
         self.running: list[list[Any]] = [[] for _ in range(settings.lanes)]
         self.finished: list[Trace] = []
 
     def batches(self) -> Iterator[list[Trace]]:
-        trainer, envs = self.trainer, self.trainer.envs
-        for steps_taken in trainer.rounds(self):
+        """Of whole episodes, until training is over."""
+        settings, envs = self._settings, self.envs
+        for _ in self._job.resumable(math.ceil(settings.steps / settings.lanes), self, self._name):
+            if self.validator.is_satisfied:
+                continue
+            steps_before = envs.steps
             envs.begin()
             observations, masks = envs.observe()
-            logits = legal_only(outputs(trainer.network, observations), masks)
-            actions = (logits + trainer.rng.gumbel(size=logits.shape)).argmax(1)
+            logits = legal_only(outputs(self.network, observations), masks)
+            actions = (logits + self.rng.gumbel(size=logits.shape)).argmax(1)
             for step in envs.step(actions):
                 self._store(step, logits.shape[1])
-            trainer.log()
-            if len(self.finished) >= self.settings.episodes:
-                self.optimiser.taken = steps_taken  # its schedule follows steps: updates are uneven
+            self.validator.validate_if_due(envs.steps)
+            if len(self.finished) >= settings.episodes:
+                self.optimiser.taken = steps_before  # the schedule counts steps, not updates
                 batch, self.finished = self.finished, []
                 yield batch
 
     def log_chances(self, batch: list[Trace]) -> Tensor:
         """Of each action that was taken, under the network as it is now."""
-        network = self.trainer.network
+        network = self.network
         observations, masks, actions = (
             torch.from_numpy(np.concatenate([trace[part] for trace in batch])).to(
                 network.scale.device

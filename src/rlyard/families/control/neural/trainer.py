@@ -1,22 +1,12 @@
-"""A network's episodes on one task, and the weights that have validated best."""
+"""The settings, the solver and the check of `init_from` that agents with one network share."""
 
-import math
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
 from pydantic import Field, PositiveInt
 
-from rlyard.contract import InputError, Scoring, Training, Weights
+from rlyard.contract import InputError, Scoring, Weights
 from rlyard.families.control.abilities import DISCRETE_ACTIONS
-from rlyard.families.control.episodes import Episodes
-from rlyard.families.control.monitors import Curve
-from rlyard.families.control.neural.network import build_network, greedy
+from rlyard.families.control.neural.network import PLAIN_HEAD, build_network, greedy
 from rlyard.families.control.stored import stored_solver, untrained_tasks
-from rlyard.families.control.tasks import Task
-from rlyard.families.control.trial import Trial
 from rlyard.families.control.views import Policy, Solver, TaskView
-from rlyard.learn.networks import weights_of
 from rlyard.learn.parts import PartedSettings, split_parts
 
 
@@ -33,40 +23,6 @@ class NeuralSettings(PartedSettings):
     """A validation return that ends training, or null."""
 
 
-class Trainer:
-    CHECKPOINTED = ("network", "rng", "envs", "curve", "best", "best_return")
-
-    def __init__(self, settings: NeuralSettings, task: Task, start: Weights, job: Training) -> None:
-        self._settings, self._job, self._trial = settings, job, Trial.of(task)
-        self.network = build_network(task, settings.hidden, job.seed, start).to(job.device)
-        self.rng = np.random.default_rng(job.seed)
-        self.curve = Curve(job, task.name, settings.steps, settings.validations, self._validate)
-        self.envs = Episodes([task.make_env() for _ in range(settings.lanes)], self.rng)
-        self.best, self.best_return = weights_of(self.network), -math.inf
-
-    def rounds(self, state: Any) -> Iterator[int]:
-        """Yields the steps taken, once for each step of the environments, until training is over.
-        `state` is what else a checkpoint has to hold."""
-        settings = self._settings
-        rounds = math.ceil(settings.steps / settings.lanes)
-        for _ in self._job.resumable(rounds, [self, state], self._trial.name):
-            if settings.stop_at is None or self.best_return < settings.stop_at:
-                self.curve.passed(0)
-                yield self.envs.steps
-        self.curve.run_ended()
-
-    def log(self) -> None:
-        """Validates, if the latest steps have passed a point of the curve."""
-        while self.curve.steps < self.envs.steps:
-            self.curve.passed(1)
-
-    def _validate(self) -> float:
-        mean_return = self._trial.mean_return(greedy(self.network))
-        if mean_return >= self.best_return:
-            self.best, self.best_return = weights_of(self.network), mean_return
-        return mean_return
-
-
 def network_solver(settings: NeuralSettings, weights: Weights | None, job: Scoring) -> Solver:
     if weights is not None:
         return stored_solver(weights, job)
@@ -75,17 +31,25 @@ def network_solver(settings: NeuralSettings, weights: Weights | None, job: Scori
     def untrained(task: TaskView) -> Policy | None:
         if task.name not in names:
             return None
-        hidden = settings.for_task(task.name).hidden
-        return greedy(build_network(task, hidden, job.seed, {}).to(job.device))
+        own = settings.for_task(task.name)
+        return greedy(build_network(task, own.hidden, job.seed, {}, _duels(own)).to(job.device))
 
     return untrained
 
 
 def check_network_start(settings: NeuralSettings, weights: Weights) -> None:
     for name, part in split_parts(weights).items():
-        is_network, hidden = "hidden" in part, settings.for_task(name).hidden
+        is_network, own = "hidden" in part, settings.for_task(name)
         if name in (settings.tasks or ()) and not is_network:
             raise InputError(f"its part for {name} is not a network")
-        if is_network and name in (settings.tasks or [name]) and part["hidden"].tolist() != hidden:
-            widths = part["hidden"].tolist()
+        if not is_network or name not in (settings.tasks or [name]):
+            continue
+        if (widths := part["hidden"].tolist()) != own.hidden:
             raise InputError(f"its part for {name} is another network: hidden is {widths}")
+        if (duels := PLAIN_HEAD not in part) != _duels(own):
+            cause = f"duelling is {str(duels).lower()}"
+            raise InputError(f"its part for {name} is another network: {cause}")
+
+
+def _duels(settings: NeuralSettings) -> bool:
+    return getattr(settings, "duelling", True)

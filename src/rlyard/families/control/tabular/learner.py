@@ -60,7 +60,7 @@ def table_solver(settings: TabularSettings, weights: Weights | None, job: Scorin
 
 def check_table_start(settings: TabularSettings, weights: Weights) -> None:
     for name, part in split_parts(weights).items():
-        if name in (settings.tasks or ()) and not set(_STORED) <= set(part):
+        if name in (settings.tasks or ()) and "values" not in part:
             raise InputError(f"its part for {name} is not a table")
 
 
@@ -148,11 +148,20 @@ def _tables(task: Task, start: Weights) -> Tables:
         trail_rewards=np.zeros(task.limit),
         clock=np.zeros(5, np.int64),
     )
-    if start and (np.shape(start.get("values", 0)) != pairs or start["transitions"].shape > ways):
-        raise InputError(f"init_from: its part for {task.name} is not a table of this task")
-    for name in _STORED if start else ():
-        getattr(tables, name)[..., : start[name].shape[-1]] = start[name]
+    if start:
+        _begin_from(start, tables, task.name)
     return tables
+
+
+def _begin_from(start: Weights, tables: Tables, task: str) -> None:
+    """`values` is enough. A learned model is taken only if all of it is there."""
+    for name in _STORED if set(_STORED) <= set(start) else ["values"]:
+        own, given = getattr(tables, name), np.asarray(start.get(name, np.nan))
+        fits = given.ndim == own.ndim and given.shape[:2] == own.shape[:2]
+        if not (fits and given.shape <= own.shape and np.isfinite(given).all()):
+            cause = f"`{name}` should hold finite numbers, in the shape {own.shape}"
+            raise InputError(f"init_from: its part for {task} is not a table of this task: {cause}")
+        own[..., : given.shape[-1]] = given
 
 
 def _best_path_return(task: Task) -> float:

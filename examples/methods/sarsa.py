@@ -1,4 +1,11 @@
-"""SARSA (Rummery and Niranjan, 1994), as an agent of your own for the control family."""
+"""SARSA (Rummery and Niranjan, 1994), as an agent of your own for the control family.
+
+Copy this file to agents/control/ in a study, and add under control.agents in params.yaml:
+
+    sarsa:
+      kind: sarsa
+      episodes: 2000
+"""
 
 from typing import Any
 
