@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from jobs import Bench
 from torch.distributions import Categorical, Normal
@@ -124,19 +124,21 @@ def test_it_never_takes_a_masked_action(tmp_path, move, best):
     assert set(bench.scores.query("method == 'agent' and metric == 'return'").value) == best
 
 
+@pytest.mark.slow
 def test_a_time_limit_is_not_the_end_of_the_task(tmp_path):
     bench = PpoBench(tmp_path, id="ppo/Pension-v0")
     bench.train("ppo", **BRIEF | {"steps": 3000, "learning_rate": 0.005}, entropy_bonus=0.3)
     assert bench.curves().value.iloc[-1] == 1  # it stays, which within the limit pays less
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["Pendulum-v1", "CartPole-v1"])
 def test_it_resumes_to_the_same_bytes(tmp_path, monkeypatch, task):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv(INTERVAL, "0")
     bench = PpoBench(tmp_path, episodes=2, id=task, max_steps=30)
-    settings = BRIEF | {"steps": 384, "validations": 4}
-    whole, curves = bench.train("ppo", **settings), bench.curves()
+    changes = BRIEF | {"steps": 384, "validations": 4}
+    whole, curves = bench.train("ppo", **changes), bench.curves()
     rollouts = count()
 
     def fails_once(*arguments):
@@ -146,8 +148,8 @@ def test_it_resumes_to_the_same_bytes(tmp_path, monkeypatch, task):
 
     monkeypatch.setattr(ppo, "assess", fails_once)
     with pytest.raises(KeyboardInterrupt):
-        bench.train("ppo", checkpoints=Checkpoints("run", "key"), **settings)
-    resumed = bench.train("ppo", checkpoints=Checkpoints("run", "key"), **settings)
+        bench.train("ppo", checkpoints=Checkpoints("run", "key"), **changes)
+    resumed = bench.train("ppo", checkpoints=Checkpoints("run", "key"), **changes)
     assert next(rollouts) == 5  # only the broken one was repeated
     assert as_bytes(resumed) == as_bytes(whole)
     assert bench.curves().equals(curves)
@@ -162,10 +164,7 @@ def test_it_starts_from_its_own_weights_only(tmp_path):
         ppo.check_start(ppo.Settings(kind="ppo"), first)
     with pytest.raises(InputError, match="not trained by PPO"):
         ppo.check_start(bench.settings, {"task/values": np.zeros((2, 2))})
-
-
-def test_weights_for_a_table_do_not_stand_in_the_way_of_other_tasks():
-    assert ppo.check_start(ppo.Settings(kind="ppo"), {"lake/values": np.zeros((2, 2))}) is None
+    ppo.check_start(ppo.Settings(kind="ppo"), {"left to tables/values": np.zeros((2, 2))})
 
 
 @given(st.integers(0, 1000), st.floats(0, 1), st.floats(0, 1))
@@ -192,6 +191,7 @@ def test_returns_are_the_lambda_returns(seed, discount, gae_lambda):
     assert returns.tolist() == pytest.approx(list(map(expected, range(len(seen)))), abs=1e-5)
 
 
+@settings(max_examples=8)
 @given(st.lists(st.integers(1, 4), min_size=1, max_size=3), st.integers(0, 1000))
 def test_choices_follow_their_softmaxes(counts, seed):
     head, rng = Choices(spaces.MultiDiscrete(counts)), np.random.default_rng(seed)

@@ -32,8 +32,8 @@ class ActorCritic(nn.Module):
         self.returns = Moments((), RETURNS_MEMORY)
         self.head = Continuous(moves, spread) if isinstance(moves, spaces.Box) else Choices(moves)
         inputs = spaces.Box(-np.inf, np.inf, seen.shape) if is_vector else seen
-        self.actor = Network(inputs, self.head.outputs, hidden)
-        self.critic = Network(inputs, 1, hidden)
+        self.actor = Network(inputs, self.head.outputs, hidden, duelling=True)
+        self.critic = Network(inputs, 1, hidden, duelling=True)
         for parameter in self.actor.head[-1].parameters():
             parameter.detach().mul_(FIRST_OUTPUT_SCALE)
 
