@@ -95,5 +95,7 @@ def build_actor_critic(
     return network
 
 
-def stored_actor_critic(part: Weights, task: Any) -> ActorCritic:
-    return build_actor_critic(task, part[WIDTHS].tolist(), 0, part)
+def stored_actor_critic(part: Weights, task: Any, fresh_seed: int | None = None) -> ActorCritic:
+    """With a `fresh_seed`, the network before training."""
+    start = part if fresh_seed is None else {}
+    return build_actor_critic(task, part[WIDTHS].tolist(), fresh_seed or 0, start)
