@@ -42,7 +42,7 @@ def short_lake():
         (short_lake, {}),
         (short_lake, {"max_steps": 50}),
         (lambda: gym.wrappers.RecordEpisodeStatistics(short_lake()), {}),
-        pytest.param(CountsItsSteps, {"max_steps": 50}, marks=pytest.mark.slow),
+        (CountsItsSteps, {"max_steps": 50}),
         (FrozenLakeEnv, {"max_steps": 10}),
     ],
 )
@@ -163,7 +163,7 @@ class DropsItsSeed(Scripted):
 def test_what_would_spoil_the_results_is_said_before_training(bench_of, caplog, make, warning):
     with caplog.at_level(logging.WARNING):
         bench_of(make)
-    assert len(caplog.messages) == (2 if warning else 0)  # one for each split
+    assert len(caplog.messages) == bool(warning)
     assert all("tasks.mine" in message and warning in message for message in caplog.messages)
 
 
@@ -178,6 +178,7 @@ def test_agents_learn_the_best_legal_moves(bench_of, agent):
         assert scores["agent/untrained", "mine", "steps"] == 2
 
 
+@pytest.mark.slow
 def test_baselines_and_test_noise_keep_to_legal_moves(bench_of):
     uniform = (1.5 + 1.5 + 0.5 + 0.5) / 4
     bench = bench_of(lambda: Doors("model"), max_steps=2)

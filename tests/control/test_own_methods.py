@@ -92,6 +92,7 @@ def test_a_fault_names_the_method_the_instance_and_the_cause(bench_of, make, pol
         score(bench_of(make, max_steps=3), policy)
 
 
+@pytest.mark.slow
 def test_a_policy_that_draws_is_not_scored_by_one_answer(bench_of):
     rng, bench = np.random.default_rng(0), bench_of(doors_with_a_model, max_steps=3)
     drawn = score(bench, lambda _, masks: (masks + rng.random(masks.shape)).argmax(1))

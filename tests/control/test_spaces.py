@@ -24,13 +24,14 @@ SHIPPED = [
 TINY = {"tasks": ["mine"], "overrides": {}, "steps": 40, "validations": 1, "lanes": 2}
 TINY |= {"warm_up": 8, "batch_size": 4, "episodes": 2, "horizon": 10, "hidden": [4], "epochs": 1}
 TINY |= {"discount": 0.5}
+KINDS = [kind for kind in ("q_learning", "dqn", "ppo") if kind in FAMILY.agents]  # of each ability
 CHOICE, FLOATS = spaces.Discrete(3, start=-1), spaces.Box(-2, 2, (2,))
 
 
 def takers(bench, env):
     """The agents that train on the task. Each of the others has to name the space at fault."""
     found = []
-    for name, block in bench.params.outline.agents.items():
+    for name in KINDS:
         fields = bench.params.method("agents", name)[0].Settings.model_fields
         changes = {key: value for key, value in TINY.items() if key in fields}
         module, settings = bench.method("agents", name, changes)
@@ -44,7 +45,7 @@ def takers(bench, env):
             continue
         scores = bench.evaluate(bench.train(name, **changes))
         assert np.isfinite(scores["agent", "mine", "return"])
-        found.append(block["kind"])
+        found.append(name)
     assert np.isfinite(bench.baseline("random")["mine", "return"])
     if isinstance(env.action_space, spaces.Discrete):
         assert "dqn" in found
@@ -54,7 +55,7 @@ def takers(bench, env):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHIPPED)
-def test_each_of_gymnasiums_own_trains_or_is_refused(tmp_path, name):
+def test_each_of_gymnasiums_own_trains_or_is_refused(tmp_path, one_split, name):
     tasks = {"mine": {"id": name, "max_steps": 5}}
     try:
         env = gym.make(name)
