@@ -3,6 +3,7 @@
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from gymnasium import spaces
 from gymnasium.error import Error as GymnasiumError
@@ -39,7 +40,7 @@ def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | Non
     episodes = Episodes([env], [seed])
     [episode] = episodes.begin()
     while True:
-        frame = env.render() if env.render_mode else None
+        frame: Any = env.render() if env.render_mode else None
         if gif:
             pictures.append(as_picture(frame))
         else:

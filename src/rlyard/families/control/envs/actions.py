@@ -49,7 +49,8 @@ def random_actions(
     """Uniform among the legal ones, in a plain space. A number with no bound is drawn normally."""
     if isinstance(space, spaces.Box):
         shape, is_bounded = (count, *space.shape), space.bounded_below & space.bounded_above
-        uniform = rng.uniform(*np.where(is_bounded, [space.low, space.high], 0), shape)
+        low, high = np.where(is_bounded, [space.low, space.high], 0)
+        uniform = rng.uniform(low, high, shape)
         return np.where(is_bounded, uniform, rng.normal(size=shape)).clip(space.low, space.high)
     counts = choice_counts(space)
     if masks is None:

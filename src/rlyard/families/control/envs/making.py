@@ -41,7 +41,7 @@ def make_env(rules: Rules, render_mode: str | None = None, name: str | None = No
     else:
         env = gym.make(full_id, max_episode_steps=-1, disable_env_checker=True, **options)
     spec = gym.registry.get(env.unwrapped.spec.id) if env.unwrapped.spec else None
-    outer_limit = rules.max_steps or given_limit or (spec and spec.max_episode_steps)
+    outer_limit = rules.max_steps or given_limit or (spec.max_episode_steps if spec else None)
     limits = list(filter(None, [outer_limit, step_limit(env)]))
     is_taxi = spec is not None and spec.entry_point == TAXI
     env = Checked(env, name or full_id, reads_masks=not is_taxi, has_limit=bool(limits))

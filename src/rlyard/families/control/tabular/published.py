@@ -116,7 +116,7 @@ def _limit(steps: list[Step], ages: list[int], limit: int) -> int:
 def _masks(model: Model, env: Env, steps: list[Step]) -> Masks:
     """From the steps, and for other states from a method `action_mask(state)`, as Taxi has."""
     seen, listed = stacked([step.mask for step in steps]), model.chances.any(2)
-    masks, known = np.ones_like(listed), np.full(len(listed), seen is None)
+    masks, known = np.ones_like(listed), np.full(len(model.starts), seen is None)
     if seen is not None:
         states = [step.observation for step in steps]
         masks[states], known[states] = seen, True
