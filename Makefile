@@ -53,6 +53,7 @@ benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/instal
 	.venv/bin/python benchmarks/minimize.py
 	.venv/bin/python benchmarks/scheduling.py
 	.venv/bin/python benchmarks/control.py --peer-python .venv-sb3/bin/python
+	.venv/bin/python benchmarks/ppo.py --peer-python .venv-sb3/bin/python
 	.venv/bin/python benchmarks/overhead.py
 	.venv/bin/python benchmarks/overhead.py --scale
 

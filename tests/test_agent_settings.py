@@ -32,7 +32,8 @@ DATA = {
     "control": {
         "episodes": 1,
         "tasks": {"pole": POLE, "pole2": POLE, "lake": {"id": "FrozenLake-v1"}}
-        | {"cliff": {"id": "CliffWalking-v1", "max_steps": 20}, "cards": {"id": "Blackjack-v1"}},
+        | {"cliff": {"id": "CliffWalking-v1", "max_steps": 20}, "cards": {"id": "Blackjack-v1"}}
+        | {"pendulum": POLE | {"id": "Pendulum-v1"}},
     },
     "games": {"positions": 2, "games": {"four": CONNECT, "four2": CONNECT}},
     "graph": {"cases": {"small": {"graphs": 5, "nodes": 12, "injected": 2, "edges": 2}}},
@@ -55,6 +56,7 @@ TINY = {
         **{"lanes": 4, "episodes": 4, "hidden": [24, 24]},
     },
     "dqn": DQN | {"tasks": ["pole"], "target_every": 2, "anneal_steps": 80, "learning_rate": 0.05},
+    "ppo": {"tasks": ["pole"], "steps": 64, "horizon": 8, "minibatches": 2, "learning_rate": 0.05},
     "reinforce": {"tasks": ["pole"]},
     "cross_entropy": {"tasks": ["pole"]},
     "games": {"tasks": ["four"], "games": 30, "overrides": {}},
@@ -78,6 +80,7 @@ NEEDS = {
     "keep": {"validations": 2, "backbone.population": 117},
     "significance": {"steps": 4},
     "slow_steps": {"tasks": ["cards"], "slow_steps": 100},
+    "spread": {"tasks": ["pendulum"]},
     "validate_every": {
         "phases": [{"trains": "shared", "rooms": [1], "steps": STEPS_A_ROUND + 1}],
         "lanes": 512,

@@ -4,7 +4,7 @@ from rlyard.contract import Family, Metric
 from rlyard.families.control.settings import DataSettings
 
 _TABULAR = ("q_learning", "n_step_q", "monte_carlo", "model_based")
-_NEURAL = ("dqn", "reinforce", "cross_entropy")
+_NEURAL = ("dqn", "reinforce", "cross_entropy", "ppo")
 
 FAMILY = Family(
     title="Control",

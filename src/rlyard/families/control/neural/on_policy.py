@@ -1,5 +1,6 @@
 """What the agents that learn from whole episodes of their own policy share."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -8,58 +9,82 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from rlyard.families.control.episodes import Episode, Monitor, Step
-from rlyard.families.control.neural.practice import NeuralSettings, Practice
+from rlyard.contract import Training, Weights
+from rlyard.families.control.episodes import Episodes, Step
+from rlyard.families.control.neural.network import build_network
+from rlyard.families.control.neural.trainer import NeuralSettings
+from rlyard.families.control.neural.validator import Validator
+from rlyard.families.control.policies import legal_only
+from rlyard.families.control.tasks import Task
 from rlyard.learn.dqn import outputs
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 
-Trace = dict[str, Any]  # an episode's observations, actions and rewards
+Trace = dict[str, Any]  # an episode's columns
+_COLUMNS = ("observations", "masks", "actions", "rewards")
 
 
 class OnPolicySettings(NeuralSettings, OptimiserSettings):
     episodes: int = Field(16, ge=2)
+    """Episodes in a batch."""
     optimiser: Literal["muon", "adam"] = "adam"
+    """Adam, or Muon for the weight matrices."""
     learning_rate: float = Field(0.01, gt=0)
+    """The learning rate at its peak."""
 
 
-class Sampler(Monitor):
-    CHECKPOINTED = ("running", "finished", "optimiser")
+class Sampler:
+    """A network, and the episodes that it plays by drawing its actions."""
 
-    def __init__(self, practice: Practice, settings: OnPolicySettings) -> None:
-        self.practice, self.settings = practice, settings
-        self.optimiser = Optimiser(practice.network, settings, max(1, settings.steps))
+    CHECKPOINTED = ("network", "rng", "envs", "validator", "running", "finished", "optimiser")
+
+    def __init__(
+        self, settings: OnPolicySettings, task: Task, start: Weights, job: Training
+    ) -> None:
+        self._settings, self._job, self._name = settings, job, task.name
+        self.network = build_network(task, settings.hidden, job.seed, start).to(job.device)
+        self.rng = np.random.default_rng(job.seed)
+        self.envs = Episodes([task.make_env() for _ in range(settings.lanes)], self.rng)
+        self.validator = Validator(self.network, settings, task, job)
+        self.optimiser = Optimiser(self.network, settings, max(1, settings.steps))
         self.running: list[list[Any]] = [[] for _ in range(settings.lanes)]
         self.finished: list[Trace] = []
 
     def batches(self) -> Iterator[list[Trace]]:
-        for steps in self.practice.rounds(self, self):
-            self.practice.loop.advance(self._sample)
-            if len(self.finished) >= self.settings.episodes:
-                self.optimiser.taken = steps  # its schedule follows steps, as updates are uneven
+        """Of whole episodes, until training is over."""
+        settings, envs = self._settings, self.envs
+        for _ in self._job.resumable(math.ceil(settings.steps / settings.lanes), self, self._name):
+            if self.validator.is_satisfied:
+                continue
+            steps_before = envs.steps
+            envs.begin()
+            observations, masks = envs.observe()
+            logits = legal_only(outputs(self.network, observations), masks)
+            actions = (logits + self.rng.gumbel(size=logits.shape)).argmax(1)
+            for step in envs.step(actions):
+                self._store(step, logits.shape[1])
+            self.validator.validate_if_due(envs.steps)
+            if len(self.finished) >= settings.episodes:
+                self.optimiser.taken = steps_before  # the schedule counts steps, not updates
                 batch, self.finished = self.finished, []
                 yield batch
 
     def log_chances(self, batch: list[Trace]) -> Tensor:
         """Of each action that was taken, under the network as it is now."""
-        network = self.practice.network
-        observations, actions = (
+        network = self.network
+        observations, masks, actions = (
             torch.from_numpy(np.concatenate([trace[part] for trace in batch])).to(
                 network.scale.device
             )
-            for part in ("observations", "actions")
+            for part in _COLUMNS[:3]
         )
-        return network(observations).log_softmax(1).gather(1, actions[:, None])[:, 0]
+        logits = network(observations).where(masks, -torch.inf)
+        return logits.log_softmax(1).gather(1, actions[:, None])[:, 0]
 
-    def stepped(self, episode: Episode, step: Step) -> None:
-        self.running[episode.lane].append([np.array(step.observation), step.action, step.reward])
-
-    def episode_ended(self, episode: Episode) -> None:
-        columns = map(np.array, zip(*self.running[episode.lane], strict=True))
-        self.finished.append(
-            dict(zip(("observations", "actions", "rewards"), columns, strict=True))
-        )
-        self.running[episode.lane] = []
-
-    def _sample(self, observations: Any, _: Any) -> Any:
-        logits = outputs(self.practice.network, observations)
-        return (logits + self.practice.rng.gumbel(size=logits.shape)).argmax(1)
+    def _store(self, step: Step, actions: int) -> None:
+        rows = self.running[step.episode.index]
+        mask = np.ones(actions, bool) if step.mask is None else step.mask
+        rows.append([np.array(step.observation), mask, step.action, step.reward])
+        if step.episode.is_over:
+            columns = map(np.array, zip(*rows, strict=True))
+            self.finished.append(dict(zip(_COLUMNS, columns, strict=True)))
+            rows.clear()
