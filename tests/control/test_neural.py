@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 import torch
@@ -8,9 +10,11 @@ from PIL import Image
 from rlyard.contract import InputError
 from rlyard.families.control.envs.making import make_env
 from rlyard.families.control.neural.network import build_network
+from rlyard.families.control.neural.validator import Validator
 from rlyard.families.control.play import replay
 from rlyard.families.control.settings import Rules
 from rlyard.learn.parts import join_part, split_parts
+from rlyard.study.stage.checkpoints import INTERVAL, Checkpoints
 
 SNAKE = {"discount": 0.9, "reward_scale": 0.3, "reward_clip": 1, "steps": 40_000}
 
@@ -61,6 +65,32 @@ def test_dqn_learns_without_the_duelling_head_and_its_weights_say_so(bench_of, c
     assert "The episode returned" in capsys.readouterr().out
     with pytest.raises(InputError, match="duelling is false"):
         bench.module.check_start(bench.method("agents", "dqn", {})[1], weights)
+
+
+@pytest.mark.parametrize(
+    ("agent", "changes"),
+    [("dqn", {"warm_up": 8, "update_every": 4}), ("reinforce", {"episodes": 2})],
+)
+def test_a_run_with_masks_resumes_to_the_same_bytes(
+    bench_of, monkeypatch, tmp_path, agent, changes
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(INTERVAL, "0")
+    bench, rounds = bench_of(lambda: Doors("vector"), max_steps=3), count()
+    changes = changes | {"tasks": None, "overrides": {}, "steps": 48, "lanes": 4, "validations": 2}
+    whole, validate = bench.train(agent, **changes), Validator.validate_if_due
+
+    def fails_once(*arguments):
+        if next(rounds) == 7:
+            raise KeyboardInterrupt
+        validate(*arguments)
+
+    monkeypatch.setattr(Validator, "validate_if_due", fails_once)
+    with pytest.raises(KeyboardInterrupt):
+        bench.train(agent, checkpoints=Checkpoints("run", "key"), **changes)
+    resumed = bench.train(agent, checkpoints=Checkpoints("run", "key"), **changes)
+    assert next(rounds) == 13  # only the broken round was repeated
+    assert all(np.array_equal(resumed[name], whole[name]) for name in whole)
 
 
 def test_a_weights_file_cannot_make_play_import_a_module():
