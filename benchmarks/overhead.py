@@ -22,7 +22,8 @@ from ruamel.yaml import YAML
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 RELEASE = "184e98d"
-TOY, OWN_AGENT = CHECKOUT / "examples/bandit", CHECKOUT / "examples/methods/sarsa.py"
+TOY = CHECKOUT / "examples/bandit"
+OWN_AGENT = "examples/own_agent/sarsa.py"  # the release's, which both packages run
 IDLE_RUNS = 3
 RLYARD = "from rlyard.cli import main; main()"
 # Snakemake and DVC work in this process, and every stage descends from it.
@@ -98,9 +99,9 @@ def run_smoke(folder: Path, tree: Path, families: Sequence[str]) -> tuple[Study,
     sys.exit(f"{tree}: Numba's cache does not hold")
 
 
-def edit_own_agent(study: Study) -> float:
+def edit_own_agent(study: Study, agent: Path) -> float:
     """The CPU seconds from a change of its logic to the report."""
-    file = Path(shutil.copy(OWN_AGENT, study.path / "agents/control" / OWN_AGENT.name))
+    file = Path(shutil.copy(agent, study.path / "agents/control" / agent.name))
     with study.editing() as params:
         params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
     study.run()
@@ -129,7 +130,7 @@ def compare(folder: Path, release: Path | None, families: Sequence[str]) -> None
         ("A run with nothing to do: seconds", map(median, zip(*idle, strict=True)), 0.7),
     ]
     if not families or "control" in families:
-        edits = [edit_own_agent(study) for study in studies]
+        edits = [edit_own_agent(study, release / OWN_AGENT) for study in studies]
         rows.append(("An edit to a small own agent, to the report: CPU seconds", edits, 0.5))
 
     print(f"| | {RELEASE} | Now | Ratio | Target |\n|---|---|---|---|---|")

@@ -135,6 +135,7 @@ stages:
       outs:
         - results/hls/scores/${key}/scores.csv
         - results/hls/scores/${key}/timings.csv
+        - results/hls/scores/${key}/example.json
       meta: {priority: 1, minutes: 480}
 
   figures:

@@ -36,6 +36,9 @@ def check_outline(params: Block) -> Specs:
         _check_listed_folders(specs, family)
         _check_folders(specs, family)
         _check_search(specs, family)
+        for part in _methods(family):
+            if isinstance(start := specs.value(f"{name}.{part}.init_from"), str):
+                _refuse_among_outputs(specs, f"{name}.{part}.init_from", Path(start))
     for key in specs.all_keys():
         specs.of(key)
     for name in params:

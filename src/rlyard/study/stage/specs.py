@@ -117,7 +117,7 @@ class Specs:
         files = [file for part in named_in for file in self.named_files(family, part)]
         if step == "generate" and block.family.stages:
             files += filter(Path.is_file, map(Path, block.family.stages.inputs))
-        texts = (text for part in named_in for text in _texts(self._value(f"{family}.{part}")))
+        texts = (text for part in named_in for text in _texts(self.value(f"{family}.{part}")))
         modules += sorted({named[1] for t in texts if (named := _NAMED_OBJECT.fullmatch(t))})
         keys = [f"{family}.{part}".rstrip(".") for part in keys]
         return self._spec(key, keys, [own("").rstrip("."), *modules], files)
@@ -135,7 +135,7 @@ class Specs:
 
     def named_files(self, family: str, part: str) -> list[Path]:
         """Of a block such as agents.pomo or data.test. Raises if one of them is missing."""
-        block, key = self._value(f"{family}.{part}"), f"{family}.{part}"
+        block, key = self.value(f"{family}.{part}"), f"{family}.{part}"
         listed, files = block.get(FILES), []
         for name in listed if isinstance(listed, list) else [listed]:
             if isinstance(name, str) and name and Path(name).is_dir():
@@ -156,7 +156,7 @@ class Specs:
         return files
 
     def _spec(self, key: Key, keys: list[str], modules: list[str], files: list[Path]) -> Spec:
-        params = {name: self._value(name) for name in keys}
+        params = {name: self.value(name) for name in keys}
         code = self.sources.code(tuple(modules), tuple(f for f in files if f.suffix == ".py"))
         hashes = {str(f): self._digest(f) for f in files if f.suffix != ".py"}
         content = {"code": code.fingerprint, "files": hashes, "machinery": MACHINERY}
@@ -164,7 +164,7 @@ class Specs:
         text = json.dumps(plain, indent=1, sort_keys=key[0] not in _IN_ORDER) + "\n"
         return Spec(params, code, hashes, text)
 
-    def _value(self, key: str) -> Any:
+    def value(self, key: str) -> Any:
         value: Any = self.params
         for part in key.split("."):
             value = value.get(part) if isinstance(value, dict) else None
