@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 FAMILIES ?= tsp bbo hls
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
-.PHONY: reproduce test check pytest lint setup weights benchmarks optima lock
+.PHONY: reproduce test check pytest lint setup weights tuning benchmarks optima lock
 
 reproduce: setup
 	.venv/bin/snakemake
@@ -43,9 +43,11 @@ weights: setup
 	@git diff --quiet HEAD -- . ':!*.safetensors' || { echo "Commit first: the weights record their commit"; exit 1; }
 	test -d .work/long-$(COMMIT) || .venv/bin/rlyard init .work/long-$(COMMIT) --preset long
 	cd .work/long-$(COMMIT) && snakemake $(FAMILIES)
-	for family in $(FAMILIES); do \
-	  .venv/bin/python -m rlyard.families.$$family.solving.export .work/long-$(COMMIT) $(COMMIT) || exit; \
-	done
+	.venv/bin/python scripts/export_weights.py .work/long-$(COMMIT) $(COMMIT) $(FAMILIES)
+
+# Search each baseline's grid on validation instances, and keep the rankings in benchmarks/tuning.
+tuning: setup
+	.venv/bin/python scripts/tune_baselines.py
 
 # Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
 benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed
@@ -55,6 +57,7 @@ benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/instal
 	.venv/bin/python benchmarks/minimize.py
 	.venv/bin/python benchmarks/scheduling.py
 	.venv/bin/python benchmarks/control.py --peer-python .venv-sb3/bin/python
+	.venv/bin/python benchmarks/ppo.py --peer-python .venv-sb3/bin/python
 	.venv/bin/python benchmarks/overhead.py
 	.venv/bin/python benchmarks/overhead.py --scale
 

@@ -37,6 +37,9 @@ def check_outline(params: Block) -> Specs:
         _check_listed_folders(specs, family)
         _check_folders(specs, family)
         _check_search(specs, family)
+        for part in _methods(family):
+            if isinstance(start := specs.value(f"{name}.{part}.init_from"), str):
+                _refuse_among_outputs(specs, f"{name}.{part}.init_from", Path(start))
     for key in specs.all_keys():
         specs.of(key)
     for name in params:
@@ -74,7 +77,7 @@ def _marks(specs: Specs) -> dict[Key, str]:
     marks = {}
     for key in specs.all_keys():
         if key[0] in ("read", "train", "baseline", "rank", "tune"):
-            parts = [key, ("generate", key[1], "train")]  # which `check_data` is given
+            parts = [key, *(("generate", key[1], split) for split in ("train", "test"))]
             parts += [("cell", *key[1:])] if key[0] == "rank" else []
             listed = [specs.of(part).params for part in parts]
             text = repr([key, listed, *(specs.of(part).text for part in parts)])
@@ -99,6 +102,9 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
             raise
         except InputError as error:
             raise param_error(f"{family.family.name}.{key}", str(error)) from None
+    is_own_agent = group == "agents" and settings.kind not in family.family.description.agents
+    if is_own_agent and family.family.stages and family.family.takes_solver_of(module):
+        family.family.stages.check_splits(family.data("train"), family.data("test"))
     if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
         _check_listed(specs, family.family.name, key, block)
     if getattr(settings, "init_from", None) is not None:
