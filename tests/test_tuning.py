@@ -21,4 +21,6 @@ def test_a_baseline_has_the_best_values_of_its_grid(family, name):
     assert sorted(cells) == sorted(grid.cells()), "the grid has changed; run `make tuning`"
     used = {key: reduce(getattr, key.split("."), settings) for key in grid.changes(cells[0])}
     tied = ranking.final == ranking.final[0]
-    assert used in [grid.changes(cell) for cell, is_best in zip(cells, tied, strict=True) if is_best]
+    assert used in [
+        grid.changes(cell) for cell, is_best in zip(cells, tied, strict=True) if is_best
+    ]

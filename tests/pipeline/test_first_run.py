@@ -23,7 +23,7 @@ def test_one_run_does_everything_and_neither_tool_then_has_work(finished_toy, st
 
     payout = study.summary().set_index("method").estimate
     assert payout["gradient"] > payout["gradient/untrained"] > payout["first_arm"]
-    assert "The agent wins" in (study / "results/report.html").read_text()
+    assert "One seed gives no verdict on gradient" in (study / "results/report.html").read_text()
 
 
 def test_the_dag_names_every_stage(study):

@@ -28,7 +28,9 @@ def test_the_report_names_a_failure_and_the_next_good_run_clears_it(study, tool)
     assert "Traceback" not in study.run(*tool, fails=True)
     assert all(FAILED in page and "Left out of bandit: gradient." in page for page in pages(study))
     assert set(study.summary().method) == {"averager", "averager/untrained", "first_arm"}
-    assert "gradient" not in (study / "results/metrics.json").read_text()
+    for name in ("metrics.json", "comparisons.csv", "bandit/tables/payout.csv"):
+        assert "gradient" not in (study / "results" / name).read_text()
+    assert "These results are incomplete" in (study / "results/README.md").read_text()
 
     study.write(AGENT, source)
     set_agent(study, pulls=400)
@@ -41,7 +43,7 @@ def test_a_family_in_which_every_method_failed_has_no_numbers(study):
     study.replace("families/bandit/evaluate.py", "    started =", "    1 / 0\n    started =")
     study.run("snakemake", "--keep-going", fails=True)
     for page in pages(study):
-        assert "ZeroDivisionError" in page and "The agent wins" not in page
+        assert "ZeroDivisionError" in page and "four_arms" not in page
     assert "payout" not in (study / "results/summary.csv").read_text()
     assert "payout" not in (study / "results/metrics.json").read_text()
     assert not (study / "results/bandit/summary.csv").exists()
