@@ -46,7 +46,7 @@ def test_a_family_in_which_every_method_failed_has_no_numbers(study):
         assert "ZeroDivisionError" in page and "four_arms" not in page
     assert "payout" not in (study / "results/summary.csv").read_text()
     assert "payout" not in (study / "results/metrics.json").read_text()
-    assert not (study / "results/bandit/summary.csv").exists()
+    assert not any((study / "results/bandit" / name).exists() for name in ("summary.csv", "tables"))
 
 
 def test_the_figures_of_a_failed_first_run_are_not_taken_for_the_users(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -97,6 +98,8 @@ def salvage(params: Block) -> None:
             except Exception:  # no method is finished, or the drawing is what failed
                 layout.results.mkdir(parents=True, exist_ok=True)
                 (layout.results / "summary.csv").unlink(missing_ok=True)
+                if tracks_extras(layout.stages):
+                    shutil.rmtree(layout.results / "tables", ignore_errors=True)
                 write_page(layout.results / "report.html", [], failures)
     notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
     with SALVAGED.open("a") as file:
