@@ -38,7 +38,7 @@ def test_snakemake_redoes_what_is_damaged(study, flags):
     ran = study.recomputed("snakemake", *flags)
     assert ran >= {"generate bandit test", "train bandit gradient 0", "evaluate bandit gradient 0"}
     assert estimates(study) == right and study.repeatable_files() == files
-    assert "The agent wins" in (study / "results/report.html").read_text()
+    assert "One seed gives no verdict" in (study / "results/report.html").read_text()
 
     (study / SCORES).unlink()
     assert study.recomputed("snakemake") == set() and study.repeatable_files() == files
