@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import matplotlib.backends.backend_pdf  # named here, so that stages fork with it loaded
 import pandas as pd
 from matplotlib.figure import Figure
 
