@@ -10,13 +10,13 @@ from matplotlib import colormaps
 from rlyard.contract import Results
 from rlyard.families.bbo.problems.catalogue import Function, load_functions
 from rlyard.families.bbo.records import Record, is_an_agents, load_runs
-from rlyard.families.bbo.reporting.choices import choices
+from rlyard.families.bbo.reporting.choices import MARKERS, choices
 from rlyard.families.bbo.reporting.iohanalyzer import write_archive
 from rlyard.families.bbo.reporting.progress import Methods, convergence, runtime_distributions
 from rlyard.families.bbo.targets import FINAL_TARGET
 
 ARCHIVE = "iohanalyzer.zip"
-_GREYS = ["#000000", "#808080", "#b8b8b8"]
+_GREYS = ["#000000", "#808080"]
 _DASHES = ["-", "--", ":"]
 
 
@@ -55,12 +55,16 @@ def draw(results: Results) -> None:
 
 
 def _styles(agents: Sequence[str], baselines: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """The agents have the colours of the standard figures."""
-    classical = cycle({"color": grey, "linestyle": dash} for grey in _GREYS for dash in _DASHES)
-    return {
-        name: {"color": colormaps["tab10"](place % 10), "linewidth": 1.6, "zorder": 3}
-        for place, name in enumerate(agents)
-    } | {name: {**next(classical), "linewidth": 1} for name in reversed(baselines)}
+    """The agents have the colours of the standard figures. Marks tell all apart in grey too."""
+    styles: dict[str, dict[str, Any]] = {}
+    for place, name in enumerate(agents):
+        styles[name] = {"color": colormaps["tab10"](place % 10), "linewidth": 1.6, "zorder": 3}
+    for name, grey, dash in zip(reversed(baselines), cycle(_GREYS), cycle(_DASHES)):
+        styles[name] = {"color": grey, "linestyle": dash, "linewidth": 1, "mfc": "white"}
+    for place, (style, marker) in enumerate(zip(styles.values(), cycle(MARKERS))):
+        # They are staggered, since lines often coincide.
+        style.update(marker=marker, markersize=4, markevery=(3 + 7 * place % 37, 40))
+    return styles
 
 
 def _errors(functions: Sequence[Function], methods: Methods) -> list[list[str]]:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,23 @@ from numpy.typing import NDArray
 from rlyard.families.bbo.records import load_choices
 
 Series = dict[str, NDArray[np.float32]]
+MARKERS = "osD^vP*X<>phHd"
+_HATCHES = [
+    "",
+    "///",
+    "...",
+    "\\\\\\",
+    "xxx",
+    "|||",
+    "oo",
+    "---",
+    "++",
+    "**",
+    "//",
+    "OO",
+    "\\\\",
+    "xx",
+]
 
 
 def choices(agents: Mapping[str, Sequence[Path]]) -> Figure:
@@ -36,15 +54,22 @@ def choices(agents: Mapping[str, Sequence[Path]]) -> Figure:
         # A decision holds until the next, and the last one to the end.
         edges, held = [*time, 1], [[*values, values[-1]] for values in series.values()]
         if kind == "parameter":
-            for name, values in zip(series, held, strict=True):
-                axes.step(edges, values, where="post", label=name)
+            for name, values, marker in zip(series, held, cycle(MARKERS)):
+                [line] = axes.step(edges, values, where="post", label=name)
+                line.set(marker=marker, markersize=4, markevery=max(1, len(edges) // 8))
         else:
             colours = colormaps["tab20"](range(len(series)))
-            axes.stackplot(edges, *held, labels=list(series), colors=colours, step="post")
+            bands = axes.stackplot(edges, *held, labels=list(series), colors=colours, step="post")
+            for band, hatch in zip(bands, cycle(_HATCHES)):
+                band.set(hatch=hatch, edgecolor="#303030", linewidth=0.4)
         label = "Mean value" if kind == "parameter" else f"Share of each {kind}"
         axes.set(title=title, ylabel=label, xlim=(0, 1), ylim=(0, 1))
         axes.legend(
-            loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7, reverse=kind != "parameter"
+            loc="center left",
+            bbox_to_anchor=(1, 0.5),
+            fontsize=7,
+            handleheight=1.4,
+            reverse=kind != "parameter",
         )
     figure.supxlabel("Share of the budget used", fontsize=9)
     return figure

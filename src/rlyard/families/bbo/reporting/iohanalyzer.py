@@ -72,5 +72,7 @@ def _table(record: Record) -> str:
 
 
 def _entry(record: Record) -> dict[str, Any]:
-    best = {"evals": int(record.run.evaluations[-1]), "y": max(0.0, float(record.run.errors[-1]))}
+    """Runs keep no points, but iohinspector refuses a `best` that lacks x."""
+    error = max(0.0, float(record.run.errors[-1]))
+    best = {"evals": int(record.run.evaluations[-1]), "y": error, "x": []}
     return {"instance": record.instance, "evals": _used(record), "best": best}

@@ -73,5 +73,7 @@ def _labelled(figure: Figure, across: str, up: str) -> Figure:
     figure.supxlabel(across, fontsize=9)
     figure.supylabel(up, fontsize=9)
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
-    figure.legend(list(lines.values()), list(lines), loc="outside upper center", ncols=5)
+    figure.legend(
+        list(lines.values()), list(lines), loc="outside upper center", ncols=5, handlelength=3
+    )
     return figure
