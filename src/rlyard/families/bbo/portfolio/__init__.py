@@ -1,0 +1,1 @@
+"""A portfolio of optimisers, and the controllers that share a budget among them."""
