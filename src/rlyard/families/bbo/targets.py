@@ -37,6 +37,15 @@ class Run(NamedTuple):
     def targets_reached(self) -> float:
         return float(np.mean(self.errors[-1] <= TARGETS))
 
+    def area(self, dimension: int, budget: int) -> float:
+        """The mean share of targets reached over log(evaluations), from `dimension` to the budget."""
+        if budget <= dimension:
+            return self.targets_reached
+        firsts = np.searchsorted(-self.errors, -TARGETS)
+        hits = self.evaluations[firsts[firsts < len(self.errors)]]
+        shares = np.log(budget / hits) / math.log(budget / dimension)
+        return float(shares.clip(max=1).sum() / len(TARGETS))
+
     def errors_after(self, evaluations: NDArray[np.int64]) -> NDArray[np.float64]:
         latest = np.searchsorted(self.evaluations, evaluations, side="right") - 1
         return np.maximum(self.errors[latest], FINAL_TARGET)

@@ -203,7 +203,7 @@ def _schwefel(i: Instances) -> Objective:
 
 
 def _gallagher(i: Instances, peaks: int) -> Objective:
-    layout = i.draw(partial(_peak_layout, peaks=peaks))
+    layout = i.draw(partial(peak_layout, peaks=peaks))
     centres, widths = layout[:, :peaks], layout[:, peaks:] / (-2 * i.dimension)
     heights = torch.linspace(1.1, 9.1, peaks - 1, dtype=torch.float64, device=i.device)
     log_heights = torch.cat([heights.new_tensor([10]), heights]).log()
@@ -222,7 +222,7 @@ def _gallagher(i: Instances, peaks: int) -> Objective:
 
 
 @lru_cache(maxsize=256)
-def _peak_layout(seed: int, dimension: int, peaks: int) -> Array:
+def peak_layout(seed: int, dimension: int, peaks: int) -> Array:
     """The peaks' centres, and under them each peak's weights for the axes."""
     reach, first_condition = (5.0, math.sqrt(1000)) if peaks == 101 else (4.9, 1000.0)
     centres = reach * (2 * uniform(seed, peaks * dimension).reshape(peaks, dimension) - 1)

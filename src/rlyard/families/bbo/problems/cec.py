@@ -14,7 +14,7 @@ HALF_WIDTH = 100.0
 SHIFT_REACH = 80.0
 
 # These bring [-100, 100] to the range in which a base is usually searched.
-_SCALES: dict[Objective, float] = {
+SCALES: dict[Objective, float] = {
     bases.schwefel: 10,
     bases.griewank: 6,
     bases.rastrigin: 0.0512,
@@ -59,6 +59,11 @@ COMPOSITIONS: dict[int, list[tuple[Objective, float]]] = {
 }
 
 
+def hybrid_sizes(function: int, dimension: int) -> list[int]:
+    sizes = [math.floor(share * dimension + 0.5) for _, share in HYBRIDS[function][:-1]]
+    return [*sizes, dimension - sum(sizes)]
+
+
 class CecInstances:
     """Maps points [instances, n, D] to errors [instances, n]. The tensors lead with the part."""
 
@@ -84,18 +89,17 @@ class CecInstances:
 
     def _mix(self, z: Tensor) -> Tensor:
         parts = HYBRIDS[self.function]
-        sizes = [math.floor(share * self.dimension + 0.5) for _, share in parts[:-1]]
-        pieces = z.split([*sizes, self.dimension - sum(sizes)], -1)
+        pieces = z.split(hybrid_sizes(self.function, self.dimension), -1)
         total = z.new_zeros(z.shape[:-1])
         for (base, _), piece in zip(parts, pieces, strict=True):
             if piece.shape[-1]:
-                total += base(_SCALES.get(base, 1) * piece)
+                total += base(SCALES.get(base, 1) * piece)
         return total
 
     def _compose(self, z: Tensor) -> Tensor:
         parts = COMPOSITIONS[self.function]
         values = [
-            factor * base(_SCALES.get(base, 1) * piece)
+            factor * base(SCALES.get(base, 1) * piece)
             for (base, factor), piece in zip(parts, z, strict=True)
         ]
         reaches = 10 * torch.arange(1, len(parts) + 1, device=z.device)[:, None, None]

@@ -1,0 +1,1 @@
+"""Compiled test functions, on which a whole slice runs without a return to Python."""
