@@ -5,8 +5,7 @@ A family is a folder with these modules (docs/extending.md has a worked example)
     __init__.py   FAMILY = Family(...)
     generate.py   generate(settings, job: Job), and optionally read_folder(folder, job: Job)
     scoring.py    score(solver, job: Scoring, *, variant, untrained), which scores any method
-    validation.py instances(train, scratch), a folder like the test split's to validate on; without
-                  it, `score` is given the train split
+    validation.py instances(train, scratch), a folder like the test split's to validate on; optional
     figures.py    draw(results: Results); this module is optional
     stages.py     STAGES = Stages(...), the files that the steps read and write; optional too
 

@@ -21,7 +21,7 @@ def test_a_study_gives_verdicts_tables_plots_and_a_ranking_of_its_baseline(tmp_p
         new_family("pack")
     with study.editing() as params:
         block = params["pack"]
-        block["seeds"] = [0, 1]
+        block["seeds"] = [0, 1, 2]
         block["agents"]["idle"] = {"kind": "learner", "steps": 1, "learning_rate": 0.0}
         block["baselines"]["rule"]["power"] = 0.0
         block["comparisons"] = [["learner", "idle"]]
@@ -32,7 +32,9 @@ def test_a_study_gives_verdicts_tables_plots_and_a_ranking_of_its_baseline(tmp_p
             "baselines": ["rule"],
             "grids": {"rule": {"values": {"power": [0.0, 1.0, 5.0]}}},
         }
+    study.write("results/README.md", "My notes")
     study.run("snakemake")
+    assert (study / "set-aside/results/README.md").read_text() == "My notes"
     results = study / "results"
 
     # Value for weight is the rule that a knapsack's theory gives.

@@ -10,7 +10,7 @@ from scipy import stats
 
 from rlyard.report.statistics import LEVEL, difference_of, holm, mean_of
 
-TRIALS = 600
+TRIALS = 400
 NOISES = {  # each has a mean of 0 and a variance of 1
     "normal": lambda draw, shape: draw.normal(size=shape),
     "skewed": lambda draw, shape: draw.exponential(size=shape) - 1,
@@ -28,7 +28,7 @@ def simulated(draw, seeds, design, noise):
         scores = hardness + of_luck * noise(draw, instances) + np.zeros((count, 1))
         variance += of_luck**2 / instances
         if count > 1:
-            scores += of_seeds * draw.normal(size=(count, 1))
+            scores += of_seeds * noise(draw, (count, 1))
             scores += of_scores * noise(draw, (count, instances))
             variance += (of_seeds**2 + of_scores**2 / instances) / count
         sides.append(scores)
@@ -41,13 +41,16 @@ def found(first, second):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
-def test_equal_methods_seldom_get_a_verdict_and_six_errors_mostly_do(design):
+def test_equal_methods_seldom_get_a_verdict_and_six_errors_mostly_do(design, noise):
     draw = np.random.default_rng(0)
     for seeds in SEEDS:
-        noises = [*NOISES.values()] * (TRIALS // 2)
-        studies = [simulated(draw, seeds, design, noise) for noise in noises]
-        assert np.mean([found(a, b) for a, b, _ in studies]) <= 0.08, seeds
+        studies = [simulated(draw, seeds, design, NOISES[noise]) for _ in range(TRIALS)]
+        # Here no t test meets both bounds: see docs/verdicts.md.
+        is_known_limit = noise == "skewed" and seeds == (3, 1) and design[1] == 1
+        most = 0.14 if is_known_limit else 0.08
+        assert np.mean([found(a, b) for a, b, _ in studies]) <= most, seeds
         if seeds[0] >= 3:
             assert np.mean([found(a + 6 * e, b) for a, b, e in studies[:100]]) >= 0.8, seeds
 
@@ -58,6 +61,12 @@ def test_scores_that_tie_by_chance_give_few_false_verdicts(seeds, instances):
     draw = np.random.default_rng(1)
     studies = [[draw.integers(0, 2, (n, instances)) * 1.0 for n in seeds] for _ in range(500)]
     assert np.mean([found(*sides) for sides in studies]) <= 0.08
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 100])
+@pytest.mark.parametrize(("steady", "rival"), [(0, [0.3, 0.301, 0.3021]), (1, [0.612, 0.6, 0.605])])
+def test_a_method_that_is_always_perfect_is_not_taken_for_a_coarse_one(steady, rival, unit):
+    assert found(np.full((3, 1), steady * unit), unit * np.array(rival)[:, None])
 
 
 def test_one_instance_gives_welchs_test():

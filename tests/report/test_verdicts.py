@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
-
 from report.boards import board_of, scores
+
 from rlyard.report import verdicts
 
 LEVELS = {"agent": 5, "agent/untrained": 9, "weak": 7, "equal": 5, "strong": 1}
@@ -72,7 +72,7 @@ def test_where_seeds_disagree_it_says_how_many_would_tell(tmp_path):
     table = scores({"a": 4, "b": 5}, noise=0.01)
     table.loc[table.method == "a", "value"] += table.seed - 1
     [headline] = verdicts.headlines(board_of(tmp_path, table, ["a"]))
-    assert 10 <= int(headline["advice"].split()[1]) <= 20
+    assert 10 <= int(headline["advice"].split()[1]) <= 25
 
 
 def test_an_optimum_that_both_reach_is_a_draw_and_verdicts_are_grouped(tmp_path):
@@ -97,3 +97,11 @@ def test_a_task_without_the_first_metric_is_judged_by_the_next(tmp_path, small, 
     rows = verdicts.headlines(board)
     assert [row["task"] for row in rows] == judged
     assert {row["verdict"] for row in rows} == {"The classical method wins"}
+
+
+def test_one_run_of_a_random_baseline_on_one_instance_decides_nothing(tmp_path):
+    once = scores({"b": 9}, seeds=1, tasks=["t"], instances=1)
+    table = pd.concat([scores({"a": 1}, tasks=["t"], instances=1, noise=0.01), once])
+    [exact] = verdicts.headlines(board_of(tmp_path, table, ["a"]))
+    [noisy] = verdicts.headlines(board_of(tmp_path, table, ["a"], noisy=["b"]))
+    assert (exact["verdict"], noisy["verdict"]) == ("The agent wins", "The data cannot tell")

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,7 @@ def compare(
     task `all`, the mean over tasks. `difference` is method minus rival, with its 95% interval, and
     the verdicts follow `p_adjusted`, which allows for all the rows that are returned.
     """
-    methods, rivals = ([n] if isinstance(n, str) else list(n) for n in (method, rival))
+    methods, rivals = _listed(method), _listed(rival)
     tables = ScoreTables(scores, [*methods, *rivals])
     directions = better if isinstance(better, Mapping) else dict.fromkeys(tables.metrics, better)
     for metric, direction in directions.items():
@@ -61,10 +61,15 @@ def compare(
         if metric not in tables.metrics:
             raise InputError(f"better: no metric is {metric}; {suggestion(metric, tables.metrics)}")
     if fixed is None:
-        fixed = [name for name in rivals if name not in methods and not name.endswith(UNTRAINED)]
+        fixed = [name for name in rivals if name not in methods and UNTRAINED not in str(name)]
+    elif unknown := set(fixed := _listed(fixed)) - set(scores["method"]):
+        name, known = unknown.pop(), map(str, scores["method"].unique())
+        raise InputError(f"fixed: no method is {name}; {suggestion(str(name), known)}")
+    if pooled and POOLED in tables.tasks:
+        raise InputError(f"scores: a task is named {POOLED}, which `pooled` needs for the mean")
     pairs = [(ours, theirs) for ours in methods for theirs in rivals if ours != theirs]
     pools = {metric: tables.common_tasks(metric) for metric in directions if pooled}
-    rows = tables.compare(pairs, directions, [fixed] if isinstance(fixed, str) else fixed, pools)
+    rows = tables.compare(pairs, directions, fixed, pools)
     if not rows:
         raise InputError(
             f"{method} and {rival} should be two methods with a task and a metric alike"
@@ -77,8 +82,14 @@ def compare(
 class ScoreTables:
     """The scores as a table of seeds by instances, for each task, method and metric."""
 
-    def __init__(self, scores: pd.DataFrame, methods: Sequence[str] | None = None) -> None:
-        scores = _checked(scores, methods)
+    def __init__(
+        self,
+        scores: pd.DataFrame,
+        methods: Sequence[str] | None = None,
+        noisy: Collection[str] = (),
+    ) -> None:
+        """`noisy` names the agents and baselines that draw random numbers, yet ran only once."""
+        scores, self._noisy = _checked(scores, methods), noisy
         self.tasks, self.methods, self.metrics = (
             list(scores[column].unique()) for column in ("task", "method", "metric")
         )
@@ -136,11 +147,24 @@ class ScoreTables:
         estimate = difference_of(*sides)
         for name, tables in zip(pair, sides, strict=True):
             if len(tables[0]) == 1 and name not in fixed:
-                trained = name.removesuffix(UNTRAINED)
+                trained = str(name).removesuffix(UNTRAINED)
                 return estimate, f"One seed gives no verdict on {trained}: add at least two more."
+            # Over many instances, its luck shows as their spread.
+            if (
+                sum(t.size for t in tables) == len(tables)
+                and str(name).split("/")[0] in self._noisy
+            ):
+                return (
+                    estimate,
+                    f"One run on one instance gives no verdict: give {name} more seeds.",
+                )
         if estimate.is_thin:
             return estimate, "Two scores that agree may do so by chance: add a seed or an instance."
         return estimate, ""
+
+
+def _listed(names: Any) -> list[Any]:
+    return list(names) if pd.api.types.is_list_like(names) else [names]
 
 
 def _verdict(estimate: Estimate, p_adjusted: float, better: Better) -> Verdict:
@@ -154,8 +178,10 @@ def _verdict(estimate: Estimate, p_adjusted: float, better: Better) -> Verdict:
 def _advice(estimate: Estimate, comparisons: int) -> str:
     if seeds := estimate.seeds_needed(LEVEL / comparisons):
         return f"About {seeds} seeds would tell, if the difference is as it seems."
-    if any(part.variance and not part.seeds for part in estimate.spreads):
+    if estimate.value and any(part.variance and not part.seeds for part in estimate.spreads):
         return "More seeds would not tell: it would take more test instances."
+    if not estimate.value:
+        return "Their means are the same."
     return "The difference is too small for any practical number of seeds to tell."
 
 
@@ -166,6 +192,8 @@ def _checked(scores: pd.DataFrame, methods: Sequence[str] | None) -> pd.DataFram
         raise InputError(
             f"scores: needs the column {missing[0]}; it has {', '.join(map(str, scores))}"
         )
+    if twice := [column for column in [*KEYS, "value"] if list(scores).count(column) > 1]:
+        raise InputError(f"scores: has the column {twice[0]} twice")
     known = list(scores["method"].unique())
     for name in methods or ():
         if name not in known:
@@ -180,6 +208,7 @@ def _checked(scores: pd.DataFrame, methods: Sequence[str] | None) -> pd.DataFram
     )  # a fixed method may have none
     for is_bad, cause in [
         (~np.isfinite(values), "has a value that is not a finite number"),
+        (np.abs(values) > 1e150, "has a value too large to square; compare logarithms"),
         (scores[KEYS].isna().any(axis=1), "lacks a name"),
         (scores.duplicated(KEYS), "is there twice"),
     ]:

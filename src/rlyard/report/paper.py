@@ -81,6 +81,8 @@ def scores_table(board: Scoreboard, metric: str) -> Table:
         " (5% level, Holm's correction). W/T/L counts those marks, with undecided as a tie. The mean"
         " rank is over the tasks that the method ran."
     )
+    if POOLED in tasks:
+        caption += f" The column {POOLED} is the mean over {', '.join(board.pooled_tasks[metric])}."
     return Table(caption, rows, pd.DataFrame(records))
 
 

@@ -26,6 +26,8 @@ def write_readme(path: Path, sections: Sequence[dict[str, Any]], notices: Sequen
         parts.append("\n>\n".join(f"> {line}" for line in lines))
     for section in sections:
         label = f"{section['labels'][section['metric']]}; {section['better']} is better."
+        if len(section["pooled_tasks"]) > 1:
+            label += f" The task all is the mean over {', '.join(section['pooled_tasks'])}."
         parts += [f"## {markdown(section['title'])}", markdown(label)]
         parts += [_headlines(section)] if section["headlines"] else []
         if any(row["chosen_on_test"] for row in section["headlines"]):

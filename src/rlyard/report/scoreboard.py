@@ -1,6 +1,6 @@
 """A family's tidy score tables, as estimates and paired comparisons."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,12 @@ class Scoreboard:
         agents: Sequence[str],
         further_pairs: Iterable[Sequence[str]] = (),
         controls: Mapping[str, Sequence[str]] = {},
+        noisy: Collection[str] = (),
     ) -> None:
         """`further_pairs` are compared beside the usual ones. `controls` has, by agent or method,
-        the baselines that are the same search with nothing learned."""
+        the baselines that are the same search with nothing learned. `noisy` is as for ScoreTables."""
         folders = list(folders)
-        self._tables = ScoreTables(read_tables(folders, "scores.csv"))
+        self._tables = ScoreTables(read_tables(folders, "scores.csv"), noisy=noisy)
         if unknown := set(self._tables.metrics) - set(metrics):
             raise InputError(f"the family does not list the metrics {sorted(unknown)}")
         self.metrics, self.methods, self._controls = metrics, self._tables.methods, controls

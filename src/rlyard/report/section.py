@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from rlyard.contract import Family, InputError
 from rlyard.report import charts, paper, verdicts
 from rlyard.report.page import SECTION, write_page
-from rlyard.report.scoreboard import Scoreboard
+from rlyard.report.scoreboard import Scoreboard, agent_of
 from rlyard.report.search import HEAT_MAP, RANKING
 from rlyard.report.tables import write_csv, write_summary
 
@@ -35,6 +35,7 @@ class Section:
     further_files: Sequence[str] | None = None  # those that DVC is told of, if that is known
     further_pairs: Sequence[Sequence[str]] = ()
     controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    noisy: Sequence[str] = ()  # the baselines that draw random numbers, yet run only once
     with_extras: bool = True  # the files that rlyard 0.1 did not write
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -66,9 +67,13 @@ class Section:
     def add_standard_figures(self) -> None:
         matplotlib.rcParams.update(charts.STYLE)
         folders = [folder for folders in self.outputs.values() for folder in folders]
+        metrics, agents = self.family.metrics, list(self.trainings)
         self.board = Scoreboard(
-            folders, self.family.metrics, list(self.trainings), self.further_pairs, self.controls
+            folders, metrics, agents, self.further_pairs, self.controls, self.noisy
         )
+        scored = set(map(agent_of, self.board.methods))
+        if idle := [name for name in self.outputs if name not in scored]:
+            self.add_note(f"These declined every task, and have no score: {', '.join(idle)}.")
         colours = charts.agent_colours(list(self.trainings))
         self.add_figure(
             "scores",

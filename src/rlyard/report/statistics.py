@@ -44,6 +44,7 @@ class Estimate:
     spreads: tuple[Spread, ...]
     is_tie: bool = False  # the two sides have the same score on every instance and seed
     is_thin: bool = False  # two scores agree, and there is nothing else to judge the error by
+    is_lopsided: bool = False  # a difference in which only one side has seeds
 
     @property
     def error(self) -> float:
@@ -75,8 +76,9 @@ class Estimate:
         """For each side that has seeds. None if no number of them would do, on these instances."""
         seeds = max((part.seeds for part in self.spreads), default=0) + 1
         while 1 < seeds <= MOST_ADVISED_SEEDS and self.value:
+            freedom = _freedom(seeds, self.is_lopsided)
             parts = tuple(
-                Spread(part.variance * part.seeds / seeds, seeds - 1, seeds) if part.seeds else part
+                Spread(part.variance * part.seeds / seeds, freedom, seeds) if part.seeds else part
                 for part in self.spreads
             )
             then = replace(self, spreads=parts)
@@ -118,16 +120,20 @@ def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
     is_steady = all(np.ptp(table, axis=0).max() <= noise for table in tables)
     if len(sides) == 2 and is_steady and all(np.abs(gap).max() <= noise for gap in gaps):
         return Estimate(0.0, (), is_tie=True)
+    is_lopsided = len(sides) == 2 and any(len(tasks[0]) == 1 for _, tasks in sides)
+    # Scores that come in coarse steps tie by chance, so each is as uncertain as its rounding.
+    rounding = [_step(pair) ** 2 / 12 for pair in zip(*(tasks for _, tasks in sides), strict=True)]
+    rounding = rounding if len(sides) == 2 else [0.0] * count
     for _, tasks in sides:
         if (seeds := len(tasks[0])) > 1:
             residuals = np.array([_residual(table) for table in tasks]) / count**2
             seen = np.mean([table.mean(1) for table in tasks], 0).var(ddof=1) / seeds
-            ties = sum(_rounding(t) / t.size for t in tasks) / count**2 if len(sides) == 2 else 0
-            spreads.append(Spread(float(max(seen, residuals.sum(), ties)), seeds - 1, seeds))
+            ties = sum(r / t.size for r, t in zip(rounding, tasks, strict=True)) / count**2
+            variance = float(max(seen, residuals.sum(), ties))
+            spreads.append(Spread(variance, _freedom(seeds, is_lopsided), seeds))
             counted += residuals
-    for gap, residual in zip(gaps, counted, strict=True):
+    for gap, residual, ties in zip(gaps, counted, rounding, strict=True):
         if len(gap) > 1:
-            ties = _rounding(gap) if len(sides) == 2 else 0
             seen = max(gap.var(ddof=1), ties) / len(gap) / count**2
             shared = float(min(seen, residual))
             spreads.append(Spread(float(seen - shared), len(gap) - 1, shared=shared))
@@ -136,7 +142,8 @@ def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
     kept = tuple(s if s.variance > noise**2 else s._replace(variance=0.0) for s in spreads)
     is_even = is_steady and all(np.ptp(gap) <= noise for gap in gaps)
     is_thin = is_even and any(table.size == 2 for table in tables) and count == 1
-    return Estimate(value if abs(value) > noise else 0.0, kept, is_thin=is_thin)
+    value = value if abs(value) > noise else 0.0
+    return Estimate(value, kept, is_thin=is_thin, is_lopsided=is_lopsided)
 
 
 def _residual(table: Scores) -> float:
@@ -148,9 +155,18 @@ def _residual(table: Scores) -> float:
     return float(np.square(left).sum() / ((seeds - 1) * (instances - 1) * table.size))
 
 
-def _rounding(values: Scores) -> float:
-    """Scores that come in coarse steps tie by chance, so each is as uncertain as its rounding."""
-    for step in (1, 0.1, 0.01):
-        if np.abs(values / step - np.round(values / step)).max() < 1e-9:
-            return step**2 / 12
-    return 0.0
+def _freedom(seeds: int, is_lopsided: bool) -> float:
+    """Between equal methods that both have seeds, a skew cancels. Against a fixed method it does
+    not, and t needs heavier tails. With three seeds there is no power to spare for that."""
+    if not is_lopsided:
+        return seeds - 1
+    return 0.85 if seeds == 2 else max(2, seeds / 2 - 0.2)
+
+
+def _step(tables: Sequence[Scores]) -> float:
+    """The step in which all these scores differ, if they are whole hundredths; otherwise 0."""
+    hundredths = 100 * np.unique(np.concatenate([table.ravel() for table in tables]))
+    whole = np.round(hundredths)
+    if np.abs(whole).max() > 1e12 or not np.allclose(hundredths, whole, rtol=1e-12, atol=0):
+        return 0.0
+    return float(np.gcd.reduce(np.diff(whole).astype(np.int64), initial=0)) / 100

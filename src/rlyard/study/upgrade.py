@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rlyard.study.dvc_adapter.locks import holding_the_study
-from rlyard.study.housekeeping import prepare_study
+from rlyard.study.housekeeping import prepare_study, set_aside
 from rlyard.study.init import COPIED, copied_text
 from rlyard.study.stage.check import check_outline
 from rlyard.study.stage.fingerprint import write_whole
-from rlyard.study.stage.layout import DATA, WORKFLOW, Layout
+from rlyard.study.stage.layout import DATA, RESULTS, WORKFLOW, Layout
 from rlyard.study.stage.params import read_params
 from rlyard.study.stage.released import RECEIPT, packaged_links
 from rlyard.study.stage.stage_files import (
@@ -46,6 +46,8 @@ def upgrade_study() -> Iterator[str]:
             elif _is_released(_SNAKEFILE):
                 del todays[_OLD_RULES]  # removed below, once nothing includes it
 
+        if _is_released(STUDY_STAGES):  # today's report writes these too
+            set_aside(filter(Path.exists, (RESULTS / "README.md", RESULTS / "comparisons.csv")))
         for path, text in todays.items():
             old = _text(path) if path.exists() else None
             if old == text or is_generated(path):

@@ -135,11 +135,13 @@ class Repository:
         return self._cache.drop_damaged(o for stage in self._stages.values() for o in stage.outs)
 
     def strangers(self, address: str) -> list[Path]:
-        """The files in the stage's output folders that it is not known to have written."""
+        """The files that the stage would replace, and that it is not known to have written."""
         found = []
         for out in self._stages[address].outs:
             folder = Path(os.path.relpath(out.fs_path))
-            if folder.is_dir() and not out.persist:
+            if folder.is_file() and not (out.hash_info or out.use_cache):  # such as a README
+                found.append(folder)
+            elif folder.is_dir() and not out.persist:
                 recorded = self._cache.recorded_files(out)
                 if recorded is None and out.hash_info and not out.workspace_status():
                     continue

@@ -196,8 +196,8 @@ def _check_grid(family: FamilyParams, name: str) -> None:
             f"{key}.grids.{name}.by", f"no metric is {metric}; {suggestion(metric, metrics)}"
         )
     for cell in grid.cells():
-        module, _ = family.baseline_cell(name, cell)
-    if not can_validate(family, module):
+        family.baseline_cell(name, cell)
+    if not can_validate(family):
         raise param_error(f"{key}.baselines", "the family needs a validation.py to search on")
 
 

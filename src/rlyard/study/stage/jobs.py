@@ -177,6 +177,8 @@ def _number(value: Any) -> float:
 
 def save_scores(jobs: Sequence[ScoringJob], folder: Path) -> None:
     """Timings get a file of their own, because only the scores repeat byte for byte."""
+    if not any(job.scores for job in jobs):
+        log.warning("warning: it declined every task, so it has no score")
     write_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
     write_table(folder / "timings.csv", [TIMING_COLUMNS, *(r for job in jobs for r in job.timings)])
 

@@ -4,13 +4,19 @@ import importlib.util
 import os
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rlyard.study.stage.layout import FAMILIES, METHOD_GROUPS, PACKAGE_LINK, package_folder
+from rlyard.study.stage.layout import (
+    FAMILIES,
+    INSTALLED,
+    METHOD_GROUPS,
+    PACKAGE_LINK,
+    package_folder,
+)
 
 
 class Module(NamedTuple):
@@ -50,6 +56,22 @@ class Finder:
         if name in sys.stdlib_module_names or not name.isidentifier() or _is_installed(name):
             return None
         return _search(name, self._roots) or _outside_the_study(name)
+
+
+def run_own_code_from_source() -> None:
+    """Bytecode goes by a file's size and by whole seconds, so it can outlive an edit."""
+    usual = SourceFileLoader.path_stats
+
+    def path_stats(loader: SourceFileLoader, path: str) -> Mapping[str, Any]:
+        if (
+            "site-packages" in path
+            or is_library(file := Path(path).resolve())
+            or INSTALLED in file.parents
+        ):
+            return usual(loader, path)
+        raise OSError  # at which the loader neither reads bytecode nor writes it
+
+    SourceFileLoader.path_stats = path_stats  # type: ignore[method-assign,assignment]
 
 
 def is_library(file: Path) -> bool:

@@ -48,6 +48,7 @@ def draw_section(
         | {name: [layout.scores(name)] for name in outline.baselines if name not in left_out},
         further_pairs=outline.comparisons,
         controls=outline.controls,
+        noisy=[name for name, block in outline.baselines.items() if block.get("most_seeds") == 1],
         with_extras=tracks_extras(layout.stages),
         further_files=(stages.results if stages else ()) if is_generated(layout.stages) else None,
     )
@@ -76,7 +77,7 @@ def salvage(params: Block) -> None:
     from rlyard.report.page import write_page, write_study_report
 
     unfinished = json.loads(UNFINISHED.read_bytes())  # a stage's title -> the cause, if it failed
-    sections, notices, earlier_figures = [], [], _figure_hashes()
+    sections, notices, earlier = [], [], _hashes_of_reports()
     for family in params:
         layout, block = Layout(family), family_params(params, family)
         stages = {k: v for k, v in unfinished.items() if k.split()[1:2] == [family]}
@@ -102,12 +103,13 @@ def salvage(params: Block) -> None:
                     shutil.rmtree(layout.results / "tables", ignore_errors=True)
                 write_page(layout.results / "report.html", [], failures)
     notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
-    with SALVAGED.open("a") as file:
-        file.writelines(f"{name}\n" for name in _figure_hashes() - earlier_figures)
     RESULTS.mkdir(exist_ok=True)
     write_study_report(sections, RESULTS, notices, tracks_extras(STUDY_STAGES))
+    with SALVAGED.open("a") as file:
+        file.writelines(f"{name}\n" for name in _hashes_of_reports() - earlier)
     log.info(f"{RESULTS / 'report.html'} shows what is finished, and names what failed")
 
 
-def _figure_hashes() -> set[str]:
-    return {digest(file) for file in RESULTS.glob("*/figures/**/*") if file.is_file()}
+def _hashes_of_reports() -> set[str]:
+    patterns = ("*", "*/curves.csv", "*/figures/**/*", "*/tables/*")
+    return {digest(f) for pattern in patterns for f in RESULTS.glob(pattern) if f.is_file()}

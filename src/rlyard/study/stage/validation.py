@@ -1,10 +1,9 @@
 """Scores methods on validation instances, from which the best agent and settings are chosen."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 
 from rlyard.contract import Weights
 from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, write_table
@@ -13,14 +12,14 @@ from rlyard.study.stage.methods import score_agent
 from rlyard.study.stage.params import FamilyParams
 
 
-def can_validate(block: FamilyParams, method: ModuleType) -> bool:
-    """An `evaluate` written for the test split may not work on another."""
-    return block.family.has_module("validation") or block.family.takes_solver_of(method)
+def can_validate(block: FamilyParams) -> bool:
+    """Only a family knows which instances of its train split no agent trains on."""
+    return block.family.has_module("validation")
 
 
 def validate_agent(block: FamilyParams, name: str, seed: int, weights: Weights, out: Path) -> None:
     (module, settings), rows = block.method("agents", name), []
-    if can_validate(block, module):
+    if can_validate(block):
         with validating(block, name) as job_for:
             score_agent(
                 block, module, settings, weights, job := job_for(seed), with_untrained=False
@@ -35,10 +34,9 @@ def validate_agent(block: FamilyParams, name: str, seed: int, weights: Weights, 
 def validating(block: FamilyParams, name: str) -> Iterator[Callable[[int], ScoringJob]]:
     """Yields a maker of jobs, each of which has the validation instances in place of the test's."""
     with tempfile.TemporaryDirectory(prefix="rlyard-") as scratch:
-        data: Mapping[str, Path] = {GENERATED: block.folders("train")[GENERATED]}
-        if block.family.has_module("validation"):
-            (folder := Path(scratch, "data")).mkdir()
-            data = {GENERATED: block.family.module("validation").instances(data[GENERATED], folder)}
+        (folder := Path(scratch, "data")).mkdir()
+        train = block.folders("train")[GENERATED]
+        data = {GENERATED: block.family.module("validation").instances(train, folder)}
 
         def job(seed: int) -> ScoringJob:
             out = Path(tempfile.mkdtemp(dir=scratch))

@@ -10,7 +10,7 @@ from typing import Any
 
 from rlyard.contract import InputError
 from rlyard.study.stage.fingerprint import shown
-from rlyard.study.stage.layout import INSTALLED, LOGS, PARAMS, WORK
+from rlyard.study.stage.layout import INSTALLED, LOGS, WORK
 from rlyard.study.stage.modules import is_library
 from rlyard.study.stage.specs import Spec
 
@@ -25,7 +25,7 @@ class Watch:
     def __init__(self, spec: Spec, folders: Iterable[Path], is_strict: bool) -> None:
         """The stage may read `folders` freely. Unless `is_strict`, missed code only warns."""
         self._study, self._code, self._is_strict = Path.cwd(), spec.code.files, is_strict
-        self._free = [path.resolve() for path in (*folders, WORK, LOGS, PARAMS, INSTALLED)]
+        self._free = [path.resolve() for path in (*folders, WORK, LOGS, INSTALLED)]
         self._seen = {*spec.code.files, *(Path(name).resolve() for name in spec.files)}
         self._missed: InputError | None = None
         self._is_on = False
