@@ -103,6 +103,14 @@ tsp:
       attention: [greedy, sampling]                 # as in its paper
       pomo: [greedy, all_starts, x8, local_search]  # as in its paper, and with local search
 
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    attention/greedy: [nearest_neighbour]  # builds a tour city by city, by a fixed rule
+    pomo/greedy: [nearest_neighbour]       # likewise
+    pomo/local_search: [local_search]      # the same search, from a tour that nothing learned
+
+  comparisons:  # further pairs of a method and its rival
+    - [pomo, attention]  # their greedy tours
+
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
     seeds: [0]  # each cell is trained once with each
@@ -420,12 +428,14 @@ hls:
       two_way: true           # also schedule the reversed graph, and tighten both
     sampled_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 100             # on an allocation
+      passes: 150             # on an allocation; at least the CPU time of priority/sampled on scarce
       iterated: false         # spend most of them on shaking the best schedule so far
+      noise: 1.0              # on the priorities, in mean delays; the best of its grid
     iterated_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 100             # on an allocation
+      passes: 180             # on an allocation; at least the CPU time of priority/sampled on scarce
       iterated: true          # spend most of them on shaking the best schedule so far
+      noise: 1.0              # on the priorities, in mean delays; the best of its grid
     cp_sat:
       kind: cp_sat            # the CP-SAT constraint solver
       work: 0.05              # its limit for a graph, in its deterministic seconds
@@ -433,15 +443,29 @@ hls:
       kind: lower_bound       # a cost that no schedule can beat
 
   evaluation:
-    passes: 50  # of priority/sampled; with its network they take about as long as sampled_list's 100
+    passes: 50  # of priority/sampled; fewer than sampled_list's, since its network takes time too
+
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    priority/greedy: [list]           # one pass, with the longest path first
+    priority/warm_start: [list]       # likewise
+    priority/sampled: [sampled_list]  # noisy passes around that rule
+
+  comparisons:  # further pairs of a method and its rival
+    - [priority/greedy, move/greedy]          # the two formulations
+    - [priority/greedy, priority/warm_start]  # what REINFORCE adds to imitation
+    - [move/greedy, move/warm_start]          # likewise
 
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
-    seeds: [0]  # each cell is trained once with each
+    seeds: [0, 1, 2]  # each cell is trained or run once with each
     rows: {setting: learning_rate, values: [0.003, 0.006]}  # down the heat map
     columns: {setting: rollouts, values: [8, 16]}  # across it
     curve: validation_excess  # the validation curve that ranks the cells
     better: lower  # lower or higher
+    baselines: []  # those to search on validation graphs
+    grids:  # by baseline: the values to try
+      sampled_list: {values: {noise: [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]}}  # ranked by excess
+      iterated_list: {values: {noise: [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]}}  # ranked by excess
 
 control:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -639,6 +663,11 @@ control:
 
   evaluation: {}  # it has no settings
 
+  comparisons:  # further pairs of a method and its rival
+    - [n_step_q, q_learning]      # several real rewards in a target, or one
+    - [model_based, q_learning]   # with a learned model, or none
+    - [reinforce, cross_entropy]  # two ways to learn from whole episodes
+
   search:                        # a grid over two settings; see docs/pipeline.md
     agents: []                   # those to search; with none, there is no search
     seeds: [0]                   # each cell is trained once with each
@@ -757,6 +786,8 @@ feedback:
     least_squares:
       kind: guesser        # guesses by a fixed rule
       rule: least_squares  # no_repeats, least_squares or original
+    informed:
+      kind: informed       # the agent's guesser, told exactly how each teacher rates
     optimal:
       kind: optimal        # the best strategy against an exact teacher
       most_bags: 60        # it skips a game with more
@@ -788,7 +819,7 @@ transfer:
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [1, 2], steps: 300000}
         - {trains: module, rooms: [1], steps: 40000}
-        - {trains: mixing, rooms: [1], steps: 20000}
+        - {trains: mixing, rooms: [2], steps: 20000}
         - {trains: module, rooms: [2], steps: 80000}
         - {trains: mixing, rooms: [3], steps: 20000}
         - {trains: module, rooms: [3], steps: 280000}
@@ -826,6 +857,9 @@ transfer:
       kind: breadth_first  # shortest paths, given the map and the keys' places
 
   evaluation: {}  # it has no settings
+
+  comparisons:  # further pairs of a method and its rival
+    - [residual, scratch]  # whether the earlier rooms help in the last
 
   search:                     # a grid over two settings; see docs/pipeline.md
     agents: []                # those to search; with none, there is no search
@@ -878,7 +912,12 @@ populations:
     random:
       kind: random               # creatures and bees move at random
     forager:
-      kind: forager              # a hand-written reflex: seek food, avoid rocks and hunters
+      kind: forager              # a hand-written reflex, with the best values for herbivores
+      turn: 0.4                  # towards food, in radians a tick
+      speed: 4.0                 # while it searches
+      feeding_speed: 1.0         # while it touches food
+    hunter:
+      kind: forager              # the same reflex, with the best values for predators
       turn: 0.4                  # towards food, in radians a tick
       speed: 4.0                 # while it searches
       feeding_speed: 1.0         # while it touches food
@@ -887,6 +926,9 @@ populations:
 
   evaluation: {}  # it has no settings
 
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    evolver: [random]  # moving at random may do better than its founders' reflexes
+
   search:                   # a grid over two settings; see docs/pipeline.md
     agents: []              # those to search; with none, there is no search
     seeds: [0]              # each cell is trained once with each
@@ -894,6 +936,20 @@ populations:
     columns: {setting: ticks, values: [10000, 30000]}  # across it
     curve: herbivores/gain  # the validation curve that ranks the cells
     better: higher          # lower or higher
+    baselines: []           # those to search in the validation worlds
+    grids:                  # by baseline: the values to try
+      forager:
+        by: herbivores/gain  # what ranks the cells
+        values:              # every combination is tried
+          turn: [0.15, 0.3, 0.45, 0.8]       # radians a tick
+          speed: [4.0, 4.9, 6.0, 8.0]        # from 5 on it flies, and touches nothing
+          feeding_speed: [0.0, 1.0, 2.0, 4.0]  # 0 stands still
+      hunter:
+        by: predators/gain  # what ranks the cells
+        values:             # every combination is tried
+          turn: [0.1, 0.2, 0.4, 0.8]           # radians a tick
+          speed: [2.0, 3.0, 4.0, 4.9]          # from 5 on it flies, and touches nothing
+          feeding_speed: [0.0, 0.5, 1.0, 2.0]  # 0 stands still
 
 graph:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -949,6 +1005,9 @@ graph:
       most_sets: 50000  # it skips a case with more sets of edges
 
   evaluation: {}  # it has no settings
+
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    dqn: [random]  # an untrained network may choose worse edges than chance does
 
   search:                       # a grid over two settings; see docs/pipeline.md
     agents: []                  # those to search; with none, there is no search

@@ -198,7 +198,7 @@ def test_an_id_may_name_a_module_of_the_study_which_is_then_tracked(tmp_path):
     with study.editing() as params:
         block = params["control"]
         block["seeds"], block["agents"] = [0], {"q": {"kind": "q_learning", "steps": 500}}
-        block["baselines"] = {"random": {"kind": "random"}}
+        block["baselines"], block["comparisons"] = {"random": {"kind": "random"}}, []
         for split in block["data"].values():
             split["tasks"] = {"rooms:Doors-v0": {}}
     study.run("snakemake")

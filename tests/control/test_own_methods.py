@@ -53,6 +53,7 @@ def test_the_example_learns_with_the_block_in_its_docstring(tmp_path):
     block = (CHECKOUT / example).read_text().split('"""')[1].split("params.yaml:")[1]
     with files.editing() as params:
         params["control"]["agents"] = YAML(typ="safe").load(textwrap.dedent(block))
+        params["control"]["comparisons"] = []
     study = rlyard.Study(files.path)
     means = returns(study.evaluate(study.train("control", "sarsa")))
     assert means["sarsa"] > 0.25 + means["sarsa/untrained"]

@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jobs import Bench
 
+from rlyard.families.feedback.baselines.informed import rating_chances
+from rlyard.families.feedback.belief import practise
 from rlyard.families.feedback.guessers import Original
 from rlyard.families.feedback.pegs import Pegs
 from rlyard.families.feedback.settings import Size
@@ -16,6 +18,15 @@ def test_the_known_averages_hold_and_the_bayesian_learner_degrades_gently(tmp_pa
     assert blind == pytest.approx(10.5, abs=1) and bench.scores.value.max() == 20
     ours = bench.evaluate(bench.train("bayesian", validations=1))["agent", :, "attempts"]
     assert ours["exact"] < 3.4 and ours["exact"] < ours["noisy"] < ours["very_noisy"] < blind / 2
+    assert bench.baseline("informed").tolist() == pytest.approx(ours.tolist(), abs=0.3)
+
+
+@pytest.mark.parametrize("noise", [0, 0.5, 2])
+def test_the_informed_guesser_is_told_how_the_teacher_really_rates(noise):
+    game = Pegs(Size())
+    [counts] = practise(game, [noise], 200_000, np.random.default_rng(0))
+    shares = counts / counts.sum(1, keepdims=True)
+    assert rating_chances(game, noise) == pytest.approx(shares, abs=0.015)
 
 
 @given(st.integers(2, 5), st.integers(1, 4), st.data())

@@ -119,7 +119,7 @@ def test_the_starters_and_the_example_learn_and_reach_a_verdict(tmp_path):
     listed = YAML(typ="safe").load(runpy.run_path(example)["__doc__"].split("\n\n")[-1])
     with study.editing() as params:
         block = params["hls"]
-        block["seeds"] = [0]
+        block.update(seeds=[0], controls={}, comparisons=[])
         block["agents"] = {"mine": dict(block["agents"]["mine"], steps=15)}
         block["baselines"] = {"plain": dict(block["baselines"]["plain"]), **listed}
         for split in block["data"].values():

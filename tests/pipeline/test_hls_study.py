@@ -2,6 +2,7 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 from studies import CHECKOUT, Study
 
@@ -23,6 +24,7 @@ def smoke(tmp_path_factory):
     with study.editing() as params:
         hls = params["hls"]
         hls.update(seeds=[0], test_folders={"mine": "mine"}, train_folders={"more": "more"})
+        hls.update(controls={"priority": ["two_way_list"]}, comparisons=[])
         del hls["agents"]["move"]
         hls["baselines"] = {
             name: hls["baselines"][name] for name in ("asap", "two_way_list", "lower_bound")
@@ -62,6 +64,11 @@ def test_the_page_has_a_gantt_chart_and_says_what_is_proven(smoke):
     page = (smoke / "results/report.html").read_text()
     assert page.count('src="data:image/png;base64,') == 4 and "mine (units), 3 of 3" in page
     assert "to lower_bound" not in page and "<b>" not in page
+
+
+def test_the_lower_bound_enters_no_verdict(smoke):
+    rivals = set(pd.read_csv(smoke / "results/comparisons.csv").rival)
+    assert "two_way_list" in rivals and "lower_bound" not in rivals
 
 
 def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):

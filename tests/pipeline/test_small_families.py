@@ -33,6 +33,7 @@ def smoke(tmp_path_factory):
             block = params[family]
             block["agents"], block["seeds"] = {agent: block["agents"][agent]}, [0]
             block["baselines"] = {baseline: block["baselines"][baseline]}
+            block.update(controls={}, comparisons=[])
         params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
         params["transfer"]["agents"]["residual"]["phases"][1:] = []
         params["games"]["agents"]["brief_chomp"]["overrides"] = {"chomp": {"epsilon": 0.1}}
@@ -48,6 +49,12 @@ def test_the_report_opens_with_a_row_for_each_family(smoke):
     assert page.split("</table>")[0].count('<a href="#') == len(KEPT)
     assert list(smoke.summary().family.unique()) == list(KEPT)
     assert (smoke / "results/populations/bees.gif").stat().st_size > 10_000
+
+
+def test_each_agent_is_scored_on_validation_instances_too(smoke):
+    for family, (agent, _) in KEPT.items():
+        scores = pd.read_csv(smoke / f"results/{family}/scores/{agent}/0/validation.csv")
+        assert set(scores.method) == {agent}
 
 
 def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):

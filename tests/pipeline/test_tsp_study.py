@@ -33,6 +33,7 @@ def smoke(tmp_path_factory):
             params["tsp"]["test_folders"]["tsplib"] = str(folder)
         params["tsp"]["evaluation"]["largest_instance"] = 60
         del params["tsp"]["agents"]["attention"]  # its stages are the same as pomo's
+        del params["tsp"]["controls"]["attention/greedy"], params["tsp"]["comparisons"]
     study.run("snakemake")
     return study
 

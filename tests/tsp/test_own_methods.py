@@ -142,7 +142,7 @@ def test_the_starters_and_the_examples_learn_and_reach_a_verdict(tmp_path):
         new_method("baselines", "tsp", "plain")
     with study.editing() as params:
         block = params["tsp"]
-        block["seeds"] = [0]
+        block.update(seeds=[0], controls={}, comparisons=[])
         block["data"]["test"].update(distributions=["uniform"], sets=[{"cities": 20, "count": 16}])
         for group, starter, example in [
             ("agents", "mine", "next_city"),

@@ -22,7 +22,7 @@ long:
       phases:
         - {trains: shared, rooms: [1, 2], steps: 1500000}
         - {trains: module, rooms: [1], steps: 200000}
-        - {trains: mixing, rooms: [1], steps: 100000}
+        - {trains: mixing, rooms: [2], steps: 100000}
         - {trains: module, rooms: [2], steps: 400000}
         - {trains: mixing, rooms: [3], steps: 100000}
         - {trains: module, rooms: [3], steps: 1900000}
@@ -38,7 +38,7 @@ paper:
       phases:
         - {trains: shared, rooms: [1, 2], steps: 3000000}
         - {trains: module, rooms: [1], steps: 1500000}
-        - {trains: mixing, rooms: [1], steps: 500000}
+        - {trains: mixing, rooms: [2], steps: 500000}
         - {trains: module, rooms: [2], steps: 10500000}
         - {trains: mixing, rooms: [3], steps: 4000000}
         - {trains: module, rooms: [3], steps: 48000000}

@@ -4,5 +4,6 @@ from pathlib import Path
 
 
 def instances(train: Path, scratch: Path) -> Path:
-    """This family's train split holds nothing else: training draws its own."""
+    """The train split holds only validation episodes: training draws its own. A task with a model
+    has no episodes to keep apart, since its score is exact."""
     return train

@@ -7,7 +7,7 @@ FAMILY = Family(
     title="Learning from feedback",
     metrics={"attempts": Metric(label="Attempts to find the secret", better="lower", pooled=False)},
     agents={"bayesian": "agents.bayesian"},
-    baselines={kind: f"baselines.{kind}" for kind in ("guesser", "optimal")},
+    baselines={kind: f"baselines.{kind}" for kind in ("guesser", "informed", "optimal")},
     data=DataSettings,
     cpu_only=["bayesian"],
 )

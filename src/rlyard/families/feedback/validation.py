@@ -4,5 +4,5 @@ from pathlib import Path
 
 
 def instances(train: Path, scratch: Path) -> Path:
-    """This family's train split holds nothing else: training draws its own."""
+    """Every bag is a secret in both splits, but the teachers' noise is drawn apart."""
     return train

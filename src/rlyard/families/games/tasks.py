@@ -11,6 +11,7 @@ from rlyard.families.games.boards.game import Game, Ints
 from rlyard.families.games.boards.making import make_game
 
 GAMES, POSITIONS = "games.json", "positions.safetensors"
+BRIEF = "brief"  # an empty file that marks the validation's folder
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Task:
     rules: dict[str, Any]
     game: Game
     positions: tuple[Ints, Ints] | None  # positions in which the move matters, and its best moves
+    is_brief: bool = False  # scored on fewer matches, and with no search for its worst result
 
 
 def load_tasks(folder: Path) -> dict[str, Task]:
@@ -29,6 +31,7 @@ def load_tasks(folder: Path) -> dict[str, Task]:
             rules,
             make_game(rules),
             (arrays[name], arrays[f"{name}/optimal"]) if name in arrays else None,
+            (folder / BRIEF).exists(),
         )
         for name, rules in json.loads((folder / GAMES).read_text()).items()
     }

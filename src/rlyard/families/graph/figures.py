@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from rlyard.contract import Results
 from rlyard.families.graph.victims import load_victims
 
+CLASS_MARKERS = "o^D"
+
 
 def draw(results: Results) -> None:
     cases, (agent, runs) = (
@@ -23,22 +25,32 @@ def draw(results: Results) -> None:
     spots = np.concatenate([np.exp(1j * angles), 0.2 * np.exp(1j * inner)])
     places = np.stack([spots.real, spots.imag], 1)
 
-    figure = Figure(figsize=(8.4, 4.4))
+    figure = Figure(figsize=(9.4, 4.2))
     titles = ("Clean", f"After {agent}'s edges")
     for axes, victim, title in zip(figure.subplots(1, 2), (clean, attacked), titles, strict=True):
         edges = np.argwhere(np.triu(victim.adjacency[0], 1))
-        colours = ["C3" if end >= nodes else "#cccccc" for end in edges[:, 1]]
-        axes.add_collection(LineCollection(list(places[edges]), colors=colours, zorder=1))
-        axes.scatter(*places[:nodes].T, 70, [f"C{label}" for label in labels], zorder=2)
-        axes.scatter(*places[nodes:].T, 70, "C3", "s", zorder=2)
+        is_new = edges[:, 1] >= nodes
+        for name, drawn, colour, dashes in [
+            ("Edge", edges[~is_new], "#cccccc", "-"),
+            ("Injected edge", edges[is_new], "C3", "--"),
+        ]:
+            lines = list(places[drawn])
+            axes.add_collection(
+                LineCollection(lines, colors=colour, linestyles=dashes, label=name, zorder=1)
+            )
+        for label, marker in enumerate(CLASS_MARKERS):
+            members = places[:nodes][labels == label]
+            axes.scatter(*members.T, 70, f"C{label}", marker, label=f"Class {label + 1}", zorder=2)
+        axes.scatter(*places[nodes:].T, 70, "C3", "s", label="Injected node", zorder=2)
         wrong = clean.tested[0] & (victim.margins()[0] <= 0)
-        axes.scatter(*places[:nodes][wrong].T, 110, "black", "x", zorder=3)
+        axes.scatter(*places[:nodes][wrong].T, 110, "black", "x", label="Wrong", zorder=3)
         axes.set(title=f"{title}: {victim.accuracy()[0]:.0f}% right", aspect="equal")
         axes.axis("off")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
     results.add_figure(
         "attack",
         figure,
-        "The first test graph. Colours are the true classes, squares are the injected nodes, and a"
+        "The first test graph. Shapes are the true classes, and a"
         " cross marks a test node that the classifier gets wrong.",
     )
     accuracies = (f"{v.accuracy().mean():.0f}% on {name}" for name, v in cases.items())

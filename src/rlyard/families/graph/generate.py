@@ -4,12 +4,11 @@ import zlib
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
 from torch import nn
 
 from rlyard.contract import Job
 from rlyard.families.graph import Case, DataSettings
-from rlyard.families.graph.victims import Array, Victims, gcn
+from rlyard.families.graph.victims import Array, Victims, gcn, save_victims
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 
 CLASSES, FEATURES, HIDDEN = 3, 8, 16
@@ -23,13 +22,11 @@ WEIGHT_DECAY = 0.01
 
 
 def generate(settings: DataSettings, job: Job) -> None:
-    arrays: dict[str, Array] = {}
+    cases = {}
     for name, case in settings.cases.items():
         rng = np.random.default_rng([settings.seed, zlib.crc32(f"{job.name} {name}".encode())])
-        arrays |= {f"{name}/{part}": a for part, a in draw_victims(case, rng)._asdict().items()}
-    save_file(
-        {k: np.ascontiguousarray(a) for k, a in arrays.items()}, job.out / "graphs.safetensors"
-    )
+        cases[name] = draw_victims(case, rng)
+    save_victims(job.out, cases)
 
 
 def draw_victims(case: Case, rng: np.random.Generator) -> Victims:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 from rlyard.learn.parts import split_parts
 
 Array = NDArray[Any]
 BATCH_ENTRIES = 200_000
+VALIDATION_STRIDE = 5  # every fifth graph of the train split is kept for validation
 
 
 def normalised(adjacency: Any) -> Any:
@@ -77,6 +78,19 @@ def in_batches(rate: Callable[[Array], Array], edge_sets: Array, victim: Victims
     """Few enough copies of the graph at a time to stay in the processor's cache."""
     size = max(1, BATCH_ENTRIES // victim.adjacency.size)
     return np.concatenate([rate(edge_sets[k : k + size]) for k in range(0, len(edge_sets), size)])
+
+
+def held_out(victims: Victims) -> Array:
+    return np.arange(len(victims.labels)) % VALIDATION_STRIDE == 0
+
+
+def save_victims(folder: Path, cases: dict[str, Victims]) -> None:
+    arrays = {
+        f"{name}/{part}": np.ascontiguousarray(array)
+        for name, victims in cases.items()
+        for part, array in victims._asdict().items()
+    }
+    save_file(arrays, folder / "graphs.safetensors")
 
 
 def load_victims(folder: Path) -> dict[str, Victims]:

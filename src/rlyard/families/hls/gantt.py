@@ -1,6 +1,7 @@
 """Draws a schedule: a row for each unit, and under them the units in use in each cycle."""
 
 import heapq
+from itertools import cycle
 
 import numpy as np
 from matplotlib import colormaps
@@ -14,6 +15,8 @@ from rlyard.files.output import printable
 
 MOST_LABELLED = 150  # operations
 MOST_OUTLINED = 2000
+MOST_IN_LEGEND, LONGEST_IN_LEGEND = 10, 16  # classes, beyond which the colours repeat; and letters
+DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))  # tell the classes apart in grey
 
 
 def draw_gantt(
@@ -50,9 +53,23 @@ def draw_gantt(
     chart.set(xlim=(0, span), ylim=(tops[-1], 0))
     chart.grid(False)
 
-    for load, colour in zip(loads, colours, strict=True):
+    for load, colour, dashes in zip(loads, colours, cycle(DASHES)):
         changes = np.flatnonzero(np.diff(load, prepend=-1))
-        use.stairs(load[changes], [*changes, len(load)], color=colour, linewidth=1.4, baseline=None)
+        edges = [*changes, len(load)]
+        use.stairs(load[changes], edges, color=colour, lw=1.4, linestyle=dashes, baseline=None)
+    if len(names) <= MOST_IN_LEGEND:
+        legend = use.legend(
+            use.patches,
+            [name[:LONGEST_IN_LEGEND] for name in names],
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=min(len(names), 5),
+            fontsize=7,
+            frameon=False,
+            borderaxespad=0,
+        )
+        for entry in legend.get_texts():
+            entry.set_parse_math(False)
     use.set(xlabel="Cycle", ylabel="Units in use", ylim=(0, units.max() * 1.15))
     for axis in (use.xaxis, use.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True))

@@ -16,7 +16,9 @@ HEADINGS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 LEFT, RIGHT, FORWARD = ACTIONS = range(3)
 SHAPE = (SIDE, SIDE, len(HEADINGS), 2)  # a state is x, y, the heading and the load
 START = int(np.ravel_multi_index((*HIVE, 0, 0), SHAPE))
-_CELL, _COLOURS = 40, ((236, 240, 228), (168, 124, 88), (242, 200, 15))
+_CELL = 40
+PAINTS = {"Meadow": (236, 240, 228), "Hive": (168, 124, 88), "Honey": (242, 200, 15)}
+EMPTY_PAINT, LOADED_PAINT = "#282828", "#f0701d"
 
 
 @cache
@@ -50,10 +52,12 @@ def draw_meadow(states: Ints) -> Image.Image:
     """A loaded bee is orange. Each has its own spot in a cell, as they often share one."""
     cells = np.zeros((SIDE, SIDE), int)
     cells[HIVE[::-1]], cells[HONEY[::-1]] = 1, 2
-    picture = Image.fromarray(paint(cells, _COLOURS, side=_CELL))
+    picture = Image.fromarray(paint(cells, list(PAINTS.values()), side=_CELL))
     pen = ImageDraw.Draw(picture)
     for bee, (x, y, heading, load) in enumerate(np.transpose(np.unravel_index(states, SHAPE))):
         centre = _CELL * (complex(x + 0.5, y + 0.5) + 0.27 * np.exp(2j * np.pi * bee / len(states)))
         corners = centre + complex(*HEADINGS[heading]) * np.array([8, -5 + 5j, -5 - 5j])
-        pen.polygon([(c.real, c.imag) for c in corners], "#f0701d" if load else "#282828", "white")
+        pen.polygon(
+            [(c.real, c.imag) for c in corners], LOADED_PAINT if load else EMPTY_PAINT, "white"
+        )
     return as_picture(np.asarray(picture))

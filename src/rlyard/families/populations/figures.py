@@ -1,12 +1,16 @@
 """A GIF of each world, and a still from it."""
 
 import shutil
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
 from rlyard.contract import Results
+from rlyard.families.populations import bees
+from rlyard.families.populations.life import drawing, physics
 from rlyard.files.animation import save_gif
 
 FILMS = {"life": "herbivores", "bees": "bees"}  # and the task that shows who acts in it
@@ -15,7 +19,7 @@ STILL = 40
 
 def draw(results: Results) -> None:
     filmed = [runs[0] for runs in results.outputs.values() if (runs[0] / "example.gif").exists()]
-    figure = Figure(figsize=(8.4, 4.4))
+    figure = Figure(figsize=(8.8, 4.8))
     for axes, (name, task) in zip(figure.subplots(1, 2), FILMS.items(), strict=True):
         film = results.path(f"{name}.gif")
         ours = [run for run in filmed if task in set(pd.read_csv(run / "scores.csv").task)]
@@ -28,10 +32,30 @@ def draw(results: Results) -> None:
             axes.imshow(picture.convert("RGB"))
         axes.set_title(film.name if ours else "")
         axes.axis("off")
+        if ours:
+            axes.legend(handles=_key(name), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4)
     results.add_figure(
         "worlds",
         figure,
-        "Stills from the GIFs in results/populations. Left: evolved herbivores (blue) and predators"
-        " (red) among plants and rocks. Right: bees between the hive (brown) and the honey"
-        " (yellow); a loaded bee is orange.",
+        "Stills from the GIFs in results/populations. Left: the evolved creatures. Right: bees"
+        " between the hive and the honey.",
     )
+
+
+def _key(film: str) -> list[Line2D]:
+    if film == "life":
+        return [
+            _mark("Rock", "h", drawing.PAINTS[physics.ROCK]),
+            _mark("Plant", "o", drawing.PAINTS[physics.PLANT]),
+            _mark("Herbivore", "o", drawing.PAINTS[physics.HERBIVORE]),
+            _mark("Predator", "o", drawing.PAINTS[physics.PREDATOR], mfc="white"),
+        ]
+    return [
+        *(_mark(name, "s", [c / 255 for c in bees.PAINTS[name]]) for name in ("Hive", "Honey")),
+        _mark("Bee", "^", bees.EMPTY_PAINT),
+        _mark("Loaded bee", "^", bees.LOADED_PAINT),
+    ]
+
+
+def _mark(label: str, marker: str, colour: Any, **style: Any) -> Line2D:
+    return Line2D([], [], linestyle="", marker=marker, color=colour, label=label, **style)

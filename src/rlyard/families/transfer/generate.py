@@ -10,10 +10,13 @@ from rlyard.contract import Job
 from rlyard.families.transfer import DataSettings
 from rlyard.families.transfer.rooms import LIMITS, Ints, Rooms, place_keys
 
+FILE = "rooms.json"
+
 
 class Episodes(NamedTuple):
     keys: Ints
     shortest: Ints
+    most_steps: int | None = None  # in place of the room's limit
 
 
 def generate(settings: DataSettings, job: Job) -> None:
@@ -22,9 +25,12 @@ def generate(settings: DataSettings, job: Job) -> None:
         rooms = Rooms(place_keys(room, settings.episodes, rng))
         lengths = [len(rooms.shortest_path(episode)) for episode in range(settings.episodes)]
         stored[room] = [rooms.keys.tolist(), lengths]
-    (job.out / "rooms.json").write_text(json.dumps(stored))
+    (job.out / FILE).write_text(json.dumps(stored))
 
 
 def load(folder: Path) -> dict[int, Episodes]:
-    stored = json.loads((folder / "rooms.json").read_text())
-    return {int(room): Episodes(*map(np.array, parts)) for room, parts in stored.items()}
+    stored = json.loads((folder / FILE).read_text())
+    return {
+        int(room): Episodes(np.array(keys), np.array(shortest), *limit)
+        for room, (keys, shortest, *limit) in stored.items()
+    }

@@ -28,7 +28,7 @@ def walk(rooms: Rooms, policy: Policy, most_steps: int | None = None) -> list[in
 def score(job: Scoring, episodes: Episodes, policy: Policy, untrained: bool = False) -> list[int]:
     rooms = Rooms(episodes.keys)
     with Stopwatch() as clock:
-        trail = walk(rooms, policy)
+        trail = walk(rooms, policy, episodes.most_steps)
     scores = {
         str(k): {"detour": steps / episodes.shortest[k] - 1, "steps": steps, "reached": reached}
         for k, (steps, reached) in enumerate(zip(rooms.ages, rooms.reached, strict=True))

@@ -1,8 +1,19 @@
 """The instances on which the best agent and the baselines' settings are chosen."""
 
+import json
 from pathlib import Path
+
+from rlyard.families.transfer.generate import FILE
+from rlyard.families.transfer.rooms import LIMITS
+
+LIMIT_DIVISOR = 5
 
 
 def instances(train: Path, scratch: Path) -> Path:
-    """This family's train split holds nothing else: training draws its own."""
-    return train
+    """The train split holds only validation episodes: training draws its own. They get a shorter
+    limit, since one lost episode sets the cost of them all."""
+    stored = json.loads((train / FILE).read_text())
+    for room, parts in stored.items():
+        parts.append(LIMITS[int(room)] // LIMIT_DIVISOR)
+    (scratch / FILE).write_text(json.dumps(stored))
+    return scratch

@@ -27,7 +27,8 @@ def draw(results: Results) -> None:
         "tours",
         _example_tours(results),
         "The first test instance of the largest generated sets, as each method solves it with the"
-        " first seed. A method with variants shows its last one other than local_search.",
+        " first seed: dots are cities, and the figure is the gap. A"
+        " method with variants shows its last one other than local_search.",
     )
     counts: Counter[str] = Counter(case.status for case in cases)
     parts = [

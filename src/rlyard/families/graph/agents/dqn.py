@@ -9,13 +9,11 @@ from pydantic import Field
 from rlyard.contract import AgentSettings, InputError, Training, Weights
 from rlyard.families.graph.attack import Attack
 from rlyard.families.graph.network import TwoHeads, choose_edges
-from rlyard.families.graph.victims import Victims, load_victims
+from rlyard.families.graph.victims import Victims, held_out, load_victims
 from rlyard.learn.dqn import Dqn, DqnSettings
 from rlyard.learn.networks import load_into, weights_of
 from rlyard.learn.replay import Replay
 from rlyard.learn.schedule import validation_steps
-
-VALIDATION_STRIDE = 5  # every fifth graph is kept for validation
 
 
 class Settings(AgentSettings, DqnSettings):
@@ -41,8 +39,7 @@ def train(settings: Settings, job: Training) -> Weights:
 def learn(
     settings: Settings, network: TwoHeads, name: str, victims: Victims, job: Training
 ) -> Weights:
-    held_out = np.arange(len(victims.labels)) % VALIDATION_STRIDE == 0
-    training, validation = victims.take(~held_out), victims.take(held_out)
+    training, validation = victims.take(~held_out(victims)), victims.take(held_out(victims))
     rng, best = np.random.default_rng(job.seed), SimpleNamespace(weights={}, lost=-math.inf)
     replay = Replay(settings.replay, settings.lanes, Attack(victims.take([0])).observe()[0])
     dqn, steps_a_round = (

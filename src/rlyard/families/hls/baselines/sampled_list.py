@@ -13,9 +13,11 @@ class Settings(MethodSettings):
     """Noisy passes on each allocation of units."""
     iterated: bool = False
     """Whether most passes shake the best schedule so far, instead of starting afresh."""
+    noise: float = Field(1.0, gt=0)
+    """The scale of the noise on the priorities, in mean delays."""
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
     search = iterated_list if settings.iterated else sampled_list
     rng = np.random.default_rng(job.seed)
-    return as_solver(lambda problem: search(problem, settings.passes, rng))
+    return as_solver(lambda problem: search(problem, settings.passes, rng, noise=settings.noise))

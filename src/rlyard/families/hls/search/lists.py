@@ -25,8 +25,10 @@ def two_way_list(problem: Problem) -> Ints:
     return solve(problem, lambda units, enough: two_way(design, units, priorities, enough))
 
 
-def sampled_list(problem: Problem, passes: int, rng: np.random.Generator) -> Ints:
-    design, priorities = problem.design, critical_first(problem.design)
+def sampled_list(
+    problem: Problem, passes: int, rng: np.random.Generator, noise: float = 1.0
+) -> Ints:
+    design, priorities = problem.design, critical_first(problem.design, noise)
 
     def fit(units: Ints, enough: int) -> Ints:
         return sampled(design, units, priorities, enough, passes, rng)
@@ -35,10 +37,14 @@ def sampled_list(problem: Problem, passes: int, rng: np.random.Generator) -> Int
 
 
 def iterated_list(
-    problem: Problem, passes: int, rng: np.random.Generator, known: Ints | None = None
+    problem: Problem,
+    passes: int,
+    rng: np.random.Generator,
+    known: Ints | None = None,
+    noise: float = 1.0,
 ) -> Ints:
     """Goes on from the `known` schedule, on any allocation that it fits."""
-    design, priorities = problem.design, critical_first(problem.design)
+    design, priorities = problem.design, critical_first(problem.design, noise)
     first = max(1, round(SAMPLED_SHARE * passes))
 
     def fit(units: Ints, enough: int) -> Ints:
@@ -47,6 +53,6 @@ def iterated_list(
         else:
             starts = sampled(design, units, priorities, enough, first, rng)
         # A pass in one direction costs half as much.
-        return iterated(design, units, starts, enough, 2 * (passes - first), rng)
+        return iterated(design, units, starts, enough, 2 * (passes - first), rng, noise)
 
     return improve(problem, two_way_list(problem) if known is None else known, fit)

@@ -25,9 +25,10 @@ class Priorities(NamedTuple):
     decode_backward: Decode = list_schedule
 
 
-def critical_first(design: Design) -> Priorities:
+def critical_first(design: Design, noise: float = 1.0) -> Priorities:
+    """`noise` is in mean delays."""
     tails, heads = design.tails.astype(float), (design.earliest + design.delay).astype(float)
-    return Priorities(-tails, -heads, float(design.delay.mean()))
+    return Priorities(-tails, -heads, noise * float(design.delay.mean()))
 
 
 def affordable(design: Design, passes: int) -> int:
@@ -73,7 +74,13 @@ def sampled(
 
 
 def iterated(
-    design: Design, units: Ints, starts: Ints, enough: int, passes: int, rng: np.random.Generator
+    design: Design,
+    units: Ints,
+    starts: Ints,
+    enough: int,
+    passes: int,
+    rng: np.random.Generator,
+    noise: float = 1.0,
 ) -> Ints:
     """Shakes a stretch of the schedule, tightens it again, and keeps the result if it is no longer.
 
@@ -86,7 +93,7 @@ def iterated(
         keys = 1.0 * starts
         reach = max(2 * scale, latency * SHAKEN / len(design) / 2)
         shaken = np.flatnonzero(np.abs(keys - rng.uniform(0, latency)) <= reach)
-        keys[shaken] += rng.uniform(0.3, 2.5) * scale * rng.standard_normal(len(shaken))
+        keys[shaken] += noise * rng.uniform(0.3, 2.5) * scale * rng.standard_normal(len(shaken))
         trial = tighten(
             design.forward, design.backward, units, serial_schedule(design.forward, units, keys)
         )

@@ -8,7 +8,7 @@ from rlyard.families.populations.life import physics
 from rlyard.families.populations.life.world import RIPE, World
 
 PIXELS = 400
-PAINTS = ("", "#9a9a9a", "#58b060", "#2f6fdb", "#d63b30")
+PAINTS = ("", "#707070", "#8fd095", "#1f4fb0", "#d63b30")
 
 
 def draw_world(world: World) -> Image.Image:
@@ -18,7 +18,11 @@ def draw_world(world: World) -> Image.Image:
         x, y, paint, radius = zoom * x, zoom * y, PAINTS[int(kind)], zoom * physics.RADII[int(kind)]
         if kind == physics.PLANT:
             radius *= min(1, max(0, energy) / RIPE) ** 0.5
-        pen.ellipse((x - radius, y - radius, x + radius, y + radius), paint)
+        box = (x - radius, y - radius, x + radius, y + radius)
+        if kind == physics.ROCK:  # each kind has a shape of its own, so that it reads in grey
+            pen.regular_polygon((x, y, radius), 6, fill=paint)
+        else:
+            pen.ellipse(box, "white" if kind == physics.PREDATOR else paint, paint, 2)
         for side in (-1, 1) if kind >= physics.HERBIVORE else ():
             angle, length = heading + side * physics.ANTENNA_ANGLE, zoom * physics.ANTENNA
             pen.line((x, y, x + length * cos(angle), y + length * sin(angle)), paint)
