@@ -1,10 +1,10 @@
 """rlyard.hls, the scoring of any solver, the starters and the example."""
 
-import re
 import runpy
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from hls.problems import limited, optimum, timed
@@ -108,7 +108,7 @@ def test_validation_is_apart_from_training_and_checks_schedules_too(bench, tmp_p
 
 
 @pytest.mark.slow
-def test_the_starters_and_the_example_learn_and_reach_a_verdict(tmp_path):
+def test_the_starters_and_the_example_learn_and_are_compared(tmp_path):
     study = Study(tmp_path / "study")
     init_study(study.path, "smoke", ["hls"])
     with visiting(study.path):
@@ -127,7 +127,7 @@ def test_the_starters_and_the_example_learn_and_reach_a_verdict(tmp_path):
             split.update(sets=[scarce], passes=5, proof_work=0.001)
     study.run("snakemake")
 
-    page = (study / "results/report.html").read_text()
-    verdict = re.search(r"<li>mine (.+?)\.</li>", page)[1]
-    assert re.match(r"beats [^;]*untrained", verdict) and "feed_the_bottleneck" in verdict
+    rows = pd.read_csv(study / "results/comparisons.csv").set_index("rival")
+    assert set(rows.verdict) == {"undecided"}  # it has one seed
+    assert rows.difference["mine/untrained"] < -1 and "feed_the_bottleneck" in rows.index
     assert study.warnings() == []

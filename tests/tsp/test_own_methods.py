@@ -1,7 +1,6 @@
 """rlyard.tsp, the scoring of any solver, the starters and the examples."""
 
 import math
-import re
 import runpy
 import shutil
 import sys
@@ -135,7 +134,7 @@ def test_the_cheapest_insertion_example_matches_its_definition(size, seed):
 
 
 @pytest.mark.slow
-def test_the_starters_and_the_examples_learn_and_reach_a_verdict(tmp_path):
+def test_the_starters_and_the_examples_learn_and_are_compared(tmp_path):
     study = Study.tsp(tmp_path / "study")
     with visiting(study.path):
         new_method("agents", "tsp", "mine")
@@ -155,10 +154,11 @@ def test_the_starters_and_the_examples_learn_and_reach_a_verdict(tmp_path):
             agent.update(steps=20, cities=10)
     study.run("snakemake")
 
-    page = (study / "results/report.html").read_text()
+    rows = pd.read_csv(study / "results/comparisons.csv").set_index(["method", "rival"])
+    assert set(rows.verdict) == {"undecided"}  # it has one seed
     for agent in ("mine", "next_city"):
-        verdict = re.search(rf"<li>{agent} (.+?)\.</li>", page)[1]
-        assert re.match(r"beats [^;]*untrained", verdict) and "cheapest_insertion" in verdict
+        assert rows.difference[agent, f"{agent}/untrained"] < -20
+        assert (agent, "cheapest_insertion") in rows.index
         curve = pd.read_csv(study / f"results/tsp/agents/{agent}/0/curve.csv").value
         assert curve.iloc[-1] < curve.iloc[0] / 3
     assert study.warnings() == []
