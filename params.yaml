@@ -913,13 +913,13 @@ populations:
       kind: random               # creatures and bees move at random
     forager:
       kind: forager              # a hand-written reflex, with the best values for herbivores
-      turn: 0.4                  # towards food, in radians a tick
-      speed: 4.0                 # while it searches
-      feeding_speed: 1.0         # while it touches food
+      turn: 0.45                 # towards food, in radians a tick
+      speed: 6.0                 # while it searches
+      feeding_speed: 2.0         # while it touches food
     hunter:
       kind: forager              # the same reflex, with the best values for predators
-      turn: 0.4                  # towards food, in radians a tick
-      speed: 4.0                 # while it searches
+      turn: 0.2                  # towards food, in radians a tick
+      speed: 3.0                 # while it searches
       feeding_speed: 1.0         # while it touches food
     dynamic_programming:
       kind: dynamic_programming  # the most that a bee can earn
@@ -941,8 +941,8 @@ populations:
       forager:
         by: herbivores/gain  # what ranks the cells
         values:              # every combination is tried
-          turn: [0.15, 0.3, 0.45, 0.8]       # radians a tick
-          speed: [4.0, 4.9, 6.0, 8.0]        # from 5 on it flies, and touches nothing
+          turn: [0.15, 0.3, 0.45, 0.8]         # radians a tick
+          speed: [4.0, 4.9, 6.0, 8.0]          # from 5 on it flies, and touches nothing
           feeding_speed: [0.0, 1.0, 2.0, 4.0]  # 0 stands still
       hunter:
         by: predators/gain  # what ranks the cells

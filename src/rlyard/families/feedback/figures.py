@@ -24,7 +24,7 @@ def draw(results: Results) -> None:
         for method, counts in games.groupby("method", sort=False).value:
             place = methods.index(method)
             dashes = DASHES[place % len(DASHES)]
-            lines[method] = axes.ecdf(counts, color=f"C{place}", linestyle=dashes, compress=True)
+            lines[method] = axes.ecdf(counts, color=f"C{place}", linestyle=dashes)
         axes.set(title=teacher, xlabel="Attempts", xscale="log", xticks=[1, 2, 4, 10, 20, 50])
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     panels[0].set_ylabel("Share of secrets found")
