@@ -81,11 +81,11 @@ def test_the_page_stands_alone_and_keeps_file_names_as_text(smoke):
     assert "&lt;b&gt;odd.tsp" in page and "<b>odd" not in page
 
 
-def test_the_verdict_on_a_barely_trained_agent_is_that_local_search_beats_it(smoke):
-    page = (smoke / "results/report.html").read_text()
-    sentence = re.search(r"<li>pomo/greedy (.+?)\.</li>", page)[1]
-    [clause] = [clause for clause in sentence.split("; it ") if "local_search_long" in clause]
-    assert clause.startswith("loses to ")
+def test_a_barely_trained_agent_is_far_behind_local_search(smoke):
+    """Two seeds are too few for a verdict among so many comparisons, but give an interval."""
+    rows = pd.read_csv(smoke / "results/comparisons.csv").set_index(["task", "method", "rival"])
+    row = rows.loc["all", "pomo/greedy", "local_search_long"]
+    assert row.ci_low > 5 and row.verdict != "better"
 
 
 def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
