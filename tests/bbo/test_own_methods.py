@@ -116,14 +116,18 @@ def test_the_starter_baseline_and_the_example_beat_random_points(baselines):
 
 
 @pytest.mark.slow
-def test_the_example_reaches_a_verdict(stepper, baselines, tmp_path):
+def test_the_example_is_the_rival_of_an_agent_whose_one_seed_gives_no_verdict(
+    stepper, baselines, tmp_path
+):
     scores = pd.concat([stepper[1], baselines["random_search"], baselines["pycma"]])
     scores.to_csv(tmp_path / "scores.csv", index=False)
     timings = scores[["task", "method", "seed"]].drop_duplicates().assign(cpu_seconds=0)
     timings.to_csv(tmp_path / "timings.csv", index=False)
     board = Scoreboard([tmp_path], FAMILY.metrics, ["stepper"])
     [row] = [row for row in headlines(board) if row["task"] == "bbob"]
-    assert (row["classical"]["method"], row["verdict"]) == ("pycma", "The classical method wins")
+    assert (row["classical"]["method"], row["verdict"]) == ("pycma", "The data cannot tell")
+    assert "seed" in row["advice"]
+    assert board.best("bbob", ["stepper", "pycma"], "targets_reached") == "pycma"
 
 
 @pytest.mark.slow

@@ -35,6 +35,7 @@ def smoke(tmp_path_factory):
         bbo["seeds"] = [0]
         del bbo["agents"]["gleet_pso"], bbo["agents"]["gleet_dms_pso"]
         bbo["baselines"] = {name: bbo["baselines"][name] for name in ("random_search", "cma_es")}
+        bbo["controls"], bbo["comparisons"], bbo["search"]["grids"] = {}, [], {}
         bbo["agents"]["rlde_afl"]["trains_on"] = ["bbob", "cliff"]
         bbo["evaluation"]["runs"] = 2
         for data in bbo["data"].values():
@@ -90,7 +91,11 @@ def test_the_export_is_in_iohs_format_and_agrees_with_the_scores(smoke, tmp_path
         )
     assert next(tmp_path.rglob("*.dat")).read_text().startswith(header)
     assert ours.keys() == theirs.keys() and scenario.keys() == theirs["scenarios"][0].keys()
-    assert scenario["runs"][0].keys() == theirs["scenarios"][0]["runs"][0].keys()
+    run, model = scenario["runs"][0], theirs["scenarios"][0]["runs"][0]
+    assert run.keys() == model.keys()
+    # iohinspector makes a record of `best`, which needs just these fields.
+    assert run["best"].keys() == model["best"].keys() == {"evals", "y", "x"}
+    assert isinstance(run["best"]["x"], list)
 
     ends = pd.DataFrame([map(float, table.split()[-2:]) for table in tables.split(header)[1:]])
     scores = pd.read_csv(smoke / "results/bbo/scores/rlde_afl/0/scores.csv")
@@ -98,6 +103,14 @@ def test_the_export_is_in_iohs_format_and_agrees_with_the_scores(smoke, tmp_path
     assert set(ends[0]) == {2000} and ends[1][:2].prod() ** 0.5 == pytest.approx(
         10 ** score.value.item()
     )
+
+
+def test_an_agent_is_validated_on_no_test_instance_and_no_unseen_function(smoke):
+    folder = smoke / "results/bbo/scores/rlde_afl/0"
+    validated, tested = (pd.read_csv(folder / f"{name}.csv") for name in ("validation", "scores"))
+    assert set(validated.task) == {"bbob", "cec3", "bowl", "cliff"}
+    assert not set(validated.instance) & set(tested.instance)
+    assert set(validated.query("task == 'bbob'").instance) == {"f8_i1001", "f10_i1001"}
 
 
 def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):

@@ -49,6 +49,16 @@ long:
     gleet_dms_pso_cec1: {<<: *grouped, trains_on: [cec1]}
     gleet_dms_pso_cec3: {<<: *grouped, trains_on: [cec3]}
     gleet_dms_pso_cec7: {<<: *grouped, trains_on: [cec7], batches: 120}
+  # Their weights were chosen on cec3. For another class, search again with its task in `by`.
+  controls:
+    gleet_pso_cec1: [pso_control]
+    gleet_pso_cec2: [pso_control]
+    gleet_pso_cec3: [pso_control]
+    gleet_pso_cec7: [pso_control]
+    gleet_dms_pso_cec1: [dms_pso_control]
+    gleet_dms_pso_cec2: [dms_pso_control]
+    gleet_dms_pso_cec3: [dms_pso_control]
+    gleet_dms_pso_cec7: [dms_pso_control]
   evaluation: {runs: 4}
 
 # Guo et al. (2025) on the difficult split, and Ma et al. (2024) on one class. GLEET's own budget is
@@ -104,6 +114,7 @@ paper:
         discount: 0.999
         clip: 0.1
     gleet_dms_pso: *gleet
-  baselines:
+  baselines:  # tuned on the easy split's functions; docs/bbo.md says how to search again
+    de_control: {boundary: redraw}
     cma_es: {most_seeds: null, most_runs: null}
   evaluation: {runs: 10}

@@ -63,7 +63,7 @@ def _styles(agents: Sequence[str], baselines: Sequence[str]) -> dict[str, dict[s
         styles[name] = {"color": grey, "linestyle": dash, "linewidth": 1, "mfc": "white"}
     for place, (style, marker) in enumerate(zip(styles.values(), cycle(MARKERS))):
         # They are staggered, since lines often coincide.
-        style.update(marker=marker, markersize=4, markevery=(3 + 7 * place % 37, 40))
+        style.update(marker=marker, markersize=4, markevery=(3 + 7 * place % 17, 20))
     return styles
 
 

@@ -1,0 +1,58 @@
+"""What baselines are tuned on, and that each agent's control is its own backbone."""
+
+import pytest
+from searches import Job, episode_batch
+from studies import CHECKOUT
+
+from rlyard.families.bbo import validation
+from rlyard.families.bbo.baselines import de
+from rlyard.families.bbo.generate import generate
+from rlyard.families.bbo.problems.catalogue import load_functions
+from rlyard.families.bbo.settings import DataSettings
+from rlyard.study.init import init_study
+from rlyard.study.stage.params import family_params, read_params
+
+
+def test_validation_has_the_tests_tasks_and_neither_splits_instances(tmp_path):
+    splits = {}
+    for name, count in (("test", 0), ("train", 40)):
+        (folder := tmp_path / name).mkdir()
+        data = DataSettings(dimensions=[5, 2], cec_classes=[3], validation=count)
+        generate(data, Job(folder, name=name))
+        splits[name] = load_functions(folder)
+    chosen = load_functions(validation.instances(tmp_path / "train", tmp_path))
+
+    seen = [function for function in splits["test"] if not function.held_out]
+    assert sorted((f.name, f.dimension) for f in chosen) == sorted(
+        (f.name, f.dimension) for f in seen
+    )
+    taken = {i for functions in splits.values() for f in functions for i in f.instances}
+    assert not taken & {i for f in chosen for i in f.instances}
+    assert {(f.suite, len(f.instances)) for f in chosen} == {("bbob", 3), ("cec", 32)}
+
+
+@pytest.mark.parametrize(
+    "preset", ["default", *(pytest.param(p, marks=pytest.mark.slow) for p in ("long", "paper"))]
+)
+def test_each_agent_has_its_own_backbone_as_a_control(tmp_path, preset):
+    if preset != "default":
+        init_study(tmp_path, preset, ["bbo"])
+    study = CHECKOUT if preset == "default" else tmp_path
+    block = family_params(read_params(study / "params.yaml"), "bbo")
+    for name in block.outline.agents:
+        backbone = block.method("agents", name)[1].backbone
+        control = block.method("baselines", block.outline.controls[name][0])[1]
+        if control.kind == "pso":
+            assert control.backbone == backbone
+        else:
+            fixed = {"mutations": [control.mutation], "crossovers": [control.crossover]}
+            built = de.start(control, episode_batch()).backbone.settings
+            assert built == backbone.model_copy(update=fixed)
+            assert control.mutation in backbone.mutations
+            assert control.crossover in backbone.crossovers
+
+
+@pytest.mark.parametrize("operator", ["mutation", "crossover"])
+def test_an_unknown_operator_is_refused(operator):
+    with pytest.raises(ValueError, match="jaed is unknown; choose from"):
+        de.Settings(kind="de", **{operator: "jaed"})
