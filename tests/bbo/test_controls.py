@@ -1,7 +1,7 @@
 """What baselines are tuned on, and that each agent's control is its own backbone."""
 
 import pytest
-from searches import Job, episode_batch
+from bbo.searches import Job, episode_batch
 from studies import CHECKOUT
 
 from rlyard.families.bbo import validation
