@@ -271,12 +271,62 @@ bbo:
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
 
-  baselines:
+  baselines:  # the settings under search.grids have the values that were best on validation
     random_search:
       kind: random_search        # uniform random points
-    pso:                         # gleet_pso's backbone, with no agent
+    pso:                         # one swarm
       kind: pso                  # particle swarm optimisation
-      exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
+      exploration_weight: 0.3    # the share of the pull that goes to a particle's own best
+      backbone:
+        population: 100          # particles
+        groups: null             # all follow the global best
+        acceleration: 4.1        # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.2        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+    dms_pso:                     # a swarm of small groups
+      kind: pso                  # particle swarm optimisation
+      exploration_weight: 0.3    # the share of the pull that goes to a particle's own best
+      backbone:
+        population: 99           # particles
+        groups:
+          size: 3                # particles that share a guide
+          regroup_every: 10      # generations
+          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        acceleration: 2.9889     # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.6        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+    de:
+      kind: de                   # differential evolution, DE/rand/1/bin
+      population: 20             # individuals
+      scale: 0.7                 # F
+      crossover_rate: 0.9        # Cr
+    shade:
+      kind: shade                # differential evolution that adapts F and Cr to its successes
+      population: 40             # individuals at the start...
+      final_population: 40       # ...and at the end
+      memory: 6                  # remembered pairs of F and Cr
+      elite_share: 0.05          # of the population, from which pbest is drawn
+      archive: 1.0               # its size, in populations
+    l_shade:
+      kind: shade                # differential evolution that adapts F and Cr to its successes
+      population: 70             # individuals at the start
+      final_population: 4        # at the end
+      memory: 5                  # remembered pairs of F and Cr
+      elite_share: 0.11          # of the population, from which pbest is drawn
+      archive: 1.4               # its size, in populations
+    cma_es:
+      kind: cma_es               # CMA-ES, an evolution strategy, with restarts
+      step_size: 0.2             # at each start, as a share of the box's width
+      growth: 2.0                # of the population at each restart
+      most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
+      most_runs: 1               # it makes no more of evaluation.runs; null makes them all
+    pso_control:                 # gleet_pso's backbone, with the best constant weight
+      kind: pso                  # particle swarm optimisation
+      exploration_weight: 0.8    # the share of the pull that goes to a particle's own best
       backbone:
         population: 100          # particles
         groups: null             # all follow the global best
@@ -285,9 +335,9 @@ bbo:
         last_inertia: 0.4        # ...to here
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
-    dms_pso:                     # gleet_dms_pso's backbone, with no agent
+    dms_pso_control:             # gleet_dms_pso's backbone, with the best constant weight
       kind: pso                  # particle swarm optimisation
-      exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
+      exploration_weight: 0.05   # the share of the pull that goes to a particle's own best
       backbone:
         population: 99           # particles
         groups:
@@ -299,34 +349,25 @@ bbo:
         last_inertia: 0.4        # ...to here
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
-    de:                          # rlde_afl's backbone, with no agent
-      kind: de                   # differential evolution, DE/rand/1/bin
+    de_control:                  # rlde_afl's backbone, with the best constant choices
+      kind: de                   # differential evolution
       population: 100            # individuals
-      scale: 0.5                 # F
-      crossover_rate: 0.9        # Cr
-    shade:
-      kind: shade                # differential evolution that adapts F and Cr to its successes
-      population: 100            # individuals at the start...
-      final_population: 100      # ...and at the end
-      memory: 6                  # remembered pairs of F and Cr
-      elite_share: 0.11          # of the population, from which pbest is drawn
-      archive: 1.0               # its size, in populations
-    l_shade:
-      kind: shade                # differential evolution that adapts F and Cr to its successes
-      population: 100            # better on validation than the paper's 18 D, at this budget
-      final_population: 4        # at the end
-      memory: 5                  # remembered pairs of F and Cr
-      elite_share: 0.11          # of the population, from which pbest is drawn
-      archive: 1.4               # its size, in populations
-    cma_es:
-      kind: cma_es               # CMA-ES, an evolution strategy, with restarts
-      step_size: 0.2             # at each start, as a share of the box's width
-      growth: 2.0                # of the population at each restart
-      most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
-      most_runs: 1               # it makes no more of evaluation.runs; null makes them all
+      archive: 3.0               # its size, in populations
+      boundary: midpoint         # midpoint, or redraw
+      mutation: current_to_best  # one of rlde_afl's
+      crossover: binomial        # one of rlde_afl's
+      scale: 0.7                 # F
+      crossover_rate: 1.0        # Cr
+      elite_share: 0.1           # of the population, from which pbest is drawn
 
   evaluation:
     runs: 1                      # on each instance, for each seed
+
+  controls:  # by agent: the same search with nothing learned
+    rlde_afl: [de_control]            # its operators and their parameters stay fixed
+    gleet_pso: [pso_control]          # its weight stays fixed
+    gleet_dms_pso: [dms_pso_control]  # its weight stays fixed
+  comparisons: [[gleet_dms_pso, gleet_pso]]  # further pairs; here, whether small groups help
 
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
@@ -335,6 +376,43 @@ bbo:
     columns: {setting: ppo.epochs, values: [1, 2]}  # across it
     curve: validation_log_error  # the validation curve that ranks the cells
     better: lower  # lower or higher
+    baselines: []  # those to search, each over its grid
+    grids:  # by baseline: the values to try, and what ranks them if not the mean over tasks
+      pso:
+        values:  # the rest are as in GLEET's paper
+          backbone.population: [50, 100, 200]         # particles
+          exploration_weight: [0.1, 0.3, 0.5]         # the same for all
+          backbone.last_inertia: [0.2, 0.4, 0.6]      # at the end
+      dms_pso:
+        values:  # the rest are as in GLEET's paper
+          backbone.population: [48, 99, 198]          # particles
+          exploration_weight: [0.1, 0.3, 0.5]         # the same for all
+          backbone.last_inertia: [0.2, 0.4, 0.6]      # at the end
+      de:
+        values:  # a smaller population needs longer steps
+          population: [20, 30, 45]                    # individuals
+          scale: [0.55, 0.7, 0.85]                    # F
+      shade:
+        values:  # its size stays the same throughout
+          population, final_population: [25, 40, 60]  # individuals
+          elite_share: [0.05, 0.11, 0.25]             # from which pbest is drawn
+      l_shade:
+        values:  # the paper's 18 D is 180
+          population: [45, 70, 100, 180]              # individuals at the start
+      de_control:
+        by: bbob/targets_reached                      # the task that rlde_afl trains on
+        values:  # only what the agent steers; at a Cr of 1 all crossovers are the same
+          mutation: [best_2, current_to_best, current_to_pbest, jade]  # the most promising of its pool
+          scale: [0.4, 0.5, 0.6, 0.7]                 # F
+          crossover_rate: [0.9, 1.0]                  # Cr
+      pso_control:
+        by: cec3/log_error                            # the task that gleet_pso trains on
+        values:  # only what the agent steers
+          exploration_weight: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]  # the same for all
+      dms_pso_control:
+        by: cec3/log_error                            # the task that gleet_dms_pso trains on
+        values:  # only what the agent steers
+          exploration_weight: [0.0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7]  # the same for all
 
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each
