@@ -1,8 +1,10 @@
+import compileall
 import os
 import sys
 from pathlib import Path
 
 import pytest
+from groups import group_by_family
 from hypothesis import HealthCheck, settings
 
 from rlyard.study.stage.libraries import follow_imports_in_numba
@@ -22,6 +24,17 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each of many hundred stages would compile rlyard again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(config.rootpath / "src", quiet=2)
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
+def pytest_collection_modifyitems(items):
+    group_by_family(items)
 
 
 @pytest.fixture(autouse=True)

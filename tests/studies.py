@@ -5,19 +5,19 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import forking
 import pandas as pd
 from ruamel.yaml import YAML
 
 from rlyard.study.init import init_study
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+PACKAGED = [file.parent.name for file in CHECKOUT.glob("workflow/*/presets.yaml")]
 ENVIRONMENT = {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     **{f"GIT_{role}_NAME": "rlyard tests" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "tests@example.invalid" for role in ("AUTHOR", "COMMITTER")},
 }
@@ -28,8 +28,9 @@ def done_in(output):
 
 
 class Study:
-    def __init__(self, path):
-        self.path = path
+    def __init__(self, path, draws=True):
+        """Rendering takes most of a small run's time. Unless it `draws`, its figures are blank."""
+        self.path, self.draws = path, draws
 
     @classmethod
     def tsp(cls, path, preset="smoke"):
@@ -50,9 +51,9 @@ class Study:
     def __truediv__(self, name):
         return self.path / name
 
-    def copy(self, path):
+    def copy(self, path, draws=True):
         shutil.copytree(self.path, path, symlinks=True)
-        return Study(path)
+        return Study(path, draws)
 
     @contextmanager
     def editing(self):
@@ -74,12 +75,13 @@ class Study:
         assert old in text
         self.write(name, text.replace(old, new))
 
-    def run(self, *command, fails=False, **environment):
-        """The command's output, stderr included."""
+    def run(self, *command, fails=False, fresh=False, **environment):
+        """The command's output, stderr included. Unless `fresh`, each Python in it is a fork."""
         done = subprocess.run(
             [str(word) for word in command],
             cwd=self.path,
-            env={**os.environ, **ENVIRONMENT, **environment},
+            env=self._variables(fresh) | environment,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -89,17 +91,22 @@ class Study:
         return done.stdout
 
     def start(self, *command, **environment):
-        """In a process group of its own, as a shell would start it."""
+        """Afresh and in a process group of its own, as a shell would start it."""
         return subprocess.Popen(
             command,
             cwd=self.path,
-            env={**os.environ, **ENVIRONMENT, **environment},
+            env=self._variables(fresh=True) | environment,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
             # If the tests run in the background, it would inherit their deafness to Ctrl-C.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
+
+    def _variables(self, fresh):
+        is_packaged = any((self / "workflow" / name).is_dir() for name in PACKAGED)
+        blank = {} if self.draws else {"RLYARD_TEST_BLANK_FIGURES": "1"}
+        return os.environ | ENVIRONMENT | forking.environment(fresh, is_packaged) | blank
 
     def wait_for(self, pattern, process):
         while not any(self.path.glob(pattern)):

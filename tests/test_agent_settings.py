@@ -19,7 +19,7 @@ from rlyard.families.tsp.problem.datasets import Case, save_cases
 from rlyard.study.stage.families import family_names, load_family
 from rlyard.study.stage.jobs import TrainingJob
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("agent_settings")]
+pytestmark = pytest.mark.slow
 AGENTS = [(name, kind) for name in family_names() for kind in load_family(name).description.agents]
 READ_BY_THE_STUDY = {"kind", "init_from"}
 SHAPE_ONLY_THE_CURVE = {"validations", "validate_every"}

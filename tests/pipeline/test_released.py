@@ -17,7 +17,7 @@ from rlyard.study.init import COPIED, init_study
 from rlyard.study.stage.layout import INSTALLED
 from rlyard.study.upgrade import upgrade_study
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("released")]
+pytestmark = pytest.mark.slow
 
 RELEASED = CHECKOUT / "tests/released/184e98d"
 SARSA, Q_LEARNING = (
@@ -36,7 +36,7 @@ def unpack(name, path):
     (path / "src").mkdir()
     (path / "src/rlyard").symlink_to(INSTALLED)
     Study(path).run("git", "init", "--quiet")
-    return Study(path)
+    return Study(path, draws=False)
 
 
 def sources(study):
@@ -44,6 +44,14 @@ def sources(study):
     names = [*COPIED, "params.yaml", "dvc.yaml", "agents/*/*", "workflow/*.*", "workflow/*/*"]
     files = (f for name in names for f in study.path.glob(name) if f.is_file())
     return {str(f.relative_to(study.path)): f.read_bytes() for f in files if f.suffix != ".lock"}
+
+
+def assert_unedited(study, before):
+    """Its `pin` stage needs a link to each packaged agent, so it gains those of newer agents."""
+    after = sources(study)
+    assert {name: after.get(name) for name in before} == before
+    for name in after.keys() - before.keys():
+        assert (study / name).resolve() == INSTALLED / "families/control/agents" / Path(name).name
 
 
 def upgrade(study):
@@ -73,7 +81,7 @@ def carried_on(tmp_path_factory):
 
 
 def test_snakemake_runs_it_unedited_to_the_same_scores(carried_on, released):
-    assert sources(carried_on) == sources(released)
+    assert_unedited(carried_on, sources(released))
     assert "0.1.0" not in (carried_on / SARSA).with_name("timings.json").read_text()
     columns = ["family", "task", "method", "metric", "estimate"]
     assert carried_on.summary()[columns].equals(released.summary()[columns])
@@ -86,7 +94,8 @@ def test_dvc_runs_it_unedited_to_the_same_weights(released):
     stages = ["workflow/control/dvc.yaml:train@sarsa-0", "workflow/bandit/dvc.yaml:pin@gradient"]
     ran = released.recomputed("dvc", "repro", *stages)
     assert {"train control sarsa 0", "pin bandit gradient"} <= ran
-    assert sources(released) == files and np.array_equal(values(released, SARSA), old)
+    assert_unedited(released, files)
+    assert np.array_equal(values(released, SARSA), old)
 
 
 def test_an_edited_helper_and_a_replaced_init_from_retrain(carried_on, tmp_path):

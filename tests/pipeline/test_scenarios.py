@@ -35,7 +35,7 @@ def test_a_clone_in_a_path_with_a_space_pulls_from_a_folder_remote(study, tmp_pa
     study.run("dvc", "push")
     study.commit()
     study.run("git", "clone", ".", tmp_path / "my clone")
-    clone = Study(tmp_path / "my clone")
+    clone = Study(tmp_path / "my clone", draws=False)
     clone.run("dvc", "pull")
     assert clone.recomputed("snakemake") == set()
     assert clone.recomputed("dvc", "repro") == set()
@@ -71,7 +71,7 @@ def test_a_study_without_git(study):
 
 def test_a_clone_rebuilds_under_dvc_the_bytes_that_forked_stages_made(study, tmp_path):
     study.run("git", "clone", ".", tmp_path / "clone")
-    clone = Study(tmp_path / "clone")
+    clone = Study(tmp_path / "clone", draws=False)
     assert clone.scheduled() == EVERYTHING
     assert clone.recomputed("dvc", "repro") == EVERYTHING
     assert clone.repeatable_files() == study.repeatable_files()

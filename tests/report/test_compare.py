@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from report.boards import board_of, scores
+
 from rlyard import compare
 
 COLUMNS = "task metric method rival difference ci_low ci_high p_value p_adjusted verdict"

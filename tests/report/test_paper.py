@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from report.boards import board_of, scores
+
 from rlyard.report.markup import latex, markdown, spreadsheet_text
 from rlyard.report.paper import write_tables
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
-
 from report.boards import board_of, scores
+
 from rlyard.report import verdicts
 
 LEVELS = {"agent": 5, "agent/untrained": 9, "weak": 7, "equal": 5, "strong": 1}

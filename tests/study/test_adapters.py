@@ -92,6 +92,6 @@ def test_snakemake_has_each_attribute_that_its_adapter_touches():
 def test_a_stage_loads_neither_tool(toy):
     toy.run("sh", "workflow/stage", "resolve")
     command = ("sh", "workflow/stage", "generate", "bandit", "train")
-    lines = toy.run(*command, PYTHONPROFILEIMPORTTIME="1").splitlines()
+    lines = toy.run(*command, fresh=True, PYTHONPROFILEIMPORTTIME="1").splitlines()
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
     assert "numpy" in loaded and not [name for name in loaded if name.startswith(tuple(ADAPTERS))]

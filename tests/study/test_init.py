@@ -107,6 +107,7 @@ def test_a_wheel_makes_the_same_study_as_the_checkout(site, tmp_path):
 def test_a_read_only_installation_runs_a_study_and_solves(site, tmp_path):
     site = shutil.copytree(site, tmp_path / "site")
     environment = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    environment["fresh"] = True  # a fork would have its server's rights
     if os.geteuid() == 0 and not shutil.which("setpriv"):
         pytest.skip("root ignores file modes, unless setpriv takes that power away")
     as_a_user = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []

@@ -17,14 +17,14 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("notebook")]
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    study = Study(tmp_path_factory.mktemp("notebook"))
+    study = Study(tmp_path_factory.mktemp("notebook"), draws=False)
     study.run("sh", "-ec", "rlyard init . --empty; rlyard new family bags; snakemake")
     return study
 
 
 @pytest.fixture
 def files(finished, tmp_path):
-    return finished.copy(tmp_path / "my study")
+    return finished.copy(tmp_path / "my study", draws=False)
 
 
 def recorded(study):
