@@ -53,6 +53,7 @@ class Study:
 
     def copy(self, path, draws=True):
         shutil.copytree(self.path, path, symlinks=True)
+        (path / ".work/python").unlink(missing_ok=True)  # so DVC's stages take the PATH's: a fork
         return Study(path, draws)
 
     @contextmanager

@@ -5,7 +5,7 @@ from studies import Study
 
 @pytest.fixture(scope="session")
 def finished_toy(tmp_path_factory, worker_id):
-    """Run once for all test workers, as a user would, and committed. `first_run.txt` lists what ran."""
+    """Run once for all test workers, afresh, and committed. `first_run.txt` lists what ran."""
     root = tmp_path_factory.getbasetemp()
     root = root if worker_id == "master" else root.parent
     with FileLock(root / "toy.lock"):

@@ -54,7 +54,7 @@ def test_an_experiment_shows_in_metrics_and_plots_and_an_older_commit_checks_out
     assert changes["bandit.four_arms.gradient.payout"]["diff"] < 0
     study.run("dvc", "plots", "diff")
     page = (study / "dvc_plots/index.html").read_text()
-    assert "curves.csv" in page and "scores.png" in page
+    assert all(f"{name}.csv" in page for name in ("curves", "summary", "comparisons"))
 
     study.commit()
     study.run("git", "checkout", "HEAD~")
