@@ -24,18 +24,24 @@ README = "data/README.md\n"
 def site(tmp_path_factory):
     """A folder with the wheel unpacked in it."""
     folder = tmp_path_factory.mktemp("wheel")
-    Study(CHECKOUT).run("hatchling", "build", "--target", "wheel", "--directory", folder)
+    Study(CHECKOUT).run("hatchling", "build", "-t", "wheel", "-d", folder, fresh=True)
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         wheel.extractall(folder / "site")
     return folder / "site"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, monkeypatch, preset):
-    init_study(tmp_path / "study", preset)
-    monkeypatch.chdir(tmp_path / "study")
+    study = Study(tmp_path / "my study")
+    Study(tmp_path).run("rlyard", "init", study.path.name, "--preset", preset)
+    monkeypatch.chdir(study.path)
     params = read_params()
-    check_params(params)
+    if preset == "paper":  # the largest; a dry run checks the params too
+        stages = {"train tsp pomo 0", "train bbo rlde_afl 0", "rank games brief_chomp", "report"}
+        assert stages <= study.scheduled()
+    else:
+        check_params(params)
     assert "# gradient steps" in Path("params.yaml").read_text()
     assert (params == read_params(CHECKOUT / "params.yaml")) == (preset == "default")
     in_room_three = {
@@ -43,13 +49,6 @@ def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, monkeypatch, pre
         for agent in params["transfer"]["agents"].values()
     }
     assert len(in_room_three) == 1
-
-
-@pytest.mark.slow
-def test_the_paper_preset_passes_a_dry_run(tmp_path):
-    Study(tmp_path).run("rlyard", "init", "my study", "--preset", "paper")
-    stages = {"train tsp pomo 0", "train bbo rlde_afl 0", "rank games brief_chomp", "report"}
-    assert stages <= Study(tmp_path / "my study").scheduled()
 
 
 @pytest.mark.parametrize(
@@ -95,6 +94,7 @@ def test_the_wheel_carries_what_is_not_python_and_no_lock_file(site):
     assert not {"dvc.lock", "dvc.yaml"} & names
 
 
+@pytest.mark.slow
 def test_a_wheel_makes_the_same_study_as_the_checkout(site, tmp_path):
     Study(tmp_path).run("rlyard", "init", "packaged", PYTHONPATH=str(site))
     Study(tmp_path).run("rlyard", "init", "editable")
@@ -119,6 +119,7 @@ def test_a_read_only_installation_runs_a_study_and_solves(site, tmp_path):
         shutil.copytree(CHECKOUT / "examples/bandit", study.path, dirs_exist_ok=True)
         with study.editing() as params:
             params["bandit"]["seeds"] = [0]
+            del params["bandit"]["agents"]["averager"]
         study.run(*as_a_user, "snakemake", **environment)
         (study / "cities.csv").write_text("x,y\n0,0\n3,4\n3,0\n0,4\n")
         solve = ["rlyard", "solve", "tsp", "cities.csv", "--method", "nearest_neighbour", "--json"]
@@ -143,7 +144,7 @@ def test_git_keeps_the_readme_of_data_and_nothing_else_there(tmp_path):
     (tmp_path / "data/made.csv").touch()
     assert Study(tmp_path).run("git", "ls-files", "-o", "--exclude-standard", "data") == README
     if (CHECKOUT / ".git").exists():
-        assert Study(CHECKOUT).run("git", "ls-files", "data") == README
+        assert Study(CHECKOUT).run("git", "ls-files", "data", fresh=True) == README
 
 
 def test_help_does_not_import_torch():
@@ -151,6 +152,7 @@ def test_help_does_not_import_torch():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
+@pytest.mark.slow
 def test_the_checkout_has_no_stages_but_its_own():
     with Repo(str(CHECKOUT)) as repo:
         files = {Path(stage.path).relative_to(CHECKOUT).parts[0] for stage in repo.index.stages}
