@@ -35,7 +35,7 @@ def test_a_clone_in_a_path_with_a_space_pulls_from_a_folder_remote(study, tmp_pa
     study.run("dvc", "push")
     study.commit()
     study.run("git", "clone", ".", tmp_path / "my clone")
-    clone = Study(tmp_path / "my clone")
+    clone = Study(tmp_path / "my clone", draws=False)
     clone.run("dvc", "pull")
     assert clone.recomputed("snakemake") == set()
     assert clone.recomputed("dvc", "repro") == set()
@@ -54,7 +54,7 @@ def test_an_experiment_shows_in_metrics_and_plots_and_an_older_commit_checks_out
     assert changes["bandit.four_arms.gradient.payout"]["diff"] < 0
     study.run("dvc", "plots", "diff")
     page = (study / "dvc_plots/index.html").read_text()
-    assert "curves.csv" in page and "scores.png" in page
+    assert all(f"{name}.csv" in page for name in ("curves", "summary", "comparisons"))
 
     study.commit()
     study.run("git", "checkout", "HEAD~")
@@ -71,7 +71,7 @@ def test_a_study_without_git(study):
 
 def test_a_clone_rebuilds_under_dvc_the_bytes_that_forked_stages_made(study, tmp_path):
     study.run("git", "clone", ".", tmp_path / "clone")
-    clone = Study(tmp_path / "clone")
+    clone = Study(tmp_path / "clone", draws=False)
     assert clone.scheduled() == EVERYTHING
     assert clone.recomputed("dvc", "repro") == EVERYTHING
     assert clone.repeatable_files() == study.repeatable_files()
