@@ -25,7 +25,10 @@ stages:
       - data/specs/report.json
     outs:
       - results/report.html
+      - results/README.md: {cache: false}
     metrics:
       - results/metrics.json: {cache: false}
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/summary.csv: {cache: false, x: estimate, y: method, template: scatter}
+      - results/summary.csv: {cache: false, x: estimate, y: method, template: workflow/summary.json}
+      - results/comparisons.csv:
+          {cache: false, x: verdict, y: method, template: workflow/comparisons.json}

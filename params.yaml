@@ -395,10 +395,10 @@ bbo:
         values:  # the rest are as in GLEET's paper
           backbone.population: [48, 99, 198]          # particles
           exploration_weight: [0.1, 0.3, 0.5]         # the same for all
-          backbone.last_inertia: [0.2, 0.4, 0.6]      # at the end
+          backbone.last_inertia: [0.45, 0.6, 0.75]    # at the end
       de:
         values:  # a smaller population needs longer steps
-          population: [20, 30, 45]                    # individuals
+          population: [14, 20, 30]                    # individuals
           scale: [0.55, 0.7, 0.85]                    # F
       shade:
         values:  # its size stays the same throughout
@@ -410,8 +410,8 @@ bbo:
       de_control:
         by: bbob/targets_reached                      # the task that rlde_afl trains on
         values:  # only what the agent steers; at a Cr of 1 all crossovers are the same
-          mutation: [best_2, current_to_best, current_to_pbest, jade]  # the most promising of its pool
-          scale: [0.4, 0.5, 0.6, 0.7]                 # F
+          mutation: [best_2, current_to_best, current_to_pbest]  # the most promising of its pool
+          scale: [0.6, 0.7, 0.8, 0.9]                 # F
           crossover_rate: [0.9, 1.0]                  # Cr
       pso_control:
         by: cec3/log_error                            # the task that gleet_pso trains on

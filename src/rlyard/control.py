@@ -11,6 +11,7 @@ from rlyard.families.control import tasks as _stored
 from rlyard.families.control.trial import Trial as _Trial
 from rlyard.families.control.views import Policy, Solver
 from rlyard.families.control.views import TaskView as Task
+from rlyard.files.faults import training_job as _training_job
 
 __all__ = ["Policy", "Solver", "Task", "episode_returns", "training_tasks", "validation_return"]
 
@@ -35,6 +36,4 @@ def episode_returns(task: Task, policy: Policy, seeds: Sequence[int]) -> list[fl
 
 
 def _train_split(job: Training) -> dict[str, _stored.Task]:
-    if not hasattr(job, "resumable"):
-        raise TypeError("this needs the job of `train`; a solver is given each task that it plays")
-    return _stored.load_tasks(job.data["generated"])
+    return _stored.load_tasks(_training_job(job).data["generated"])

@@ -10,6 +10,7 @@ from rlyard.families.hls.problem.cases import Case, load_cases
 from rlyard.families.hls.problem.view import Declined, Problem, Solver, cost, goal_of
 from rlyard.families.hls.scoring import mean_excess
 from rlyard.families.hls.search.lists import keyed_list
+from rlyard.files.faults import training_job
 
 __all__ = [
     "Declined",
@@ -54,4 +55,5 @@ def validation_excess(solver: Solver, job: Training) -> float:
 
 
 def _cases(job: Training, *, validation: bool) -> list[Case]:
-    return [case for case in load_cases(job.data.values()) if case.validation == validation]
+    cases = load_cases(training_job(job).data.values())
+    return [case for case in cases if case.validation == validation]

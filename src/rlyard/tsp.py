@@ -11,6 +11,7 @@ from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.problem.stream import Stream
 from rlyard.families.tsp.problem.view import Declined, Problem, Solver, cost
 from rlyard.families.tsp.scoring import mean_gap
+from rlyard.files.faults import training_job
 
 __all__ = [
     "Declined",
@@ -43,7 +44,7 @@ def training_problems(
         raise ValueError(f"count should be 1 or more and cities 2 or more, not {count}, {cities}")
     if not (0 <= clustered_share <= 1 and 0 <= folder_share <= 1):
         raise ValueError("clustered_share and folder_share should be from 0 to 1")
-    stream = Stream(job, least, clustered_share, folder_share)
+    stream = Stream(training_job(job), least, clustered_share, folder_share)
 
     def batch(step: int) -> list[Problem]:
         generator = np.random.default_rng([job.seed, zlib.crc32(b"training problems"), step])
@@ -58,9 +59,9 @@ def training_problems(
 
 def validation_problems(job: Training) -> list[Problem]:
     """The fixed problems of tsp.data.train, which may have several sizes."""
-    return [Problem(case.instance) for case in load_cases([job.data["generated"]])]
+    return [Problem(case.instance) for case in load_cases([training_job(job).data["generated"]])]
 
 
 def validation_gap(solver: Solver, job: Training) -> float:
     """The solver's mean gap to the optimum on the validation problems, in per cent."""
-    return mean_gap(solver, load_cases([job.data["generated"]]), job.name)
+    return mean_gap(solver, load_cases([training_job(job).data["generated"]]), job.name)

@@ -105,3 +105,12 @@ def test_one_run_of_a_random_baseline_on_one_instance_decides_nothing(tmp_path):
     [exact] = verdicts.headlines(board_of(tmp_path, table, ["a"]))
     [noisy] = verdicts.headlines(board_of(tmp_path, table, ["a"], noisy=["b"]))
     assert (exact["verdict"], noisy["verdict"]) == ("The agent wins", "The data cannot tell")
+
+
+def test_beating_chance_is_no_win_over_a_classical_method(tmp_path):
+    board = board_of(tmp_path, scores({"a": 1, "a/untrained": 5, "dice": 5}), ["a"])
+    [headline] = verdicts.headlines(board, chance=["dice"])
+    assert (headline["verdict"], headline["advice"]) == (
+        "Only chance ran this task",
+        "It beats dice.",
+    )

@@ -72,6 +72,21 @@ stages:
         - results/bbo/agents/${item}/search/ranking.csv
         - results/bbo/agents/${item}/search/heat_map.png
 
+  tune:
+    foreach: ${bbo.search.baselines}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage tune bbo ${item}
+      params:
+        - bbo.baselines.${item}
+      deps:
+        - data/bbo/train
+        - data/specs/bbo/tune/${item}.json
+      outs:
+        - results/bbo/agents/${item}/search/ranking.csv
+        - results/bbo/agents/${item}/search/heat_map.png
+      meta: {priority: 2, minutes: 1440}
+
   evaluate:
     matrix:
       agent: ${bbo.agents}
@@ -83,11 +98,13 @@ stages:
       - bbo.test_folders
     deps:
       - data/bbo/test
+      - data/bbo/train
       - results/bbo/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/bbo/evaluate/${item.agent}.json
     outs:
       - results/bbo/scores/${item.agent}/${item.seed}/scores.csv
       - results/bbo/scores/${item.agent}/${item.seed}/timings.csv
+      - results/bbo/scores/${item.agent}/${item.seed}/validation.csv
       - results/bbo/scores/${item.agent}/${item.seed}/runs
       - results/bbo/scores/${item.agent}/${item.seed}/choices.safetensors
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
@@ -125,9 +142,17 @@ stages:
       - results/sections/bbo/section.json
       - results/bbo/summary.csv
       - results/bbo/report.html
+      - results/bbo/tables
       - results/bbo/iohanalyzer.zip
+      - results/bbo/figures/scores.pdf
+      - results/bbo/figures/cost.pdf
+      - results/bbo/figures/learning.pdf
+      - results/bbo/figures/runtimes.pdf
+      - results/bbo/figures/convergence.pdf
+      - results/bbo/figures/choices.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/bbo/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/bbo/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: bbo}
       - results/bbo/figures/scores.png: {cache: false}
       - results/bbo/figures/cost.png: {cache: false}
       - results/bbo/figures/learning.png: {cache: false}

@@ -85,11 +85,13 @@ stages:
       - control.test_folders
     deps:
       - data/control/test
+      - data/control/train
       - results/control/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/control/evaluate/${item.agent}.json
     outs:
       - results/control/scores/${item.agent}/${item.seed}/scores.csv
       - results/control/scores/${item.agent}/${item.seed}/timings.csv
+      - results/control/scores/${item.agent}/${item.seed}/validation.csv
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
   baseline:
@@ -124,8 +126,13 @@ stages:
       - results/sections/control/section.json
       - results/control/summary.csv
       - results/control/report.html
+      - results/control/tables
+      - results/control/figures/scores.pdf
+      - results/control/figures/cost.pdf
+      - results/control/figures/learning.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/control/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/control/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: control}
       - results/control/figures/scores.png: {cache: false}
       - results/control/figures/cost.png: {cache: false}
       - results/control/figures/learning.png: {cache: false}

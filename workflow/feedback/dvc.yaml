@@ -83,11 +83,13 @@ stages:
       - feedback.test_folders
     deps:
       - data/feedback/test
+      - data/feedback/train
       - results/feedback/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/feedback/evaluate/${item.agent}.json
     outs:
       - results/feedback/scores/${item.agent}/${item.seed}/scores.csv
       - results/feedback/scores/${item.agent}/${item.seed}/timings.csv
+      - results/feedback/scores/${item.agent}/${item.seed}/validation.csv
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
   baseline:
@@ -122,8 +124,14 @@ stages:
       - results/sections/feedback/section.json
       - results/feedback/summary.csv
       - results/feedback/report.html
+      - results/feedback/tables
+      - results/feedback/figures/scores.pdf
+      - results/feedback/figures/cost.pdf
+      - results/feedback/figures/learning.pdf
+      - results/feedback/figures/attempts.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/feedback/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/feedback/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: feedback}
       - results/feedback/figures/scores.png: {cache: false}
       - results/feedback/figures/cost.png: {cache: false}
       - results/feedback/figures/learning.png: {cache: false}

@@ -84,11 +84,13 @@ stages:
       - games.test_folders
     deps:
       - data/games/test
+      - data/games/train
       - results/games/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/games/evaluate/${item.agent}.json
     outs:
       - results/games/scores/${item.agent}/${item.seed}/scores.csv
       - results/games/scores/${item.agent}/${item.seed}/timings.csv
+      - results/games/scores/${item.agent}/${item.seed}/validation.csv
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
   baseline:
@@ -123,8 +125,14 @@ stages:
       - results/sections/games/section.json
       - results/games/summary.csv
       - results/games/report.html
+      - results/games/tables
+      - results/games/figures/scores.pdf
+      - results/games/figures/cost.pdf
+      - results/games/figures/learning.pdf
+      - results/games/figures/matches.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/games/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/games/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: games}
       - results/games/figures/scores.png: {cache: false}
       - results/games/figures/cost.png: {cache: false}
       - results/games/figures/learning.png: {cache: false}

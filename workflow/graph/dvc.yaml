@@ -83,11 +83,13 @@ stages:
       - graph.test_folders
     deps:
       - data/graph/test
+      - data/graph/train
       - results/graph/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/graph/evaluate/${item.agent}.json
     outs:
       - results/graph/scores/${item.agent}/${item.seed}/scores.csv
       - results/graph/scores/${item.agent}/${item.seed}/timings.csv
+      - results/graph/scores/${item.agent}/${item.seed}/validation.csv
       - results/graph/scores/${item.agent}/${item.seed}/example.json
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
@@ -123,8 +125,14 @@ stages:
       - results/sections/graph/section.json
       - results/graph/summary.csv
       - results/graph/report.html
+      - results/graph/tables
+      - results/graph/figures/scores.pdf
+      - results/graph/figures/cost.pdf
+      - results/graph/figures/learning.pdf
+      - results/graph/figures/attack.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/graph/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/graph/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: graph}
       - results/graph/figures/scores.png: {cache: false}
       - results/graph/figures/cost.png: {cache: false}
       - results/graph/figures/learning.png: {cache: false}

@@ -100,6 +100,21 @@ stages:
         - results/hls/agents/${item}/search/ranking.csv
         - results/hls/agents/${item}/search/heat_map.png
 
+  tune:
+    foreach: ${hls.search.baselines}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage tune hls ${item}
+      params:
+        - hls.baselines.${item}
+      deps:
+        - data/hls/train
+        - data/specs/hls/tune/${item}.json
+      outs:
+        - results/hls/agents/${item}/search/ranking.csv
+        - results/hls/agents/${item}/search/heat_map.png
+      meta: {priority: 2, minutes: 1440}
+
   evaluate:
     matrix:
       agent: ${hls.agents}
@@ -111,11 +126,13 @@ stages:
       - hls.test_folders
     deps:
       - data/hls/test
+      - data/hls/train
       - results/hls/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/hls/evaluate/${item.agent}.json
     outs:
       - results/hls/scores/${item.agent}/${item.seed}/scores.csv
       - results/hls/scores/${item.agent}/${item.seed}/timings.csv
+      - results/hls/scores/${item.agent}/${item.seed}/validation.csv
       - results/hls/scores/${item.agent}/${item.seed}/example.json
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
@@ -152,8 +169,14 @@ stages:
       - results/sections/hls/section.json
       - results/hls/summary.csv
       - results/hls/report.html
+      - results/hls/tables
+      - results/hls/figures/scores.pdf
+      - results/hls/figures/cost.pdf
+      - results/hls/figures/learning.pdf
+      - results/hls/figures/gantt.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/hls/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/hls/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: hls}
       - results/hls/figures/scores.png: {cache: false}
       - results/hls/figures/cost.png: {cache: false}
       - results/hls/figures/learning.png: {cache: false}

@@ -72,6 +72,21 @@ stages:
         - results/populations/agents/${item}/search/ranking.csv
         - results/populations/agents/${item}/search/heat_map.png
 
+  tune:
+    foreach: ${populations.search.baselines}
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage tune populations ${item}
+      params:
+        - populations.baselines.${item}
+      deps:
+        - data/populations/train
+        - data/specs/populations/tune/${item}.json
+      outs:
+        - results/populations/agents/${item}/search/ranking.csv
+        - results/populations/agents/${item}/search/heat_map.png
+      meta: {priority: 2, minutes: 1440}
+
   evaluate:
     matrix:
       agent: ${populations.agents}
@@ -83,11 +98,13 @@ stages:
       - populations.test_folders
     deps:
       - data/populations/test
+      - data/populations/train
       - results/populations/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/populations/evaluate/${item.agent}.json
     outs:
       - results/populations/scores/${item.agent}/${item.seed}/scores.csv
       - results/populations/scores/${item.agent}/${item.seed}/timings.csv
+      - results/populations/scores/${item.agent}/${item.seed}/validation.csv
       - results/populations/scores/${item.agent}/${item.seed}/example.gif
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
@@ -123,10 +140,16 @@ stages:
       - results/sections/populations/section.json
       - results/populations/summary.csv
       - results/populations/report.html
+      - results/populations/tables
       - results/populations/life.gif
       - results/populations/bees.gif
+      - results/populations/figures/scores.pdf
+      - results/populations/figures/cost.pdf
+      - results/populations/figures/learning.pdf
+      - results/populations/figures/worlds.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/populations/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/populations/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: populations}
       - results/populations/figures/scores.png: {cache: false}
       - results/populations/figures/cost.png: {cache: false}
       - results/populations/figures/learning.png: {cache: false}

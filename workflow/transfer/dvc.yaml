@@ -83,11 +83,13 @@ stages:
       - transfer.test_folders
     deps:
       - data/transfer/test
+      - data/transfer/train
       - results/transfer/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/transfer/evaluate/${item.agent}.json
     outs:
       - results/transfer/scores/${item.agent}/${item.seed}/scores.csv
       - results/transfer/scores/${item.agent}/${item.seed}/timings.csv
+      - results/transfer/scores/${item.agent}/${item.seed}/validation.csv
       - results/transfer/scores/${item.agent}/${item.seed}/paths.json
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
@@ -123,8 +125,14 @@ stages:
       - results/sections/transfer/section.json
       - results/transfer/summary.csv
       - results/transfer/report.html
+      - results/transfer/tables
+      - results/transfer/figures/scores.pdf
+      - results/transfer/figures/cost.pdf
+      - results/transfer/figures/learning.pdf
+      - results/transfer/figures/paths.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/transfer/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/transfer/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: transfer}
       - results/transfer/figures/scores.png: {cache: false}
       - results/transfer/figures/cost.png: {cache: false}
       - results/transfer/figures/learning.png: {cache: false}

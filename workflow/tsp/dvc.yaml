@@ -116,11 +116,13 @@ stages:
       - tsp.test_folders
     deps:
       - data/tsp/test
+      - data/tsp/train
       - results/tsp/agents/${item.agent}/${item.seed}/weights.safetensors
       - data/specs/tsp/evaluate/${item.agent}.json
     outs:
       - results/tsp/scores/${item.agent}/${item.seed}/scores.csv
       - results/tsp/scores/${item.agent}/${item.seed}/timings.csv
+      - results/tsp/scores/${item.agent}/${item.seed}/validation.csv
       - results/tsp/scores/${item.agent}/${item.seed}/tours.json
     meta: {gpu: 1, mem_mb: 8000, minutes: 480}
 
@@ -157,8 +159,14 @@ stages:
       - results/sections/tsp/section.json
       - results/tsp/summary.csv
       - results/tsp/report.html
+      - results/tsp/tables
+      - results/tsp/figures/scores.pdf
+      - results/tsp/figures/cost.pdf
+      - results/tsp/figures/learning.pdf
+      - results/tsp/figures/tours.pdf
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache
-      - results/tsp/curves.csv: {cache: false, x: step, y: value, template: scatter}
+      - results/tsp/curves.csv:
+          {cache: false, x: step, y: value, template: workflow/curves.json, title: tsp}
       - results/tsp/figures/scores.png: {cache: false}
       - results/tsp/figures/cost.png: {cache: false}
       - results/tsp/figures/learning.png: {cache: false}

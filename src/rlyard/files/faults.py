@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from rlyard.contract import InputError, InvalidAnswer, MethodError, suggestion
+from rlyard.contract import InputError, InvalidAnswer, MethodError, Training, suggestion
 
 
 def first_fault(model: type[BaseModel], error: ValidationError) -> tuple[list[str], str]:
@@ -40,6 +40,13 @@ def _keys_under(model: type[BaseModel], path: list[Any]) -> list[str]:
                 if isinstance(inner, type) and issubclass(inner, BaseModel):
                     model = inner
     return list(model.model_fields)
+
+
+def training_job(job: Training) -> Training:
+    """A scoring job holds the test instances, which no method may train or validate on."""
+    if not hasattr(job, "resumable"):
+        raise InputError(f"{job.name}: only the job that `train` is given has training problems")
+    return job
 
 
 @contextmanager

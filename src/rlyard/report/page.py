@@ -20,7 +20,7 @@ SECTION = "section.json"
 def write_study_report(
     folders: Sequence[Path], out: Path, notices: Sequence[str] = (), with_extras: bool = True
 ) -> None:
-    """`notices` say what a failed run has left out. The extras are what rlyard 0.1 did not write."""
+    """`notices` say what a failed run left out. The extras are what rlyard 0.1 did not write."""
     sections = [json.loads((folder / SECTION).read_text(encoding="utf-8")) for folder in folders]
     write_summary(out / "summary.csv", [row for section in sections for row in section["summary"]])
     write_metrics(out / "metrics.json", sections)

@@ -75,11 +75,11 @@ def scores_table(board: Scoreboard, metric: str) -> Table:
             for task, score in own.items()
         ]
     caption = (
-        f"{board.metrics[metric].label}; {board.metrics[metric].better} is better. Mean and standard"
-        " deviation over seeds, with the best mean in bold. A mark compares an agent with the task's"
-        " best classical method: {better} better, {worse} worse, {equal} equal, {undecided} undecided"
-        " (5% level, Holm's correction). W/T/L counts those marks, with undecided as a tie. The mean"
-        " rank is over the tasks that the method ran."
+        f"{board.metrics[metric].label}; {board.metrics[metric].better} is better. Mean and"
+        " standard deviation over seeds, with the best mean in bold. A mark compares an agent with"
+        " the task's best classical method: {better} better, {worse} worse, {equal} equal,"
+        " {undecided} undecided (5% level, Holm's correction). W/T/L counts those marks, with"
+        " undecided as a tie. The mean rank is over the tasks that the method ran."
     )
     if POOLED in tasks:
         caption += f" The column {POOLED} is the mean over {', '.join(board.pooled_tasks[metric])}."

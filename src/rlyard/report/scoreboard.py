@@ -26,7 +26,8 @@ class Scoreboard:
         noisy: Collection[str] = (),
     ) -> None:
         """`further_pairs` are compared beside the usual ones. `controls` has, by agent or method,
-        the baselines that are the same search with nothing learned. `noisy` is as for ScoreTables."""
+        the baselines that are the same search with nothing learned. ScoreTables explains `noisy`.
+        """
         folders = list(folders)
         self._tables = ScoreTables(read_tables(folders, "scores.csv"), noisy=noisy)
         if unknown := set(self._tables.metrics) - set(metrics):

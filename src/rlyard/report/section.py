@@ -36,6 +36,7 @@ class Section:
     further_pairs: Sequence[Sequence[str]] = ()
     controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     noisy: Sequence[str] = ()  # the baselines that draw random numbers, yet run only once
+    chance: Sequence[str] = ()  # the baselines that only guess
     with_extras: bool = True  # the files that rlyard 0.1 did not write
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -107,7 +108,7 @@ class Section:
     def add_search(self, agent: str, folder: Path) -> None:
         self._show(
             folder / HEAT_MAP,
-            f"The search over {agent}'s settings, as means over its seeds. The star marks the best.",
+            f"The search over {agent}'s settings, as means over seeds. The star marks the best.",
         )
         with (folder / RANKING).open(encoding="utf-8", newline="") as file:
             self.add_table(f"The search over {agent}'s settings, best first", [*csv.reader(file)])
@@ -122,7 +123,7 @@ class Section:
             "labels": {name: metric.label for name, metric in self.family.metrics.items()},
             "better": self.family.metrics[board.main_metric].better,
             "pooled_tasks": board.pooled_tasks[board.main_metric],
-            "headlines": verdicts.headlines(board),
+            "headlines": verdicts.headlines(board, self.chance),
             "agents": [self._agent(name) for name in self.trainings],
             "summary": [
                 row | {"seeds": board.by_seed(row["task"], row["method"], row["metric"])}

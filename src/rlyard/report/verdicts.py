@@ -1,6 +1,6 @@
 """Says in words whether learning helped and who won, or that the data cannot tell."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from rlyard.report.comparisons import UNTRAINED, Comparison
@@ -40,7 +40,7 @@ def agent_verdicts(board: Scoreboard, agent: str) -> list[str]:
     return sentences
 
 
-def headlines(board: Scoreboard) -> list[dict[str, Any]]:
+def headlines(board: Scoreboard, chance: Collection[str] = ()) -> list[dict[str, Any]]:
     """For each task's best agent: did learning help, and does it beat the best classical method?"""
     rows = []
     for task, metric in board.judged_by().items():
@@ -50,6 +50,11 @@ def headlines(board: Scoreboard) -> list[dict[str, Any]]:
             continue
         found = (board.comparison(task, agent, rival, metric) for rival in board.controls(agent))
         contest = board.comparison(task, agent, classical, metric) if classical else None
+        verdict = _AGAINST_CLASSICAL[contest.verdict] if contest else "None ran this task"
+        advice = contest.advice if contest else ""
+        rivals = (name for name in board.methods_on(task, metric) if name in board.baselines)
+        if contest and all(agent_of(name) in chance for name in rivals):
+            verdict, advice = "Only chance ran this task", f"It {_outcomes([contest])}."
         rows.append(
             {
                 "task": _label(board, task, metric),
@@ -57,8 +62,8 @@ def headlines(board: Scoreboard) -> list[dict[str, Any]]:
                 "chosen_on_test": is_flattered,
                 "learning": _learning([row for row in found if row]),
                 "classical": _entrant(board, task, classical, metric) if classical else None,
-                "verdict": _AGAINST_CLASSICAL[contest.verdict] if contest else "None ran this task",
-                "advice": contest.advice if contest else "",
+                "verdict": verdict,
+                "advice": advice,
             }
         )
     return rows

@@ -10,8 +10,7 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from rlyard.study.plan import LAUNCHER
-from rlyard.study.stage.layout import INSTALLED, package_folder
+from rlyard.study.stage.layout import INSTALLED, LAUNCHER, package_folder
 
 Reader = Callable[[bytes], None]  # is given each line of output
 

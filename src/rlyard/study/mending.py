@@ -13,9 +13,9 @@ from contextlib import suppress
 from rlyard.contract import InputError
 from rlyard.study.dvc_adapter.locks import holding_the_study
 from rlyard.study.dvc_adapter.repository import Repository
-from rlyard.study.plan import LAUNCHER, changed_stages, plan_study
+from rlyard.study.plan import changed_stages, plan_study
 from rlyard.study.stage.exclusion import SCHEDULED, is_alive
-from rlyard.study.stage.layout import UNFINISHED, failure_file
+from rlyard.study.stage.layout import LAUNCHER, UNFINISHED, failure_file
 from rlyard.study.stage.params import read_params
 from rlyard.study.stage.specs import Specs
 

@@ -20,7 +20,6 @@ from rlyard.study.gpus import GpuPool, visible_gpus
 from rlyard.study.launcher import Launcher
 from rlyard.study.mending import write_partial_report
 from rlyard.study.plan import (
-    LAUNCHER,
     PlannedStage,
     changed_stages,
     expected_receipts,
@@ -30,7 +29,7 @@ from rlyard.study.plan import (
 from rlyard.study.stage.check import check_outline, unchecked
 from rlyard.study.stage.exclusion import SCHEDULED
 from rlyard.study.stage.installation import warn_of_a_copy
-from rlyard.study.stage.layout import FAILURES, INSTALLED, failure_file, package_folder
+from rlyard.study.stage.layout import FAILURES, INSTALLED, LAUNCHER, failure_file, package_folder
 from rlyard.study.stage.params import read_params
 from rlyard.study.stage.resolve import write_specs
 from rlyard.study.stage.run import INTERRUPTED, note_failure

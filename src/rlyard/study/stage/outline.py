@@ -89,8 +89,8 @@ class Search(Settings):
     columns: Axis
     curve: str
     better: Literal["lower", "higher"]
-    baselines: list[Name] = []
-    grids: dict[Name, Grid] = {}
+    baselines: list[Name] = Field(default_factory=list)
+    grids: dict[Name, Grid] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _spans_a_grid(self) -> Self:
@@ -122,9 +122,9 @@ class Outline(Settings):
     baselines: dict[Name, Block] = Field(min_length=1)
     evaluation: Block
     search: Search | None = None
-    comparisons: list[tuple[str, str]] = []
+    comparisons: list[tuple[str, str]] = Field(default_factory=list)
     """Further pairs of a method and its rival, as for an ablation."""
-    controls: dict[str, list[str]] = {}
+    controls: dict[str, list[str]] = Field(default_factory=dict)
     """By agent or method: the baselines that are the same search with nothing learned."""
 
     @field_validator("comparisons", mode="before")
@@ -143,22 +143,6 @@ class Outline(Settings):
         return pairs
 
     @model_validator(mode="after")
-    def _compared_methods_exist(self) -> Self:
-        for key, names, known in [
-            ("comparisons", sum(self.comparisons, ()), [*self.agents, *self.baselines]),
-            ("controls", self.controls, list(self.agents)),
-            (
-                "controls",
-                [n for named in self.controls.values() for n in named],
-                list(self.baselines),
-            ),
-        ]:
-            for name in (name.split("/")[0] for name in names):
-                if name not in known:
-                    raise ValueError(f"in {key}, no method is {name}; {suggestion(name, known)}")
-        return self
-
-    @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         groups = {
             "seeds": [str(seed) for seed in self.seeds],
@@ -172,6 +156,22 @@ class Outline(Settings):
                 if name in folded[:position]:
                     raise ValueError(f"in {group}, {names[position]} is taken already")
         return self
+
+    def absent_methods(self) -> list[str]:
+        """A note for each name in `comparisons` or `controls` that is no method's. It is no error,
+        so that a method can be deleted without a search for its other mentions."""
+        controls = [name for names in self.controls.values() for name in names]
+        notes = (
+            f"In {key}, no method is {name}, so that entry is left out; {suggestion(name, known)}"
+            for key, names, known in [
+                ("comparisons", sum(self.comparisons, ()), [*self.agents, *self.baselines]),
+                ("controls", self.controls, list(self.agents)),
+                ("controls", controls, list(self.baselines)),
+            ]
+            for name in (name.split("/")[0] for name in names)
+            if name not in known
+        )
+        return list(dict.fromkeys(notes))
 
     def folders(self, split: str) -> dict[str, str]:
         return self.train_folders if split == "train" else self.test_folders
