@@ -103,6 +103,14 @@ tsp:
       attention: [greedy, sampling]                 # as in its paper
       pomo: [greedy, all_starts, x8, local_search]  # as in its paper, and with local search
 
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    attention/greedy: [nearest_neighbour]  # builds a tour city by city, by a fixed rule
+    pomo/greedy: [nearest_neighbour]       # likewise
+    pomo/local_search: [local_search]      # the same search, from a tour that nothing learned
+
+  comparisons:  # further pairs of a method and its rival
+    - [pomo, attention]  # their greedy tours
+
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
     seeds: [0]  # each cell is trained once with each
@@ -271,12 +279,62 @@ bbo:
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
 
-  baselines:
+  baselines:  # the settings under search.grids have the values that were best on validation
     random_search:
       kind: random_search        # uniform random points
-    pso:                         # gleet_pso's backbone, with no agent
+    pso:                         # one swarm
       kind: pso                  # particle swarm optimisation
-      exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
+      exploration_weight: 0.3    # the share of the pull that goes to a particle's own best
+      backbone:
+        population: 100          # particles
+        groups: null             # all follow the global best
+        acceleration: 4.1        # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.2        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+    dms_pso:                     # a swarm of small groups
+      kind: pso                  # particle swarm optimisation
+      exploration_weight: 0.3    # the share of the pull that goes to a particle's own best
+      backbone:
+        population: 99           # particles
+        groups:
+          size: 3                # particles that share a guide
+          regroup_every: 10      # generations
+          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        acceleration: 2.9889     # the two pulls together
+        first_inertia: 0.9       # it falls steadily from here...
+        last_inertia: 0.6        # ...to here
+        speed_limit: 0.05        # as a share of the box's width
+        boundary: wrap           # wrap, clip, mirror or redraw
+    de:
+      kind: de                   # differential evolution, DE/rand/1/bin
+      population: 20             # individuals
+      scale: 0.7                 # F
+      crossover_rate: 0.9        # Cr
+    shade:
+      kind: shade                # differential evolution that adapts F and Cr to its successes
+      population: 40             # individuals at the start...
+      final_population: 40       # ...and at the end
+      memory: 6                  # remembered pairs of F and Cr
+      elite_share: 0.05          # of the population, from which pbest is drawn
+      archive: 1.0               # its size, in populations
+    l_shade:
+      kind: shade                # differential evolution that adapts F and Cr to its successes
+      population: 70             # individuals at the start
+      final_population: 4        # at the end
+      memory: 5                  # remembered pairs of F and Cr
+      elite_share: 0.11          # of the population, from which pbest is drawn
+      archive: 1.4               # its size, in populations
+    cma_es:
+      kind: cma_es               # CMA-ES, an evolution strategy, with restarts
+      step_size: 0.2             # at each start, as a share of the box's width
+      growth: 2.0                # of the population at each restart
+      most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
+      most_runs: 1               # it makes no more of evaluation.runs; null makes them all
+    pso_control:                 # gleet_pso's backbone, with the best constant weight
+      kind: pso                  # particle swarm optimisation
+      exploration_weight: 0.8    # the share of the pull that goes to a particle's own best
       backbone:
         population: 100          # particles
         groups: null             # all follow the global best
@@ -285,9 +343,9 @@ bbo:
         last_inertia: 0.4        # ...to here
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
-    dms_pso:                     # gleet_dms_pso's backbone, with no agent
+    dms_pso_control:             # gleet_dms_pso's backbone, with the best constant weight
       kind: pso                  # particle swarm optimisation
-      exploration_weight: 0.5    # the share of the pull that goes to a particle's own best
+      exploration_weight: 0.05   # the share of the pull that goes to a particle's own best
       backbone:
         population: 99           # particles
         groups:
@@ -299,34 +357,25 @@ bbo:
         last_inertia: 0.4        # ...to here
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
-    de:                          # rlde_afl's backbone, with no agent
-      kind: de                   # differential evolution, DE/rand/1/bin
+    de_control:                  # rlde_afl's backbone, with the best constant choices
+      kind: de                   # differential evolution
       population: 100            # individuals
-      scale: 0.5                 # F
-      crossover_rate: 0.9        # Cr
-    shade:
-      kind: shade                # differential evolution that adapts F and Cr to its successes
-      population: 100            # individuals at the start...
-      final_population: 100      # ...and at the end
-      memory: 6                  # remembered pairs of F and Cr
-      elite_share: 0.11          # of the population, from which pbest is drawn
-      archive: 1.0               # its size, in populations
-    l_shade:
-      kind: shade                # differential evolution that adapts F and Cr to its successes
-      population: 100            # better on validation than the paper's 18 D, at this budget
-      final_population: 4        # at the end
-      memory: 5                  # remembered pairs of F and Cr
-      elite_share: 0.11          # of the population, from which pbest is drawn
-      archive: 1.4               # its size, in populations
-    cma_es:
-      kind: cma_es               # CMA-ES, an evolution strategy, with restarts
-      step_size: 0.2             # at each start, as a share of the box's width
-      growth: 2.0                # of the population at each restart
-      most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
-      most_runs: 1               # it makes no more of evaluation.runs; null makes them all
+      archive: 3.0               # its size, in populations
+      boundary: midpoint         # midpoint, or redraw
+      mutation: current_to_best  # one of rlde_afl's
+      crossover: binomial        # one of rlde_afl's
+      scale: 0.7                 # F
+      crossover_rate: 1.0        # Cr
+      elite_share: 0.1           # of the population, from which pbest is drawn
 
   evaluation:
     runs: 1                      # on each instance, for each seed
+
+  controls:  # by agent: the same search with nothing learned
+    rlde_afl: [de_control]            # its operators and their parameters stay fixed
+    gleet_pso: [pso_control]          # its weight stays fixed
+    gleet_dms_pso: [dms_pso_control]  # its weight stays fixed
+  comparisons: [[gleet_dms_pso, gleet_pso]]  # further pairs; here, whether small groups help
 
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
@@ -335,6 +384,43 @@ bbo:
     columns: {setting: ppo.epochs, values: [1, 2]}  # across it
     curve: validation_log_error  # the validation curve that ranks the cells
     better: lower  # lower or higher
+    baselines: []  # those to search, each over its grid
+    grids:  # by baseline: the values to try, and what ranks them if not the mean over tasks
+      pso:
+        values:  # the rest are as in GLEET's paper
+          backbone.population: [50, 100, 200]         # particles
+          exploration_weight: [0.1, 0.3, 0.5]         # the same for all
+          backbone.last_inertia: [0.2, 0.4, 0.6]      # at the end
+      dms_pso:
+        values:  # the rest are as in GLEET's paper
+          backbone.population: [48, 99, 198]          # particles
+          exploration_weight: [0.1, 0.3, 0.5]         # the same for all
+          backbone.last_inertia: [0.45, 0.6, 0.75]    # at the end
+      de:
+        values:  # a smaller population needs longer steps
+          population: [14, 20, 30]                    # individuals
+          scale: [0.55, 0.7, 0.85]                    # F
+      shade:
+        values:  # its size stays the same throughout
+          population, final_population: [25, 40, 60]  # individuals
+          elite_share: [0.05, 0.11, 0.25]             # from which pbest is drawn
+      l_shade:
+        values:  # the paper's 18 D is 180
+          population: [45, 70, 100, 180]              # individuals at the start
+      de_control:
+        by: bbob/targets_reached                      # the task that rlde_afl trains on
+        values:  # only what the agent steers; at a Cr of 1 all crossovers are the same
+          mutation: [best_2, current_to_best, current_to_pbest]  # the most promising of its pool
+          scale: [0.6, 0.7, 0.8, 0.9]                 # F
+          crossover_rate: [0.9, 1.0]                  # Cr
+      pso_control:
+        by: cec3/log_error                            # the task that gleet_pso trains on
+        values:  # only what the agent steers
+          exploration_weight: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]  # the same for all
+      dms_pso_control:
+        by: cec3/log_error                            # the task that gleet_dms_pso trains on
+        values:  # only what the agent steers
+          exploration_weight: [0.0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7]  # the same for all
 
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -420,12 +506,14 @@ hls:
       two_way: true           # also schedule the reversed graph, and tighten both
     sampled_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 100             # on an allocation
+      passes: 150             # on an allocation; at least the CPU time of priority/sampled on scarce
       iterated: false         # spend most of them on shaking the best schedule so far
+      noise: 1.0              # on the priorities, in mean delays; the best of its grid
     iterated_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 100             # on an allocation
+      passes: 180             # on an allocation; at least the CPU time of priority/sampled on scarce
       iterated: true          # spend most of them on shaking the best schedule so far
+      noise: 1.0              # on the priorities, in mean delays; the best of its grid
     cp_sat:
       kind: cp_sat            # the CP-SAT constraint solver
       work: 0.05              # its limit for a graph, in its deterministic seconds
@@ -433,15 +521,29 @@ hls:
       kind: lower_bound       # a cost that no schedule can beat
 
   evaluation:
-    passes: 50  # of priority/sampled; with its network they take about as long as sampled_list's 100
+    passes: 50  # of priority/sampled; fewer than sampled_list's, since its network takes time too
+
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    priority/greedy: [list]           # one pass, with the longest path first
+    priority/warm_start: [list]       # likewise
+    priority/sampled: [sampled_list]  # noisy passes around that rule
+
+  comparisons:  # further pairs of a method and its rival
+    - [priority/greedy, move/greedy]          # the two formulations
+    - [priority/greedy, priority/warm_start]  # what REINFORCE adds to imitation
+    - [move/greedy, move/warm_start]          # likewise
 
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
-    seeds: [0]  # each cell is trained once with each
+    seeds: [0, 1, 2]  # each cell is trained or run once with each
     rows: {setting: learning_rate, values: [0.003, 0.006]}  # down the heat map
     columns: {setting: rollouts, values: [8, 16]}  # across it
     curve: validation_excess  # the validation curve that ranks the cells
     better: lower  # lower or higher
+    baselines: []  # those to search on validation graphs
+    grids:  # by baseline: the values to try
+      sampled_list: {values: {noise: [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]}}  # ranked by excess
+      iterated_list: {values: {noise: [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]}}  # ranked by excess
 
 control:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -639,6 +741,11 @@ control:
 
   evaluation: {}  # it has no settings
 
+  comparisons:  # further pairs of a method and its rival
+    - [n_step_q, q_learning]      # several real rewards in a target, or one
+    - [model_based, q_learning]   # with a learned model, or none
+    - [reinforce, cross_entropy]  # two ways to learn from whole episodes
+
   search:                        # a grid over two settings; see docs/pipeline.md
     agents: []                   # those to search; with none, there is no search
     seeds: [0]                   # each cell is trained once with each
@@ -757,6 +864,8 @@ feedback:
     least_squares:
       kind: guesser        # guesses by a fixed rule
       rule: least_squares  # no_repeats, least_squares or original
+    informed:
+      kind: informed       # the agent's guesser, told exactly how each teacher rates
     optimal:
       kind: optimal        # the best strategy against an exact teacher
       most_bags: 60        # it skips a game with more
@@ -788,7 +897,7 @@ transfer:
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [1, 2], steps: 300000}
         - {trains: module, rooms: [1], steps: 40000}
-        - {trains: mixing, rooms: [1], steps: 20000}
+        - {trains: mixing, rooms: [2], steps: 20000}
         - {trains: module, rooms: [2], steps: 80000}
         - {trains: mixing, rooms: [3], steps: 20000}
         - {trains: module, rooms: [3], steps: 280000}
@@ -826,6 +935,9 @@ transfer:
       kind: breadth_first  # shortest paths, given the map and the keys' places
 
   evaluation: {}  # it has no settings
+
+  comparisons:  # further pairs of a method and its rival
+    - [residual, scratch]  # whether the earlier rooms help in the last
 
   search:                     # a grid over two settings; see docs/pipeline.md
     agents: []                # those to search; with none, there is no search
@@ -878,14 +990,22 @@ populations:
     random:
       kind: random               # creatures and bees move at random
     forager:
-      kind: forager              # a hand-written reflex: seek food, avoid rocks and hunters
-      turn: 0.4                  # towards food, in radians a tick
-      speed: 4.0                 # while it searches
+      kind: forager              # a hand-written reflex, with the best values for herbivores
+      turn: 0.45                 # towards food, in radians a tick
+      speed: 6.0                 # while it searches
+      feeding_speed: 2.0         # while it touches food
+    hunter:
+      kind: forager              # the same reflex, with the best values for predators
+      turn: 0.2                  # towards food, in radians a tick
+      speed: 3.0                 # while it searches
       feeding_speed: 1.0         # while it touches food
     dynamic_programming:
       kind: dynamic_programming  # the most that a bee can earn
 
   evaluation: {}  # it has no settings
+
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    evolver: [random]  # moving at random may do better than its founders' reflexes
 
   search:                   # a grid over two settings; see docs/pipeline.md
     agents: []              # those to search; with none, there is no search
@@ -894,6 +1014,20 @@ populations:
     columns: {setting: ticks, values: [10000, 30000]}  # across it
     curve: herbivores/gain  # the validation curve that ranks the cells
     better: higher          # lower or higher
+    baselines: []           # those to search in the validation worlds
+    grids:                  # by baseline: the values to try
+      forager:
+        by: herbivores/gain  # what ranks the cells
+        values:              # every combination is tried
+          turn: [0.15, 0.3, 0.45, 0.8]         # radians a tick
+          speed: [4.0, 4.9, 6.0, 8.0]          # from 5 on it flies, and touches nothing
+          feeding_speed: [0.0, 1.0, 2.0, 4.0]  # 0 stands still
+      hunter:
+        by: predators/gain  # what ranks the cells
+        values:             # every combination is tried
+          turn: [0.1, 0.2, 0.4, 0.8]           # radians a tick
+          speed: [2.0, 3.0, 4.0, 4.9]          # from 5 on it flies, and touches nothing
+          feeding_speed: [0.0, 0.5, 1.0, 2.0]  # 0 stands still
 
 graph:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -949,6 +1083,9 @@ graph:
       most_sets: 50000  # it skips a case with more sets of edges
 
   evaluation: {}  # it has no settings
+
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    dqn: [random]  # an untrained network may choose worse edges than chance does
 
   search:                       # a grid over two settings; see docs/pipeline.md
     agents: []                  # those to search; with none, there is no search
