@@ -279,6 +279,30 @@ bbo:
         speed_limit: 0.05        # as a share of the box's width
         boundary: wrap           # wrap, clip, mirror or redraw
 
+    portfolio:
+      kind: portfolio            # learns which optimiser gets the next slice of the budget
+      init_from: null            # a weights file to start from
+      trains_on: [bbob]          # tasks of data.train, as above; with [] only generated functions
+      generated_share: 0.5       # of the episodes, on generated functions
+      resized_share: 0.3         # of the episodes, at one of these sizes and not at data.train's
+      sizes: [[2, 200], [5, 400], [5, 5000]]  # each a dimension and a rough budget
+      area_weight: 1.0           # the reward is the share of targets plus this times the area
+      teachers: rules            # it first copies mostly the hand rules, or only schedules
+      lessons: 300               # episodes of the teachers; 0 copies nothing
+      cloning_steps: 400         # gradient steps on them
+      batches: 8                 # of its own episodes, for PPO
+      episodes: 128              # in a batch
+      epochs: 3                  # passes over a batch
+      minibatches: 8             # in a pass
+      critic_steps: 24           # after each batch
+      learning_rate: 0.001       # at its peak
+      gae_lambda: 0.7            # 1 relies on rewards alone, and 0 on the critic
+      clip: 0.2                  # of the probability ratio
+      entropy: 0.02              # the bonus for varied choices; it falls steadily to 0
+      width: 64                  # of the two hidden layers
+      temperature: 0.5           # at which actions are drawn outside training
+      validations: 2             # points on the validation curve
+
   baselines:  # the settings under search.grids have the values that were best on validation
     random_search:
       kind: random_search        # uniform random points
@@ -367,6 +391,24 @@ bbo:
       scale: 0.7                 # F
       crossover_rate: 1.0        # Cr
       elite_share: 0.1           # of the population, from which pbest is drawn
+    portfolio_schedule:          # portfolio's parts, in the same order on every function
+      kind: portfolio_schedule   # a fixed schedule
+      opening: bfgs              # the first local search: model, bfgs or both
+      patience: 4                # slices in a row of a local search that still gains
+      sweeps: 1                  # then so many passes over the variables
+      handover: true             # then CMA-ES from the local search's point and shape
+      restarts: 2                # then so many slices of BFGS from random points
+      main: cma_8                # then cma_1, cma_3, cma_8, cma_20, cma_around, shade or none
+      cycle: near                # then for ever: near, bfgs, model or mixed
+      polish: 0.15               # the last share of the budget, for the best point
+    portfolio_rules:             # portfolio's parts, chosen by what a sweep has measured
+      kind: portfolio_rules      # rules written by hand
+      opening: bfgs              # the first local search: model, bfgs or both
+      patience: 4                # slices in a row of a local search that still gains
+      most_sweeps: 13            # over variables that do not interact
+      few_dips: 2.5              # with fewer minima on a line it restarts local searches...
+      main: cma_8                # ...and otherwise runs this, as above
+      polish: 0.15               # the last share of the budget, for the best point
 
   evaluation:
     runs: 1                      # on each instance, for each seed
@@ -375,6 +417,7 @@ bbo:
     rlde_afl: [de_control]            # its operators and their parameters stay fixed
     gleet_pso: [pso_control]          # its weight stays fixed
     gleet_dms_pso: [dms_pso_control]  # its weight stays fixed
+    portfolio: [portfolio_schedule, portfolio_rules]  # the same parts, steered by hand
   comparisons: [[gleet_dms_pso, gleet_pso]]  # further pairs; here, whether small groups help
 
   search:  # a grid over two settings; see docs/pipeline.md
@@ -421,6 +464,21 @@ bbo:
         by: cec3/log_error                            # the task that gleet_dms_pso trains on
         values:  # only what the agent steers
           exploration_weight: [0.0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7]  # the same for all
+      portfolio_schedule:
+        by: bbob/targets_reached                      # the task that portfolio trains on
+        values:  # every stage of the schedule but the handover
+          opening: [model, bfgs]                      # the first local search
+          sweeps: [0, 4]                              # passes over the variables
+          restarts: [0, 3]                            # slices of BFGS from random points
+          main: [cma_3, cma_8, shade]                 # the wide search
+          cycle: [near, model, mixed]                 # what repeats
+      portfolio_rules:
+        by: bbob/targets_reached                      # the task that portfolio trains on
+        values:  # its thresholds and choices
+          opening: [model, bfgs, both]                # the first local search
+          few_dips: [1.8, 2.5, 3.5]                   # minima on a line
+          main: [cma_3, cma_8, cma_20]                # the wide search
+          polish: [0.07, 0.15]                        # the last share of the budget
 
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each

@@ -8,6 +8,7 @@ smoke:
     rlde_afl: &brief {batches: 3, functions: 1, episodes: 4, hold: 5, validations: 2}
     gleet_pso: *brief
     gleet_dms_pso: *brief
+    portfolio: {lessons: 20, cloning_steps: 30, batches: 3, episodes: 8, sizes: [[2, 200]]}
 
 long:
   seeds: [0]
@@ -15,7 +16,17 @@ long:
     train: {cec_classes: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], validation: 96}
     test: {cec_classes: [1, 2, 3, 7], cec_instances: 64}
   agents:
-    # These three ship.
+    # These four ship.
+    portfolio: &portfolio
+      resized_share: 0.6
+      sizes:
+        [[2, 200], [3, 250], [4, 250], [4, 300], [5, 400], [6, 250], [8, 500], [10, 500],
+         [10, 1000], [10, 1000], [2, 2000], [3, 5000], [5, 2000], [5, 10000], [10, 4000],
+         [20, 40000], [30, 3000]]
+      lessons: 900
+      cloning_steps: 900
+      batches: 150
+      validations: 5
     rlde_afl:
       batches: 300
       functions: 8
@@ -29,6 +40,13 @@ long:
       episodes: 12
       validations: 2
     gleet_dms_pso: *generalist
+    # It meets no BBOB function, and copies no rule that was written with them in mind.
+    portfolio_blind:
+      <<: *portfolio
+      kind: portfolio
+      trains_on: []
+      teachers: schedules
+      batches: 70
     # One agent for each class, as in GLEET's paper.
     gleet_pso_cec2: &specialist
       kind: gleet
@@ -51,6 +69,7 @@ long:
     gleet_dms_pso_cec7: {<<: *grouped, trains_on: [cec7], batches: 120}
   # Their weights were chosen on cec3. For another class, search again with its task in `by`.
   controls:
+    portfolio_blind: [portfolio_schedule]
     gleet_pso_cec1: [pso_control]
     gleet_pso_cec2: [pso_control]
     gleet_pso_cec3: [pso_control]
@@ -114,6 +133,7 @@ paper:
         discount: 0.999
         clip: 0.1
     gleet_dms_pso: *gleet
+    portfolio: *portfolio  # which has no paper
   baselines:  # tuned on the easy split's functions; docs/bbo.md says how to search again
     de_control: {boundary: redraw}
     cma_es: {most_seeds: null, most_runs: null}

@@ -18,6 +18,7 @@ FAMILY = Family(
     agents={
         "gleet": "agents.gleet",
         "rlde_afl": "agents.rlde_afl",
+        "portfolio": "agents.portfolio",
     },
     baselines={
         "random_search": "baselines.random_search",
@@ -25,6 +26,8 @@ FAMILY = Family(
         "de": "baselines.de",
         "shade": "baselines.shade",
         "cma_es": "baselines.cma_es",
+        "portfolio_schedule": "baselines.portfolio_schedule",
+        "portfolio_rules": "baselines.portfolio_rules",
     },
     data=DataSettings,
     evaluation=EvaluationSettings,
@@ -33,4 +36,5 @@ FAMILY = Family(
         "training_log_error": "Log error in training",
         "training_return": "Return in training",
     },
+    cpu_only=["portfolio"],
 )

@@ -23,6 +23,11 @@ def stream(seed: int, purpose: str) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:7])
 
 
+def cec_offset(number: int, instance: int) -> float:
+    generator = np.random.default_rng(stream(instance, f"cec{number}"))
+    return generator.uniform(-LARGEST_OFFSET, LARGEST_OFFSET)
+
+
 class Checker:
     """One instance, on NumPy points in its own bounds."""
 
@@ -39,8 +44,7 @@ class Checker:
             upper = np.full(self.function.dimension, HALF_WIDTHS[self.function.suite])
             self.box = Box(-upper, upper)
         if self.function.suite == "cec":  # whose least value would otherwise always be 0
-            generator = np.random.default_rng(stream(case.instance, f"cec{self.function.number}"))
-            self.offset = generator.uniform(-LARGEST_OFFSET, LARGEST_OFFSET)
+            self.offset = cec_offset(self.function.number, case.instance)
 
     def problem(self, generator: np.random.Generator) -> Problem:
         lower, upper = self.box.lower.copy(), self.box.upper.copy()

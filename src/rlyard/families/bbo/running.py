@@ -1,5 +1,7 @@
-"""The packaged methods' faster path: one search for a whole batch of problems, in torch."""
+"""The packaged methods' faster paths: one search for a whole batch of problems, in torch, or one
+that is compiled together with the function."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from rlyard.families.bbo.checker import Solving, stream
 from rlyard.families.bbo.problems.batch import MOST_EPISODES, Batch
 from rlyard.families.bbo.problems.box import Array, Box
+from rlyard.families.bbo.problems.catalogue import Case
 from rlyard.families.bbo.search.episodes import BatchedSearch, EpisodeBatch
 from rlyard.families.bbo.search.single import OneEpisode
 from rlyard.families.bbo.solvers import Problem, Search
@@ -32,6 +35,20 @@ class BatchedSolver:
 
     def start_on(self, task: str) -> Start:
         return self.start
+
+    def choices(self) -> dict[str, NDArray[np.float32]]:
+        """What it chose in the runs so far, for the report."""
+        return {}
+
+
+class CompiledSolver(ABC):
+    """A Solver like any other, which also has a way to make a counted and checked run quickly."""
+
+    @abstractmethod
+    def __call__(self, problem: Problem) -> Search: ...
+
+    @abstractmethod
+    def run(self, case: Case, generator: np.random.Generator, solving: Solving) -> Run: ...
 
     def choices(self) -> dict[str, NDArray[np.float32]]:
         """What it chose in the runs so far, for the report."""

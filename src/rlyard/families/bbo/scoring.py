@@ -1,7 +1,7 @@
 """Runs a method on the test split. Every method meets the same instances and budget here."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 from statistics import fmean
@@ -9,11 +9,11 @@ from statistics import fmean
 import numpy as np
 
 from rlyard.contract import InvalidAnswer, Scoring
-from rlyard.families.bbo.checker import Checker, stream
+from rlyard.families.bbo.checker import Checker, Solving, stream
 from rlyard.families.bbo.problems.batch import batches
 from rlyard.families.bbo.problems.catalogue import Case, load_functions
 from rlyard.families.bbo.records import is_an_agents, save_choices, save_runs
-from rlyard.families.bbo.running import BatchedSolver, run_batch, seeded
+from rlyard.families.bbo.running import BatchedSolver, CompiledSolver, run_batch, seeded
 from rlyard.families.bbo.solvers import Solver
 from rlyard.families.bbo.targets import Run
 from rlyard.learn.stopwatch import Stopwatch
@@ -49,7 +49,8 @@ def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> Non
 
     if not untrained:
         save_runs(job.out, job.seed, variant, runs)
-        if batched and not variant and (choices := batched.choices()):
+        choices = solver.choices() if isinstance(solver, BatchedSolver | CompiledSolver) else {}
+        if choices and not variant:
             save_choices(job.out, choices)
     elif not is_an_agents(job.out):  # every agent leaves this file, though it may log nothing
         save_choices(job.out, {})
@@ -61,10 +62,15 @@ def _one_by_one(
     """Yields nothing if the solver declines the task."""
     is_declined = False
     for place, case in enumerate(job.progress(cases, task)):
-        checker, solving = Checker(case), partial(job.solving, f"{task} {case.name}")
+        solving = partial(job.solving, f"{task} {case.name}")
+        make_run: Callable[[np.random.Generator, Solving], Run | None] = (
+            partial(solver.run, case)
+            if isinstance(solver, CompiledSolver)
+            else partial(Checker(case).run, solver)
+        )
         generator = np.random.default_rng(stream(job.seed, f"{case.name} {place % repeats}"))
         with Stopwatch() as watch:
-            run = checker.run(solver, generator, solving)
+            run = make_run(generator, solving)
         if place and is_declined != (run is None):
             with solving():
                 raise InvalidAnswer("declined some runs of this task, and not others")

@@ -38,13 +38,16 @@ class Run(NamedTuple):
         return float(np.mean(self.errors[-1] <= TARGETS))
 
     def area(self, dimension: int, budget: int) -> float:
-        """The mean share of targets reached over log(evaluations), from `dimension` to the budget."""
-        if budget <= dimension:
-            return self.targets_reached
+        """The mean share of targets over log(evaluations), from `dimension` to the budget."""
+        return float(self.hits(dimension, budget)[1].sum() / len(TARGETS))
+
+    def hits(self, dimension: int, budget: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """For each target that was reached: at which evaluation, and its part of the area."""
         firsts = np.searchsorted(-self.errors, -TARGETS)
         hits = self.evaluations[firsts[firsts < len(self.errors)]]
-        shares = np.log(budget / hits) / math.log(budget / dimension)
-        return float(shares.clip(max=1).sum() / len(TARGETS))
+        if budget <= dimension:
+            return hits, np.ones(len(hits))
+        return hits, (np.log(budget / hits) / math.log(budget / dimension)).clip(max=1)
 
     def errors_after(self, evaluations: NDArray[np.int64]) -> NDArray[np.float64]:
         latest = np.searchsorted(self.evaluations, evaluations, side="right") - 1

@@ -11,11 +11,11 @@ from rlyard.families.bbo.neural.controls import Controls
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.observer import Observer
 from rlyard.families.bbo.neural.settings import SteeringSettings
+from rlyard.families.bbo.problems.catalogue import TRAINED_ON
 from rlyard.families.bbo.search.backbone import Backbone
 from rlyard.families.bbo.search.episodes import EpisodeBatch
 from rlyard.learn.networks import load_into, seeded
 
-TRAINED_ON = "trained_bbob_functions"  # kept with the weights, so that "unseen" can be checked
 # Each part, and the name by which a study's Settings may supply it instead.
 RELEASED_NAMES = {
     **{name: name for name in ("controls", "noise_scales", "new_backbone", "new_observer")},

@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from rlyard.contract import InputError, Scoring, Weights
-from rlyard.families.bbo.neural.design import TRAINED_ON, Design
+from rlyard.contract import Scoring, Weights
+from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problems.catalogue import Function, load_functions
+from rlyard.families.bbo.problems.catalogue import load_functions, require_unseen
 from rlyard.families.bbo.running import BatchedSolver, Start
 from rlyard.families.bbo.search.backbone import Action
 from rlyard.families.bbo.search.episodes import EpisodeBatch
@@ -26,19 +26,10 @@ def steered_solver(design: Design, weights: Weights | None, job: Scoring) -> Sol
     if weights is None:
         return _SteeredSolver(design, design.untrained(job.seed), job.device, watched=None)
     functions = load_functions(job.data["generated"])
-    _require_unseen(functions, weights, job.name)
+    require_unseen(functions, weights, job.name)
     tasks = [function.task for function in functions]
     watched = next((task for task in tasks if task in design.settings.trains_on), tasks[0])
     return _SteeredSolver(design, design.trained(weights, job.name), job.device, watched)
-
-
-def _require_unseen(functions: list[Function], weights: Weights, name: str) -> None:
-    for function in functions:
-        if function.held_out and function.number in weights.get(TRAINED_ON, ()):
-            raise InputError(
-                f"params.yaml: bbo.data.test.held_out: {name} was trained on f{function.number},"
-                " so that is not unseen; hold out the same functions under bbo.data.train"
-            )
 
 
 class _SteeredSolver(BatchedSolver):

@@ -14,7 +14,7 @@ from rlyard.families.bbo.portfolio.parts import bfgs, cma, shade, sweep, trust
 from rlyard.families.bbo.portfolio.parts.quadratic import Quadratic
 from rlyard.families.bbo.portfolio.portfolio import Part, Portfolio
 from rlyard.families.bbo.portfolio.search import Controller, next_slice
-from rlyard.families.bbo.portfolio.state import MOST_POINTS, Array, kernel
+from rlyard.families.bbo.portfolio.state import Array, kernel
 from rlyard.families.bbo.targets import FINAL_TARGET, Run
 
 OUT_OF_BOUNDS = -1
@@ -23,7 +23,8 @@ OUT_OF_BOUNDS = -1
 def drive(land: Landscape, budget: int, controller: Controller, rng: np.random.Generator) -> Run:
     """Until the budget is spent or the final target reached."""
     portfolio, used = Portfolio(land.dimension, budget, rng), 0
-    errors, costs, work = np.empty(budget), np.empty(MOST_POINTS), np.empty((2, land.dimension))
+    errors, work = np.empty(budget), np.empty((2, land.dimension))
+    costs = np.empty_like(portfolio.board.costs)
     while True:
         states = (portfolio.trust, portfolio.model, portfolio.bfgs, portfolio.sweep, portfolio.cma)
         records = [state.record for state in (portfolio.board, *states, portfolio.shade)]
@@ -59,7 +60,6 @@ def _run_slice(
                 if not abs(board.points[k, i]) <= 1:
                     return OUT_OF_BOUNDS, True
             costs[k] = errors[used + k] + land.optimum
-            errors[used + k] = costs[k] - land.optimum  # rounded, as for any other method
             is_solved |= errors[used + k] <= FINAL_TARGET
         used += count
         if is_solved or used == len(errors):

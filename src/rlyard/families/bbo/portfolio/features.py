@@ -49,7 +49,10 @@ def _progress(portfolio: Portfolio) -> list[float]:
         3 * (used - portfolio.board.found_at) / budget,
         3 * (used - portfolio.jumped_at) / budget,
         min(portfolio.rediscoveries, 3) / 2,
-        *(portfolio.exhausted.get(a) == cost for a in (Action.MODEL, Action.BFGS, Action.CMA_HANDED)),
+        *(
+            portfolio.exhausted.get(a) == cost
+            for a in (Action.MODEL, Action.BFGS, Action.CMA_HANDED)
+        ),
     ]
 
 
@@ -61,7 +64,12 @@ def _accounts(portfolio: Portfolio) -> list[float]:
         if account.spent:
             behind = _decades((account.result - cost) / scale, 6)
             gain = 1 + _decades(account.gain / scale, 8)
-            values += (math.log2(1 + account.runs) / 2, 2 * account.spent / portfolio.budget, behind, gain)
+            values += (
+                math.log2(1 + account.runs) / 2,
+                2 * account.spent / portfolio.budget,
+                behind,
+                gain,
+            )
         else:
             values += (0.0, 0.0, 0.0, 0.0)
     return values

@@ -61,7 +61,9 @@ def vertex(left: float, middle: float, right: float, rise_left: float, rise_righ
     """The lowest point of the parabola through a bracket whose ends lie so far above its middle.
     Where that is no use, a golden section."""
     below, above = middle - left, right - middle
-    shift = (above**2 * rise_left - below**2 * rise_right) / (above * rise_left + below * rise_right)
+    shift = (above**2 * rise_left - below**2 * rise_right) / (
+        above * rise_left + below * rise_right
+    )
     if -below < shift / 2 < above and abs(shift) > 1e-9 * (right - left):
         return middle + shift / 2
     return middle + 0.38 * (above if above > below else -below)

@@ -15,7 +15,8 @@ from rlyard.families.bbo.portfolio.parts.quadratic import MODEL_VARIABLES, Quadr
 from rlyard.families.bbo.portfolio.state import MOST_VARIABLES, Array
 
 FIRST_POINTS = 4  # the centre of the box, and random ones
-FIRST_RADIUS = 0.3
+FIRST_RADIUS = 0.33
+MODEL_EVALUATIONS = 1500  # in a run, since each takes as long as 100 of another part
 # By action: the population, in usual ones, and the first step size.
 CMA_STARTS = {
     Action.CMA_NEAR: (1.5, 0.02),
@@ -36,6 +37,10 @@ class Part(IntEnum):
     SHADE = 5
 
 
+def part_of(action: Action) -> Part:
+    return Part[action.name.partition("_")[0].replace("MODEL", "TRUST")]
+
+
 @dataclass
 class Account:
     spent: int = 0
@@ -45,7 +50,7 @@ class Account:
 
 
 class Portfolio:
-    """A slice is `begin`, then `advance` for as long as it leaves points on the board, then `end`."""
+    """A slice is `begin`, then `advance` while it leaves points on the board, then `end`."""
 
     def __init__(
         self,
@@ -56,12 +61,15 @@ class Portfolio:
         resolution: Array | None = None,
     ) -> None:
         if not 1 <= dimension <= MOST_VARIABLES:
-            raise ValueError(f"the portfolio takes 1 to {MOST_VARIABLES} variables, not {dimension}")
+            raise ValueError(
+                f"the portfolio takes 1 to {MOST_VARIABLES} variables, not {dimension}"
+            )
         self.dimension, self.budget, self.rng = dimension, budget, rng
-        self.board = board = Board()
-        self.trust, self.model, self.bfgs = trust.Trust(), Quadratic(), bfgs.Bfgs()
-        self.sweep, self.cma, self.shade = sweep.Sweep(), cma.Cma(), shade.Shade()
-        self.idle_shade = shade.Shade()  # the one that did not run last
+        self.board = board = Board(dimension)
+        self.trust, self.model = trust.Trust(dimension), Quadratic(dimension)
+        self.bfgs, self.sweep = bfgs.Bfgs(dimension), sweep.Sweep(dimension)
+        self.cma, self.shade = cma.Cma(dimension), shade.Shade(dimension)
+        self.idle_shade = shade.Shade(dimension)  # the one that did not run last
         self.shade_action = Action.SHADE
 
         board.dimension, board.budget, board.best_cost = dimension, budget, WORST
@@ -71,7 +79,9 @@ class Portfolio:
         if start is not None and abs(start[1]) < WORST:
             board.best[:dimension], board.best_cost = np.clip(start[0], -1, 1), start[1]
         board.count = FIRST_POINTS
-        board.points[1:FIRST_POINTS, :dimension] = rng.uniform(-0.8, 0.8, (FIRST_POINTS - 1, dimension))
+        board.points[1:FIRST_POINTS, :dimension] = rng.uniform(
+            -0.8, 0.8, (FIRST_POINTS - 1, dimension)
+        )
         self.is_smooth = bool((board.resolution[:dimension] <= COARSE).any())
 
         self.part = Part.NONE
@@ -101,7 +111,8 @@ class Portfolio:
             mask[Action.CMA_HANDED] = False
         if not self.is_smooth:
             mask[: Action.SWEEP] = False
-        if self.dimension > MODEL_VARIABLES:
+        modelled = self.accounts[Action.MODEL].spent + self.accounts[Action.MODEL_ANEW].spent
+        if self.dimension > MODEL_VARIABLES or modelled >= MODEL_EVALUATIONS:
             mask[: Action.BFGS] = False
         mask[Action.CMA_ON] = is_running = self.cma.status == cma.RUNNING
         is_large = self.cma.population > cma.usual_population(self.dimension)
@@ -154,7 +165,10 @@ class Portfolio:
         board = self.board
         if self.action not in RESTARTS or board.best_cost < self.cost_before - 1e-7 * self.scale:
             return False
-        if board.used - self.slice_start >= self.budget // 20:
+        room = self.budget // 20
+        if self.action == Action.MODEL_ANEW:
+            room = min(room, MODEL_EVALUATIONS // 3)
+        if board.used - self.slice_start >= room:
             return False
         board.slice_end = board.used + 50 * self.dimension
         self._restart()

@@ -9,7 +9,7 @@ from rlyard.families.bbo.portfolio.actions import Action
 from rlyard.families.bbo.portfolio.board import take_costs
 from rlyard.families.bbo.portfolio.policy import Policy
 from rlyard.families.bbo.portfolio.portfolio import Portfolio
-from rlyard.families.bbo.portfolio.schedules import Rules
+from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings
 from rlyard.families.bbo.portfolio.state import Array
 
 Controller = Callable[[Portfolio], Action]
@@ -61,4 +61,5 @@ def start_portfolio(
     has the width of one integer step for each variable, or 0. The caller does the rounding.
     """
     portfolio = Portfolio(dimension, budget, rng, start, resolution)
-    return PortfolioSearch(portfolio, Rules() if weights is None else Policy(weights))
+    controller = Rules(RulesSettings()) if weights is None else Policy(weights)
+    return PortfolioSearch(portfolio, controller)

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from rlyard.contract import InputError
+from rlyard.contract import InputError, Weights
 from rlyard.families.bbo.settings import UNSEEN, OwnFunction
 
 FILE = "problems.json"
+TRAINED_ON = "trained_bbob_functions"  # kept with the weights, so that "unseen" can be checked
 
 
 class _Record(BaseModel):
@@ -84,6 +85,15 @@ def of_tasks(functions: Sequence[Function], tasks: Sequence[str], source: str) -
             f"{source}: bbo.data.train has no task {unknown[0]}; it has {', '.join(known)}"
         )
     return [function for function in functions if function.task in tasks]
+
+
+def require_unseen(functions: list[Function], weights: Weights, name: str) -> None:
+    for function in functions:
+        if function.held_out and function.number in weights.get(TRAINED_ON, ()):
+            raise InputError(
+                f"params.yaml: bbo.data.test.held_out: {name} was trained on f{function.number},"
+                " so that is not unseen; hold out the same functions under bbo.data.train"
+            )
 
 
 def validation_cases(functions: Sequence[Function]) -> list[Case]:

@@ -16,12 +16,13 @@ from torch import Tensor
 
 from rlyard.contract import InputError, Training, Weights
 from rlyard.families.bbo.neural.agent import Agent
-from rlyard.families.bbo.neural.design import TRAINED_ON, Design
+from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.settings import Reward, SteeringSettings
 from rlyard.families.bbo.neural.steering import Steered
 from rlyard.families.bbo.problems.batch import Batch, batches
 from rlyard.families.bbo.problems.catalogue import (
+    TRAINED_ON,
     Case,
     Function,
     load_functions,

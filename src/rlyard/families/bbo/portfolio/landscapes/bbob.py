@@ -148,7 +148,11 @@ def _term(f: int, z: Array, i: int, weight: float) -> float:
         cos, sin = math.cos(angle), math.sin(angle)
         for _ in range(12):  # each round triples the angle
             total += amplitude * (cos + 1)
-            amplitude, cos, sin = amplitude / 2, cos * (cos**2 - 3 * sin**2), sin * (3 * cos**2 - sin**2)
+            amplitude, cos, sin = (
+                amplitude / 2,
+                cos * (cos**2 - 3 * sin**2),
+                sin * (3 * cos**2 - sin**2),
+            )
         return total
     if f == 20:
         value = 2 * value - SCHWEFEL_BEST + (0.25 * (2 * before - SCHWEFEL_BEST) if i else 0.0)

@@ -59,11 +59,11 @@ def _base(base: int, scale: float, z: Array, start: int, n: int) -> float:
     total, squares, plain, product = 0.0, 0.0, 0.0, 1.0
     for i in range(n):
         value, after = scale * z[start + i], scale * z[start + (i + 1) % n]
-        if base == BENT_CIGAR or base == DISCUS:
+        if base <= DISCUS:
             total += value**2 * (1e6 if (i == 0) == (base == DISCUS) else 1.0)
         elif base == ELLIPSOID:
             total += value**2 * 1e6 ** (i / max(n - 1, 1))
-        elif base == RASTRIGIN or base == BI_RASTRIGIN or base == ACKLEY:
+        elif base in (RASTRIGIN, BI_RASTRIGIN, ACKLEY):
             value *= 2 if base == BI_RASTRIGIN else 1
             total += 1 - math.cos(2 * math.pi * value)
         elif base == SCHWEFEL:
@@ -74,9 +74,13 @@ def _base(base: int, scale: float, z: Array, start: int, n: int) -> float:
             total += 418.9828872724338 - wave + beyond**2 / (1e4 * n)
         elif base == GRIEWANK:
             product *= math.cos(value / math.sqrt(i + 1))
-        elif base == ROSENBROCK or base == GRIEWANK_ROSENBROCK:
+        elif base in (ROSENBROCK, GRIEWANK_ROSENBROCK):
             valley = 100 * ((value + 1) ** 2 - after - 1) ** 2 + value**2
-            total += valley * (i < n - 1) if base == ROSENBROCK else valley**2 / 4000 - math.cos(valley) + 1
+            total += (
+                valley * (i < n - 1)
+                if base == ROSENBROCK
+                else valley**2 / 4000 - math.cos(valley) + 1
+            )
         elif base == SCHAFFER_F6:
             pair = value**2 + after**2
             total += 0.5 + (math.sin(math.sqrt(pair)) ** 2 - 0.5) / (1 + pair / 1000) ** 2
@@ -94,7 +98,7 @@ def _base(base: int, scale: float, z: Array, start: int, n: int) -> float:
         return 1 + squares / 4000 - product
     if base == ACKLEY:
         return 20 + math.e - 20 * math.exp(-0.2 * math.sqrt(squares / n)) - math.exp(1 - total / n)
-    if base == HAPPY_CAT or base == HGBAT:
+    if base >= HAPPY_CAT:
         groove = math.sqrt(abs(squares - n)) if base == HAPPY_CAT else abs(squares**2 - plain**2)
         return math.sqrt(groove) + (squares / 2 + plain) / n + 0.5
     return total

@@ -7,7 +7,7 @@ import numpy as np
 from rlyard.families.bbo.portfolio.board import WORST, Board, inside, normal
 from rlyard.families.bbo.portfolio.numerics import cholesky, rank
 from rlyard.families.bbo.portfolio.state import (
-    MOST_POINTS,
+    LARGEST_POPULATION,
     Array,
     Matrix,
     Order,
@@ -71,7 +71,7 @@ def begin(cma: Cma, board: Board, mean: Array, sigma: float, size: int, shape: A
 
 
 def resize(cma: Cma, n: int, size: int) -> None:
-    cma.population = size = min(size, MOST_POINTS)
+    cma.population = size = min(size, LARGEST_POPULATION)
     raw = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))
     good, bad = raw[: size // 2], raw[size // 2 :]
     good_sum, bad_sum = float(good.sum()), -float(bad.sum())
@@ -125,7 +125,12 @@ def _sample(cma: Cma, board: Board) -> None:
 
 @inner
 def _adapt(cma: Cma, n: int) -> None:
-    mass, parents, path, steps = cma.selection_mass, cma.population // 2, cma.covariance_path, cma.steps
+    mass, parents, path, steps = (
+        cma.selection_mass,
+        cma.population // 2,
+        cma.covariance_path,
+        cma.steps,
+    )
     sigma_rate, path_rate = (mass + 2) / (n + mass + 3), (4 + mass / n) / (n + 4 + 2 * mass / n)
     cma.generation += 1
 

@@ -14,7 +14,13 @@ from rlyard.families.bbo.portfolio.numerics import cholesky, dot, solve_lower
 from rlyard.families.bbo.portfolio.state import Array, State, inner
 
 MODEL_VARIABLES = 24  # a fit's work grows with the cube of the size
-MODEL_POINTS = 64
+MODEL_POINTS = 80
+# These, and those of trust.py, were tuned on generated functions.
+SLOPE_FREEDOM, CUBIC = 500, 0.015  # how freely a fit changes these terms, beside the Hessian
+NOISE = 2e-6  # lets a fit miss the farthest points a little
+MOST_GROWTH, MOST_SHRINKAGE = 0.22, 0.55  # of the whole Hessian in one fit
+ROUNDING = 0.3  # how far one change of coordinates goes
+
 Short = Annotated[Array, np.float64, MODEL_VARIABLES]
 Square = Annotated[Array, np.float64, MODEL_VARIABLES, MODEL_VARIABLES]
 PerOffset = Annotated[Array, np.float64, MODEL_POINTS]
@@ -23,7 +29,6 @@ PerOffset = Annotated[Array, np.float64, MODEL_POINTS]
 class Quadratic(State):
     """An offset u stands for the point centre + axes @ u."""
 
-    knobs: Short
     dimension: int
     centre: Short
     cost: float
@@ -93,7 +98,6 @@ def recentre(model: Quadratic) -> None:
 def fit(model: Quadratic) -> None:
     n, size, offsets, factor = model.dimension, model.size, model.offsets, model.factor
     weights, bends, unit = model.weights, model.bends, 1 / model.radius**2
-    SLOPE_FREEDOM, CUBIC, NOISE = model.knobs[0], model.knobs[1], model.knobs[2]
     for k in range(size):
         overlap = 0.0
         for other in range(k + 1):
@@ -111,7 +115,7 @@ def fit(model: Quadratic) -> None:
     # First the old Hessian is scaled as a whole, so that one from a steeper place is soon forgotten.
     solve_lower(factor, bends, size)
     growth = dot(bends, weights, size) / (dot(bends, bends, size) + 1e-300)
-    growth = min(model.knobs[3], max(-model.knobs[4], growth))
+    growth = min(MOST_GROWTH, max(-MOST_SHRINKAGE, growth))
     for k in range(size):
         weights[k] -= growth * bends[k]
     for i in range(n):
@@ -131,10 +135,9 @@ def fit(model: Quadratic) -> None:
 
 @inner
 def least_known(model: Quadratic, direction: Array) -> float:
-    """Turns `direction` towards where the last fit left the slope most in doubt, and to length 1.
+    """Turns `direction` to where the last fit left the slope most in doubt, and to length 1.
     Returns that doubt, which is about 1 when points lie all around at the radius."""
     n, size, rows, image = model.dimension, model.size, model.sensitivities, model.weights
-    SLOPE_FREEDOM = model.knobs[0]
     for i in range(n):
         for k in range(size):
             rows[i, k] = SLOPE_FREEDOM * model.offsets[k, i] / model.radius
@@ -165,7 +168,7 @@ def round_off(model: Quadratic) -> None:
         return
     for i in range(n):
         for j in range(i + 1):
-            metric[i, j] = (i == j) + model.knobs[5] * n * dot(hessian[i], hessian[j], n) / total
+            metric[i, j] = (i == j) + ROUNDING * n * dot(hessian[i], hessian[j], n) / total
     cholesky(metric, metric, n)
     volume = 1.0
     for i in range(n):

@@ -11,7 +11,7 @@ from rlyard.families.bbo.portfolio.state import Array, Order, PerPoint, Points, 
 
 MEMORY = 6
 ARCHIVE = 1.4  # in populations
-LARGEST_POPULATION = 100  # with its archive, it has to fit in `members`
+MOST_MEMBERS = 100  # with its archive, it has to fit in `members`
 
 
 class Shade(State):
@@ -35,7 +35,7 @@ class Shade(State):
 
 
 def begin(shade: Shade, board: Board, size: int, rate: float, highest_rate: float) -> None:
-    shade.size = shade.first_size = min(size, LARGEST_POPULATION)
+    shade.size = shade.first_size = min(size, MOST_MEMBERS)
     shade.is_running, shade.began_at, shade.highest_rate = True, board.used, highest_rate
     shade.generation = shade.archived = 0
     shade.remembered_scales[:], shade.remembered_rates[:], shade.success = 0.5, rate, 0.0
@@ -72,7 +72,7 @@ def _breed(shade: Shade, board: Board, k: int) -> None:
     plus = minus = k
     while plus == k:
         plus = int(uniform(board) * size)
-    while minus == k or minus == plus:
+    while minus in (k, plus):
         minus = int(uniform(board) * (size + shade.archived))
     minus = shade.order[minus] if minus < size else shade.first_size + minus - size
     own, plus = shade.order[k], shade.order[plus]

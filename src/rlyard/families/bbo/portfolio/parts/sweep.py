@@ -101,7 +101,9 @@ def _find_dips(sweep: Sweep, board: Board) -> None:
     found = 0
     for k in range(size + 1):
         cost = costs[order[k]]
-        is_dip = (k == 0 or cost < costs[order[k - 1]]) and (k == size or cost <= costs[order[k + 1]])
+        is_dip = (k == 0 or cost < costs[order[k - 1]]) and (
+            k == size or cost <= costs[order[k + 1]]
+        )
         sweep.depths[k] = cost if is_dip else 2 * WORST
         found += is_dip
     sweep.dips_per_line += found / board.dimension
@@ -128,11 +130,17 @@ def _ask_vertices(sweep: Sweep, board: Board) -> None:
         else:
             rises = costs[LEFT] - costs[MIDDLE], costs[RIGHT] - costs[MIDDLE]
             place = vertex(places[LEFT], places[MIDDLE], places[RIGHT], rises[0], rises[1])
-        if sweep.round <= rounds and abs(place - places[MIDDLE]) > board.resolution[sweep.variable] / 2:
+        if (
+            sweep.round <= rounds
+            and abs(place - places[MIDDLE]) > board.resolution[sweep.variable] / 2
+        ):
             row = add_point(board, board.best)
             board.points[row, sweep.variable] = inside(place)
             for side in range(3):
-                sweep.brackets[row, side], sweep.bracket_costs[row, side] = places[side], costs[side]
+                sweep.brackets[row, side], sweep.bracket_costs[row, side] = (
+                    places[side],
+                    costs[side],
+                )
     sweep.dips = board.count
 
 

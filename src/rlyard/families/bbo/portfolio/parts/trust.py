@@ -23,7 +23,13 @@ from rlyard.families.bbo.portfolio.state import Array, State, inner, kernel
 
 # What the points on the board are for.
 START, STAR, DESCEND, EXPLORE = range(4)
-KNOBS = np.array([100, 1e-4, 1e-4, 0.5, 0.5, 0.3, 10, 0.5, 0.8, 2, 0.5, 0.5, 4, 0.4, 0.1, 0.7, 0.3])
+POOR, GOOD = 0.09, 0.55  # shares of its promise that a step keeps
+# After a step the radius is a multiple of the step's length, but at least a share of what it was.
+AFTER_GOOD, AFTER_POOR = 2.1, 0.95
+KEPT, KEPT_AFTER_POOR = 0.95, 0.3
+MOST_DOUBT = 0.65  # with less, a failure is blamed on the radius, which...
+RETREAT = 0.78  # ...shrinks to this share
+EXPLORING = 0.75  # the length of a step that only learns, in radii
 
 
 class Trust(State):
@@ -50,9 +56,8 @@ def begin(
 ) -> None:
     """With no cost, the point is evaluated first."""
     model.dimension = n = board.dimension
-    model.knobs[: len(KNOBS)] = KNOBS
     model.centre[:n], model.radius, model.size = point, radius, 0
-    model.capacity = max(2 * n, min(n * (n + 3) // 2 + 1, int(KNOBS[12] * n), MODEL_POINTS))
+    model.capacity = min(n * (n + 3) // 2 + 1, MODEL_POINTS)
     model.axes[:n, :n] = np.diag(board.resolution[:n] <= COARSE)
     model.gradient[:n] = model.hessian[:n, :n] = 0
     trust.phase, model.cost = (START, 0.0) if cost is None else (STAR, cost)
@@ -105,14 +110,14 @@ def _learn(trust: Trust, model: Quadratic, board: Board, told: int) -> None:
     recentre(model)
     fall, length = before - model.cost, math.sqrt(dot(trust.step, trust.step, n))
 
-    trust.has_failed = trust.phase == DESCEND and not fall > model.knobs[14] * trust.promise
+    trust.has_failed = trust.phase == DESCEND and not fall > POOR * trust.promise
     if trust.phase == DESCEND:
         trust.agreement += 0.1 * ((not trust.has_failed) - trust.agreement)
         if trust.has_failed:
-            model.radius = max(model.knobs[16] * model.radius, model.knobs[8] * length)
+            model.radius = max(KEPT_AFTER_POOR * model.radius, AFTER_POOR * length)
         else:
-            growth = model.knobs[9] if fall > model.knobs[15] * trust.promise else 1.0
-            model.radius = max(model.knobs[10] * model.radius, growth * length)
+            growth = AFTER_GOOD if fall > GOOD * trust.promise else 1.0
+            model.radius = max(KEPT * model.radius, growth * length)
     elif trust.phase == STAR:
         trust.phase = EXPLORE
     elif board.costs[0] >= FAILED:
@@ -130,7 +135,7 @@ def _learn(trust: Trust, model: Quadratic, board: Board, told: int) -> None:
     fit(model)
 
     behind = model.cost - trust.rival
-    least_fall = max(1e-3 * behind, 1e-15 * abs(model.cost))
+    least_fall = max(1.5e-3 * behind, 1e-15 * abs(model.cost))
     is_stuck = trust.steps > 2 * n + 4 and trust.recent_fall <= least_fall
     is_sound = widest < 1e7 and abs(dot(model.gradient, model.gradient, n)) < np.inf
     trust.is_running = trust.reach > 1e-11 and is_sound and not is_stuck
@@ -147,13 +152,13 @@ def _ask_step(trust: Trust, model: Quadratic, board: Board) -> None:
     if trust.has_failed or is_futile:
         for i in range(n):
             trust.direction[i] = normal(board) if board.resolution[i] <= COARSE else 0.0
-        if least_known(model, trust.direction) > model.knobs[6] or is_futile:
+        if least_known(model, trust.direction) > MOST_DOUBT or is_futile:
             trust.phase = EXPLORE
             _explore(trust, model)
             if is_futile:
                 model.radius *= 0.3
         else:
-            model.radius *= model.knobs[7]
+            model.radius *= RETREAT
             _descend(trust, model)
             trust.promise = -dot(model.gradient, step, n) - bend(model, step)
     for i in range(n):
@@ -165,7 +170,7 @@ def _ask_step(trust: Trust, model: Quadratic, board: Board) -> None:
 def _explore(trust: Trust, model: Quadratic) -> None:
     """Along `direction` or against it: downhill, unless a bound is in the way."""
     n, direction = model.dimension, trust.direction
-    wanted = math.copysign(model.knobs[11] * model.radius, -dot(model.gradient, direction, n))
+    wanted = math.copysign(EXPLORING * model.radius, -dot(model.gradient, direction, n))
     for i in range(n):
         trust.step[i] = 0.0
     ahead, behind = 1.0, 1.0

@@ -1,0 +1,203 @@
+"""What learning adds to the portfolio: python benchmarks/portfolio.py
+
+It trains three seeds of the `long` preset's two portfolio agents in .work/portfolio, tunes the
+fixed schedule and the hand rules for each size on validation, compares them all on test
+instances, and writes benchmarks/results/portfolio/. That takes about 25 CPU minutes. If it is
+stopped, training resumes.
+"""
+
+import json
+import subprocess
+import sys
+import warnings
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
+from portfolio_runs import applied, dual_annealing, former_default, scores, smooth, steered, suite
+from ruamel.yaml import YAML
+from threadpoolctl import threadpool_limits
+
+import rlyard
+from rlyard.families.bbo.agents import portfolio
+from rlyard.families.bbo.portfolio.policy import Policy
+from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings, Schedule, ScheduleSettings
+from rlyard.families.bbo.settings import ALL_FUNCTIONS, DataSettings
+from rlyard.learn.weights import load_weights
+from rlyard.study.init import init_study
+from rlyard.study.stage.layout import PARAMS, WEIGHTS, Layout
+
+HERE = Path(__file__).resolve().parent
+STUDY, RESULTS = HERE.parent / ".work/portfolio", HERE / "results/portfolio"
+SEEDS, AGENTS = [0, 1, 2], ["portfolio", "portfolio_blind"]
+HAND_MADE = {
+    "portfolio_schedule": (Schedule, ScheduleSettings),
+    "portfolio_rules": (Rules, RulesSettings),
+}
+# What tuning tries, one setting at a time, from the best cell of the study's grid.
+VALUES = {
+    "opening": ["model", "bfgs", "both"],
+    "patience": [2, 4, 12],
+    "main": ["cma_3", "cma_8", "cma_20", "cma_around", "shade", "none"],
+    "cycle": ["near", "bfgs", "model", "mixed"],
+    "sweeps": [0, 1, 4],
+    "handover": [True, False],
+    "restarts": [0, 1, 3],
+    "few_dips": [1.8, 2.5, 3.5],
+    "most_sweeps": [4, 13],
+    "polish": [0.0, 0.07, 0.15, 0.3],
+}
+# By name: the dimension, the budget, validation instances of each function, and passes.
+SIZES = {
+    "10-D, 20,000": (10, 20_000, 6, 1),
+    "20-D, 40,000": (20, 40_000, 2, 1),
+    "10-D, 1,000": (10, 1000, 4, 2),
+    "4-D, 300": (4, 300, 10, 2),
+}
+
+
+def train():
+    if not STUDY.exists():
+        init_study(STUDY, "long", ["bbo"])
+    yaml = YAML()
+    params = yaml.load(STUDY / PARAMS)
+    params["bbo"]["seeds"] = SEEDS
+    yaml.dump(params, STUDY / PARAMS)
+    files = [str(trained(agent, seed).relative_to(STUDY)) for agent in AGENTS for seed in SEEDS]
+    subprocess.run([sys.executable, "-m", "snakemake", "-c1", *files], cwd=STUDY, check=True)
+    return YAML(typ="safe").load(STUDY / PARAMS)["bbo"]
+
+
+def trained(agent, seed):
+    return STUDY / Layout("bbo").training(agent, seed) / WEIGHTS
+
+
+def tune(name, start, cases, passes):
+    """By the agent's own reward. Returns the best settings, and the scores of all it tried."""
+    controller, model = HAND_MADE[name]
+    tried = {}
+
+    def score(settings):
+        if settings not in tried:
+            method = steered(partial(controller, settings))
+            tried[settings] = fmean(sum(scores(method, case, 0).values()) for case in cases)
+        return tried[settings]
+
+    best = model(**{key: value for key, value in start.items() if key != "kind"})
+    for key in [key for key in VALUES if key in model.model_fields] * passes:
+        best = max([best, *(best.model_copy(update={key: v}) for v in VALUES[key])], key=score)
+    return best, tried
+
+
+def tune_all(params):
+    """On further instances of the functions that the agent trains on."""
+    data = DataSettings(**params["data"]["train"])
+    seen = [number for number in data.bbob_functions if number not in data.held_out]
+    chosen, rows = {}, []
+    for size, (dimension, budget, count, passes) in SIZES.items():
+        cases = suite("bbob", seen, dimension, budget, range(1001, 1001 + count))
+        for name in HAND_MADE:
+            print(f"tuning {name} at {size}", flush=True)
+            first = chosen.get((next(iter(SIZES)), name))
+            start = first.model_dump() if first else params["baselines"][name]
+            chosen[size, name], tried = tune(name, start, cases, passes)
+            rows += [
+                {"size": size, "method": name, "chosen": settings == chosen[size, name]}
+                | {"share_plus_area": score, **settings.model_dump()}
+                for settings, score in tried.items()
+            ]
+    pd.DataFrame(rows).to_csv(RESULTS / "tuning.csv", index=False, float_format="%.4g")
+    return chosen
+
+
+@cache
+def policy(agent, seed, is_trained=True):
+    weights, description = load_weights(trained(agent, seed), "bbo")
+    settings = portfolio.Settings(**description["settings"])
+    blank = portfolio.packed(portfolio.new_actor(settings, seed), settings)
+    chooser = Policy(weights if is_trained else blank)
+    return steered(lambda: chooser)
+
+
+def contests(chosen):
+    """By task: its problems, and each method's name, seed and search."""
+
+    def learned(*agents):
+        return [(agent, seed, policy(agent, seed)) for agent in agents for seed in SEEDS]
+
+    def everyone(size):
+        untrained = [("portfolio/untrained", s, policy("portfolio", s, False)) for s in SEEDS]
+        by_hand = [(n, 0, steered(partial(c, chosen[size, n]))) for n, (c, _) in HAND_MADE.items()]
+        return learned(*AGENTS) + untrained + by_hand
+
+    def bbob(size, count):
+        return suite("bbob", ALL_FUNCTIONS, *SIZES[size][:2], range(1, count + 1)), everyone(size)
+
+    former = [("cma_then_shade", 0, former_default)]
+    return {
+        "BBOB 10-D, 20,000": bbob("10-D, 20,000", 15),
+        "BBOB 20-D, 40,000": bbob("20-D, 40,000", 5),
+        "BBOB 10-D, 1,000": bbob("10-D, 1,000", 8),
+        "CEC 2021": (
+            suite("cec", range(1, 11), 10, 20_000, range(1, 5)),
+            everyone("10-D, 20,000") + former,
+        ),
+        "Applied": (applied(3), learned("portfolio") + former),
+        "Smooth": (smooth(15), [*everyone("4-D, 300"), ("dual_annealing", 0, dual_annealing)]),
+    }
+
+
+def score_all(chosen):
+    rows = []
+    for task, (problems, methods) in contests(chosen).items():
+        print(f"scoring {task}", flush=True)
+        rows += [
+            {"task": task, "instance": problem.name, "method": name, "seed": seed}
+            | scores(method, problem, seed)
+            for name, seed, method in methods
+            for problem in problems
+        ]
+    pd.DataFrame(rows).to_csv(
+        RESULTS / "runs.csv.gz",
+        index=False,
+        float_format="%.4g",
+        compression={"method": "gzip", "mtime": 0},
+    )
+
+
+def report(params):
+    runs = pd.read_csv(RESULTS / "runs.csv.gz")
+    held_out = "|".join(map(str, DataSettings(**params["data"]["train"]).held_out))
+    unseen = runs[(runs.task == "BBOB 10-D, 20,000") & runs.instance.str.match(f"f({held_out})_")]
+    runs = pd.concat([runs, unseen.assign(task="BBOB 10-D, 20,000, held out")])
+    table = runs.melt(["task", "instance", "method", "seed"], var_name="metric")
+    fixed = [*HAND_MADE, "cma_then_shade", "dual_annealing"]
+    compared = pd.concat(
+        rlyard.compare(table, agent, ["portfolio/untrained", *fixed], better="higher", fixed=fixed)
+        for agent in AGENTS
+    )
+    write = partial(pd.DataFrame.to_csv, float_format="%.4g")
+    write(compared, RESULTS / "comparisons.csv", index=False)
+    by_seed = runs.groupby(["task", "method", "seed"], sort=False)[["share", "area"]].mean()
+    write(by_seed, RESULTS / "means.csv")
+    functions = runs.assign(function=runs.instance.str.rpartition("_")[0])
+    shares = functions.pivot_table("share", ["task", "function"], "method", sort=False)
+    write(shares, RESULTS / "functions.csv")
+    timings = {
+        f"{agent} {seed}": json.loads(trained(agent, seed).with_name("timings.json").read_text())
+        for agent in AGENTS
+        for seed in SEEDS
+    }
+    seconds = {name: timing["cpu_seconds"] for name, timing in timings.items()}
+    (RESULTS / "training_cpu_seconds.json").write_text(json.dumps(seconds, indent=1) + "\n")
+    print(by_seed.groupby(["task", "method"], sort=False).mean().round(3).to_string())
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    long_params = train()
+    score_all(tune_all(long_params))
+    report(long_params)

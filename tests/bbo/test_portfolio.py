@@ -1,0 +1,236 @@
+"""The portfolio's parts through ask and tell, and its compiled functions against their truths."""
+
+import pickle
+import subprocess
+import sys
+from contextlib import nullcontext
+
+import ioh
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import rosen
+
+from rlyard.contract import InputError
+from rlyard.families.bbo.checker import Checker
+from rlyard.families.bbo.portfolio.actions import STARTS, Action
+from rlyard.families.bbo.portfolio.features import FEATURES, observe
+from rlyard.families.bbo.portfolio.landscapes.errors import fill_errors
+from rlyard.families.bbo.portfolio.landscapes.generated import SHIFT, generated_landscape
+from rlyard.families.bbo.portfolio.portfolio import Portfolio
+from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings, random_schedule
+from rlyard.families.bbo.portfolio.search import PortfolioSearch, start_portfolio
+from rlyard.families.bbo.portfolio.solver import PortfolioSolver, landscape
+from rlyard.families.bbo.problems.catalogue import Case, Function
+from rlyard.families.bbo.solving.methods import shipped_weights
+from rlyard.families.bbo.targets import Run
+from rlyard.learn.weights import load_weights
+
+AWKWARD = {
+    "flat": lambda x, rng: np.zeros(len(x)),
+    "always NaN": lambda x, rng: np.full(len(x), np.nan),
+    "NaN in half": lambda x, rng: np.where(x[:, 0] > -0.1, np.nan, (x**2).sum(1)),
+    "now and then infinite": lambda x, rng: np.where(rng.random(len(x)) < 0.2, np.inf, x.sum(1)),
+    "huge": lambda x, rng: 1e299 * np.sin(9 * x).mean(1),
+    "large": lambda x, rng: 1e200 * ((x - 0.3) ** 2).sum(1),
+    "tiny": lambda x, rng: 1e-310 * ((x - 0.3) ** 2).sum(1),
+    "any size": lambda x, rng: rng.normal(size=len(x)) * 10 ** rng.uniform(-300, 300, len(x)),
+    "noise": lambda x, rng: rng.random(len(x)),
+    "steps": lambda x, rng: np.floor(3 * x).sum(1),
+    "a corner": lambda x, rng: -np.exp(40 * x).sum(1),
+}
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return load_weights(shipped_weights("portfolio"), "bbo")[0]
+
+
+def at_random(portfolio):
+    features = observe(portfolio)
+    assert features.shape == (FEATURES,) and np.isfinite(features).all()
+    return Action(portfolio.rng.choice(np.flatnonzero(portfolio.allowed())))
+
+
+def only(action):
+    """The action, and whatever goes on with its run."""
+
+    def choose(portfolio):
+        allowed = portfolio.allowed()
+        return next(a for a in (Action.CMA_ON, action, Action.SWEEP) if allowed[a])
+
+    return choose
+
+
+def spend(search, costs_of):
+    """All the points that it asks for, and their costs."""
+    points, costs = [], []
+    while search.left:
+        points.append(search.ask())
+        assert len(points[-1])
+        costs.append(costs_of(points[-1]))
+        search.tell(costs[-1])
+    return np.concatenate(points), np.concatenate(costs)
+
+
+def searching(dimension, budget, controller, seed=0, **options):
+    portfolio = Portfolio(dimension, budget, np.random.default_rng(seed), **options)
+    return PortfolioSearch(portfolio, controller)
+
+
+def errors_of(land, points):
+    errors = np.empty(len(points))
+    fill_errors(land, points, errors, np.empty((2, land.dimension)))
+    return errors
+
+
+def ellipsoid(dimension, condition):
+    rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(dimension, dimension)))[0]
+    return lambda x: ((x - 0.3) @ rotation) ** 2 @ np.geomspace(1, condition, dimension)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    name=st.sampled_from(list(AWKWARD)),
+    dimension=st.sampled_from([1, 2, 3, 7, 25]),
+    budget=st.sampled_from([1, 2, 4, 5, 9, 60, 700, 2000]),
+    integers=st.sampled_from([0, 0, 0.5, 1]),
+    start_cost=st.sampled_from([None, None, 0.0, np.nan]),
+    is_scheduled=st.booleans(),
+    seed=st.integers(0, 1000),
+)
+def test_any_choices_spend_the_budget_exactly_and_inside_the_box(
+    name, dimension, budget, integers, start_cost, is_scheduled, seed
+):
+    rng = np.random.default_rng(seed)
+    resolution = (rng.random(dimension) < integers) * rng.choice([1e-4, 0.1, 1], dimension)
+    start = None if start_cost is None else (np.ones(dimension), start_cost)
+    controller = random_schedule(rng) if is_scheduled else at_random
+    search = searching(dimension, budget, controller, seed, start=start, resolution=resolution)
+    points, _ = spend(search, lambda x: AWKWARD[name](x, rng))
+    assert points.shape == (budget, dimension)
+    assert (np.abs(points) <= 1).all()
+
+
+@pytest.mark.parametrize(
+    ("action", "condition", "budget"),
+    [
+        (Action.MODEL, 1e6, 120),
+        (Action.BFGS, 1e6, 400),
+        (Action.CMA_1, 1e6, 2200),
+        (Action.SHADE, 1e2, 6000),
+        (Action.SWEEP, 1, 250),
+    ],
+)
+def test_each_part_alone_solves_a_rotated_ellipsoid_at_its_known_pace(action, condition, budget):
+    _, costs = spend(searching(5, budget, only(action)), ellipsoid(5, condition))
+    assert costs.min() < 1e-8
+
+
+@pytest.mark.parametrize("action", [a for a in STARTS if a != Action.CMA_HANDED])
+def test_each_start_finds_a_least_value_on_the_bounds(action):
+    _, costs = spend(searching(3, 3000, only(action)), lambda x: ((x - [2, -3, 0.5]) ** 2).sum(1))
+    assert costs.min() == pytest.approx(5, abs=1e-2)
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 30, pytest.param(300, marks=pytest.mark.slow)])
+def test_the_shipped_agent_solves_a_bowl_of_which_a_part_fails(shipped, dimension):
+    def costs_of(x):
+        return np.where(x[:, 0] > -0.1, np.nan, ((x + 0.4) ** 2).sum(1))
+
+    search = start_portfolio(dimension, 100 * dimension, np.random.default_rng(0), shipped)
+    assert np.nanmin(spend(search, costs_of)[1]) < 1e-8
+
+
+def test_scaling_the_costs_changes_no_point(shipped):
+    def asked(factor):
+        search = start_portfolio(3, 600, np.random.default_rng(0), shipped)
+        return spend(search, lambda x: factor * (1 + np.cos(9 * x + 1).sum(1) ** 2 + x[:, 0]))[0]
+
+    np.testing.assert_array_equal(asked(1), asked(2.0**40))
+
+
+def test_a_pickled_search_goes_on_alike(shipped):
+    search = start_portfolio(4, 900, np.random.default_rng(0), shipped)
+    while search.left > 800:
+        search.tell(rosen(2 * search.ask().T))
+    copy = pickle.loads(pickle.dumps(search))
+    first, second = (spend(one, lambda x: rosen(2 * x.T))[0] for one in (search, copy))
+    np.testing.assert_array_equal(first, second)
+
+
+def test_misuse_is_refused(shipped):
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match="9 costs were told for 4 points"):
+        start_portfolio(2, 50, rng, None).tell(np.zeros(9))
+    with pytest.raises(ValueError, match="1 to 500 variables, not 501"):
+        start_portfolio(501, 50, rng, None)
+    with pytest.raises(InputError, match=r"actor\.2 differs"):
+        start_portfolio(2, 50, rng, shipped | {"actor.2.weight": np.zeros((3, 3))})
+
+
+def test_using_the_shipped_agent_imports_no_torch():
+    program = """
+import sys, numpy
+from rlyard.families.bbo.portfolio.search import start_portfolio
+from rlyard.learn.weights import load_weights, Path
+weights, _ = load_weights(Path(sys.argv[1]), "bbo")
+search = start_portfolio(2, 9, numpy.random.default_rng(0), weights)
+while search.left:
+    search.tell(search.ask().sum(1))
+assert "torch" not in sys.modules
+"""
+    command = [sys.executable, "-c", program, shipped_weights("portfolio")]
+    subprocess.run(command, check=True)
+
+
+@pytest.mark.parametrize("dimension", [2, 10, 20])
+def test_compiled_bbob_equals_ioh(dimension):
+    rng = np.random.default_rng(dimension)
+    for number in range(1, 25):
+        truth, land = ioh.get_problem(number, 7, dimension), landscape("bbob", number, 7, dimension)
+        spreads = np.repeat([10, 1, 0.01], 5)[:, None]
+        points = (truth.optimum.x + spreads * rng.uniform(-1, 1, (15, dimension))).clip(-5, 5)
+        expected = np.array(truth(points)) - truth.optimum.y
+        assert land.optimum == pytest.approx(truth.optimum.y)
+        assert errors_of(land, points / 5) == pytest.approx(expected, rel=1e-6, abs=1e-9), number
+
+
+def case_of(suite, number, dimension, budget):
+    listed = {"dimension": dimension, "budget": budget, "instances": [3]}
+    return Case(Function(task=suite, suite=suite, number=number, **listed), 3)
+
+
+@pytest.mark.parametrize("dimension", [2, 10])
+def test_compiled_cec_equals_what_other_methods_meet(dimension):
+    points = np.random.default_rng(0).uniform(-1, 1, (20, dimension))
+    for number in range(1, 11):
+        land = landscape("cec", number, 3, dimension)
+        points[:5] = land.vectors[0] / 100 + points[5:10] / 100
+        costs, errors = Checker(case_of("cec", number, dimension, 20)).evaluate(100 * points)
+        assert errors_of(land, points) == pytest.approx(errors, rel=1e-8), number
+        assert land.optimum == pytest.approx(costs[0] - errors[0])
+
+
+def test_a_generated_function_is_0_at_its_optimum_and_nowhere_less():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        land = generated_landscape(rng, dimension := int(rng.integers(2, 12)))
+        points = np.vstack([land.vectors[SHIFT] / 5, rng.uniform(-1, 1, (30, dimension))])
+        errors = errors_of(land, points)
+        assert errors[0] < 1e-9 and errors.min() >= 0 and np.isfinite(errors).all()
+
+
+def test_a_compiled_run_is_the_run_that_ask_and_tell_make():
+    case, land = case_of("bbob", 15, 4, 1500), landscape("bbob", 15, 3, 4)
+    solver = PortfolioSolver(lambda: Rules(RulesSettings()))
+    run = solver.run(case, np.random.default_rng(0), nullcontext)
+    search = searching(4, 1500, Rules(RulesSettings()))
+    _, costs = spend(search, lambda x: errors_of(land, x) + land.optimum)
+    np.testing.assert_allclose(run, Run.from_errors(costs - land.optimum), atol=1e-12)
+
+
+def test_the_area_is_the_mean_share_of_targets_over_log_evaluations():
+    run = Run(np.array([1, 100, 1000]), np.array([500, 0.9, 1e-9]))
+    assert run.area(10, 10_000) == pytest.approx((0 + 11 / 51 + 1) / 3)
