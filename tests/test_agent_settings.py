@@ -51,6 +51,10 @@ TINY = {
         **{"backbone.population": 12, "backbone.groups": {"regroup_every": 2, "global_share": 0.4}},
         **{"ppo.minibatches": 1, "ppo.learning_rate": 0.1, "ppo.clip": 0.02},
     },
+    "portfolio": {
+        **{"lessons": 6, "cloning_steps": 3, "episodes": 6, "sizes": [[2, 60], [3, 90]]},
+        **{"minibatches": 2, "critic_steps": 2, "learning_rate": 0.05, "resized_share": 0.6},
+    },
     "control": {
         **{"tasks": ["cliff"], "overrides": {}, "steps": 200, "plan_every": 50, "sweeps": 2},
         **{"lanes": 4, "episodes": 4, "hidden": [24, 24]},
@@ -123,7 +127,7 @@ def changed(settings, changes):
     for key, value in changes.items():
         inner, (*parents, last) = block, key.split(".")
         for parent in parents:
-            inner = inner[parent]
+            inner = inner.get(parent, {})
         if last in inner:
             inner[last] = value
     return type(settings)(**block)

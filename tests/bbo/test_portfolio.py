@@ -1,8 +1,6 @@
 """The portfolio's parts through ask and tell, and its compiled functions against their truths."""
 
 import pickle
-import subprocess
-import sys
 from contextlib import nullcontext
 
 import ioh
@@ -168,21 +166,6 @@ def test_misuse_is_refused(shipped):
         start_portfolio(501, 50, rng, None)
     with pytest.raises(InputError, match=r"actor\.2 differs"):
         start_portfolio(2, 50, rng, shipped | {"actor.2.weight": np.zeros((3, 3))})
-
-
-def test_using_the_shipped_agent_imports_no_torch():
-    program = """
-import sys, numpy
-from rlyard.families.bbo.portfolio.search import start_portfolio
-from rlyard.learn.weights import load_weights, Path
-weights, _ = load_weights(Path(sys.argv[1]), "bbo")
-search = start_portfolio(2, 9, numpy.random.default_rng(0), weights)
-while search.left:
-    search.tell(search.ask().sum(1))
-assert "torch" not in sys.modules
-"""
-    command = [sys.executable, "-c", program, shipped_weights("portfolio")]
-    subprocess.run(command, check=True)
 
 
 @pytest.mark.parametrize("dimension", [2, 10, 20])

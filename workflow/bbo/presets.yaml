@@ -25,7 +25,10 @@ long:
          [20, 40000], [30, 3000]]
       lessons: 900
       cloning_steps: 900
-      batches: 150
+      batches: 140
+      epochs: 4
+      critic_steps: 40
+      learning_rate: 0.0012
       validations: 5
     rlde_afl:
       batches: 300
@@ -46,7 +49,7 @@ long:
       kind: portfolio
       trains_on: []
       teachers: schedules
-      batches: 70
+      batches: 60
     # One agent for each class, as in GLEET's paper.
     gleet_pso_cec2: &specialist
       kind: gleet

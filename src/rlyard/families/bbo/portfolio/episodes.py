@@ -56,8 +56,8 @@ def listed(case: Case, place: int = 0) -> Exercise:
 
 class Curriculum(NamedTuple):
     functions: Sequence[Function]
-    usual_sizes: Sequence[tuple[int, int]]  # each a dimension and a budget
-    other_sizes: Sequence[tuple[int, int]]
+    usual_sizes: list[tuple[int, int]]  # each a dimension and a budget
+    other_sizes: list[tuple[int, int]]
     resized_share: float
     generated_share: float
 

@@ -39,11 +39,16 @@ def cholesky(matrix: Array, factor: Array, size: int) -> None:
             pivot -= factor[j, k] ** 2
         factor[j, j] = math.sqrt(max(pivot, 1e-15 * matrix[j, j]))
         inverse = 1 / factor[j, j]
-        for i in range(j + 1, size):
-            rest = matrix[i, j]
+        for a in range(j + 1, size, 4):  # four rows at a time, which share the loop's overhead
+            b, c, d = min(a + 1, size - 1), min(a + 2, size - 1), min(a + 3, size - 1)
+            p, q, r, s = matrix[a, j], matrix[b, j], matrix[c, j], matrix[d, j]
             for k in range(j):
-                rest -= factor[i, k] * factor[j, k]
-            factor[i, j] = rest * inverse
+                p -= factor[a, k] * factor[j, k]
+                q -= factor[b, k] * factor[j, k]
+                r -= factor[c, k] * factor[j, k]
+                s -= factor[d, k] * factor[j, k]
+            factor[a, j], factor[b, j] = p * inverse, q * inverse
+            factor[c, j], factor[d, j] = r * inverse, s * inverse
 
 
 @inner

@@ -16,7 +16,7 @@ from rlyard.families.bbo.portfolio.state import MOST_VARIABLES, Array
 
 FIRST_POINTS = 4  # the centre of the box, and random ones
 FIRST_RADIUS = 0.33
-MODEL_EVALUATIONS = 1500  # in a run, since each takes as long as 100 of another part
+MODEL_EVALUATIONS = 1000  # in a run, since each takes many times as long as another part's
 # By action: the population, in usual ones, and the first step size.
 CMA_STARTS = {
     Action.CMA_NEAR: (1.5, 0.02),

@@ -44,7 +44,7 @@ class State:
 
     def __init__(self, dimension: int) -> None:
         self._capacity = USUAL_VARIABLES if dimension <= USUAL_VARIABLES else MOST_VARIABLES
-        layout = _layout(type(self), self._capacity)
+        layout = _layout(type(self), self._capacity)  # type: ignore[arg-type]
         self._words = np.zeros(layout.itemsize // 8, np.uint64)
         self.record = self._words.view(layout)[0]
 

@@ -13,8 +13,8 @@ import numpy as np
 from rlyard.families.bbo.portfolio.numerics import cholesky, dot, solve_lower
 from rlyard.families.bbo.portfolio.state import Array, State, inner
 
-MODEL_VARIABLES = 24  # a fit's work grows with the cube of the size
-MODEL_POINTS = 80
+MODEL_VARIABLES = 12  # beyond which BFGS does better, on the points that a fit can afford
+MODEL_POINTS = 80  # a fit's work grows with their cube
 # These, and those of trust.py, were tuned on generated functions.
 SLOPE_FREEDOM, CUBIC = 500, 0.015  # how freely a fit changes these terms, beside the Hessian
 NOISE = 2e-6  # lets a fit miss the farthest points a little
@@ -40,6 +40,7 @@ class Quadratic(State):
     size: int
     capacity: int
     offsets: Annotated[Array, np.float64, MODEL_POINTS, MODEL_VARIABLES]
+    columns: Annotated[Array, np.float64, MODEL_VARIABLES, MODEL_POINTS]  # the same, transposed
     costs: PerOffset
     factor: Annotated[Array, np.float64, MODEL_POINTS, MODEL_POINTS]  # of their Gram matrix
     weights: PerOffset
@@ -95,47 +96,69 @@ def recentre(model: Quadratic) -> None:
 
 
 @inner
+def _fill_gram(model: Quadratic) -> None:
+    """Each inner loop runs over the points, and over whole eights of them, to be vectorised."""
+    factor, columns, unit = model.factor, model.columns, 1 / model.radius**2
+    for k in range(model.size):
+        width = (k + 8) & ~7
+        for other in range(width):
+            factor[k, other] = 0.0
+        for i in range(0, model.dimension, 2):
+            first, second = unit * columns[i, k], unit * columns[i + 1, k]
+            for other in range(width):
+                factor[k, other] += first * columns[i, other] + second * columns[i + 1, other]
+        noise = NOISE * factor[k, k] ** 3 + 1e-100
+        for other in range(width):
+            overlap = factor[k, other]
+            factor[k, other] = overlap * (SLOPE_FREEDOM + overlap * (1 + CUBIC * overlap))
+        factor[k, k] = factor[k, k] * (1 + 1e-13) + noise
+
+
+@inner
 def fit(model: Quadratic) -> None:
-    n, size, offsets, factor = model.dimension, model.size, model.offsets, model.factor
+    n, size, columns, factor = model.dimension, model.size, model.columns, model.factor
     weights, bends, unit = model.weights, model.bends, 1 / model.radius**2
     for k in range(size):
-        overlap = 0.0
-        for other in range(k + 1):
-            overlap = 0.0
-            for i in range(n):
-                overlap += offsets[k, i] * offsets[other, i]
-            overlap *= unit
-            factor[k, other] = overlap * (SLOPE_FREEDOM + overlap * (1 + CUBIC * overlap))
-        factor[k, k] = factor[k, k] * (1 + 1e-13) + NOISE * overlap**3 + 1e-100
-        bends[k] = bend(model, offsets[k])
-        weights[k] = model.costs[k] - model.cost - dot(model.gradient, offsets[k], n) - bends[k]
+        bends[k], weights[k] = 0.0, model.costs[k] - model.cost
+        for i in range(n):
+            columns[i, k] = model.offsets[k, i]
+            weights[k] -= model.gradient[i] * columns[i, k]
+    for i in range(n):
+        for j in range(i + 1):
+            entry = model.hessian[i, j] * (0.5 if i == j else 1.0)
+            for k in range(size):
+                bends[k] += entry * columns[i, k] * columns[j, k]
+    for k in range(size):
+        weights[k] -= bends[k]
+    _fill_gram(model)
     cholesky(factor, factor, size)
     solve_lower(factor, weights, size)
 
-    # First the old Hessian is scaled as a whole, so that one from a steeper place is soon forgotten.
+    # First the old Hessian is scaled as a whole, so one from a steeper place is soon forgotten.
     solve_lower(factor, bends, size)
     growth = dot(bends, weights, size) / (dot(bends, bends, size) + 1e-300)
     growth = min(MOST_GROWTH, max(-MOST_SHRINKAGE, growth))
     for k in range(size):
         weights[k] -= growth * bends[k]
-    for i in range(n):
-        for j in range(n):
-            model.hessian[i, j] *= 1 + growth
 
     for k in range(size - 1, -1, -1):
         weight = weights[k] / factor[k, k]
         for other in range(k):
             weights[other] -= weight * factor[k, other]
-        for i in range(n):
-            pull = weight * unit * offsets[k, i]
-            model.gradient[i] += SLOPE_FREEDOM * pull
-            for j in range(n):
-                model.hessian[i, j] += 2 * unit * pull * offsets[k, j]
+        weights[k] = weight * unit
+    for i in range(n):
+        model.gradient[i] += SLOPE_FREEDOM * dot(weights, columns[i], size)
+        for j in range(i + 1):
+            pull = 0.0
+            for k in range(size):
+                pull += weights[k] * columns[i, k] * columns[j, k]
+            entry = (1 + growth) * model.hessian[i, j] + 2 * unit * pull
+            model.hessian[i, j] = model.hessian[j, i] = entry
 
 
 @inner
 def least_known(model: Quadratic, direction: Array) -> float:
-    """Turns `direction` to where the last fit left the slope most in doubt, and to length 1.
+    """Turns `direction` to where the last fit left the slope most in doubt, at length 1.
     Returns that doubt, which is about 1 when points lie all around at the radius."""
     n, size, rows, image = model.dimension, model.size, model.sensitivities, model.weights
     for i in range(n):
