@@ -28,6 +28,7 @@ from rlyard.families.bbo.portfolio.episodes import (
 from rlyard.families.bbo.portfolio.features import FEATURES
 from rlyard.families.bbo.portfolio.policy import Policy, check_weights
 from rlyard.families.bbo.portfolio.schedules import random_rules, random_schedule
+from rlyard.families.bbo.portfolio.search import Controller
 from rlyard.families.bbo.portfolio.solver import WatchedSolver
 from rlyard.families.bbo.problems.catalogue import (
     TRAINED_ON,
@@ -39,6 +40,7 @@ from rlyard.families.bbo.problems.catalogue import (
 )
 from rlyard.families.bbo.settings import MOST_DIMENSIONS, Budget
 from rlyard.families.bbo.solvers import Solver
+from rlyard.families.bbo.targets import Run
 from rlyard.learn.networks import load_into, perceptron, seeded, weights_of
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 from rlyard.learn.schedule import validation_steps
@@ -46,6 +48,7 @@ from rlyard.learn.schedule import validation_steps
 Size = tuple[Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)], Budget]
 Samples = dict[str, Tensor]  # the fields of Episode, with one episode after another
 SAMPLES_A_STEP = 384  # in cloning, and for the critic
+RULES_SHARE = 0.7  # of the lessons; the rest show what else there is to try
 SMOOTHING = 0.1  # the chance that cloning leaves to other actions, for PPO to try them
 CRITIC_WIDTH = 96
 CRITIC_MEMORY = 16  # batches
@@ -112,46 +115,38 @@ def train(settings: Settings, job: Training) -> Weights:
         critic = perceptron([FEATURES + HINTS, CRITIC_WIDTH, CRITIC_WIDTH, 1])
     if start:
         load_into(actor, start)
-
-    # Copy the teachers. The critic learns what their choices went on to earn.
-    for _ in job.resumable(0 if start else 1, [actor, critic, rng], "cloning"):
-        lessons = []
-        for _ in range(settings.lessons):
-            follows_rules = settings.teachers == "rules" and rng.random() < 0.7
-            teacher = random_rules(rng) if follows_rules else random_schedule(rng)
-            lessons.append(play(curriculum.draw(rng), teacher, settings.area_weight, rng)[0])
-        if samples := joined(lessons):
-            clone(actor, critic, samples, settings.cloning_steps, rng)
-
-    # Play, move the actor towards the choices that beat the critic's guess, and correct the critic.
     updates = settings.batches * settings.epochs * settings.minibatches
     actor_optimiser = adam(actor, settings.learning_rate, updates)
     critic_optimiser = adam(critic, 2e-3, settings.batches * settings.critic_steps)
     memory: deque[Samples] = deque(maxlen=CRITIC_MEMORY)
     state = [actor, critic, actor_optimiser, critic_optimiser, memory, rng]
-    marks = validation_steps(settings.batches, settings.validations)
-    for done in job.resumable(settings.batches, state, "training"):
-        if done == 0:
-            job.record(0, validation_log_error=mean_log_error(packed(actor, settings), validation))
-        policy = Policy(packed(actor, settings), temperature=1)
-        played = [
-            play(curriculum.draw(rng), policy, settings.area_weight, rng)
-            for _ in range(settings.episodes)
-        ]
-        if samples := joined(episode for episode, _ in played):
-            advantages, _ = estimates(critic, samples, settings.gae_lambda)
-            entropy = settings.entropy * (1 - done / settings.batches)
-            improve(actor, actor_optimiser, samples, advantages, entropy, settings, rng)
-            memory.append(samples)
-            correct(critic, critic_optimiser, memory, settings.critic_steps, rng)
 
-        curves = {
-            "training_return": fmean(float(e.rewards.sum()) if e else 0.0 for e, _ in played),
-            "training_log_error": fmean(run.log_error for _, run in played),
-        }
-        if done + 1 in marks:
+    def practise(players: Iterable[Controller]) -> list[tuple[Episode | None, Run]]:
+        return [play(curriculum.draw(rng), player, settings.area_weight, rng) for player in players]
+
+    for step in job.resumable(1 + settings.batches, state, "training"):
+        curves = {}
+        if step == 0:
+            # Copy the teachers. The critic learns what their choices went on to earn.
+            played = practise(
+                teacher(settings, rng) for _ in range(0 if start else settings.lessons)
+            )
+            if samples := joined(episode for episode, _ in played):
+                clone(actor, critic, samples, settings.cloning_steps, rng)
+        else:
+            # Play, favour the choices that beat the critic's guess, and correct the critic.
+            played = practise([Policy(packed(actor, settings), temperature=1)] * settings.episodes)
+            if samples := joined(episode for episode, _ in played):
+                advantages, _ = estimates(critic, samples, settings.gae_lambda)
+                entropy = settings.entropy * (1 - (step - 1) / settings.batches)
+                improve(actor, actor_optimiser, samples, advantages, entropy, settings, rng)
+                memory.append(samples)
+                correct(critic, critic_optimiser, memory, settings.critic_steps, rng)
+            curves["training_return"] = fmean(e.rewards.sum() if e else 0 for e, _ in played)
+            curves["training_log_error"] = fmean(run.log_error for _, run in played)
+        if step in validation_steps(settings.batches, settings.validations):
             curves["validation_log_error"] = mean_log_error(packed(actor, settings), validation)
-        job.record(done + 1, **curves)
+        job.record(step, **curves)
 
     seen = {function.number for function in functions if function.suite == "bbob"}
     seen.update((start or {}).get(TRAINED_ON, ()))
@@ -173,6 +168,11 @@ def new_actor(settings: Settings, seed: int) -> nn.Module:
 
 def packed(actor: nn.Module, settings: Settings) -> Weights:
     return weights_of(actor) | {"temperature": np.array(settings.temperature)}
+
+
+def teacher(settings: Settings, rng: np.random.Generator) -> Controller:
+    follows_rules = settings.teachers == "rules" and rng.random() < RULES_SHARE
+    return random_rules(rng) if follows_rules else random_schedule(rng)
 
 
 def joined(episodes: Iterable[Episode | None]) -> Samples:
