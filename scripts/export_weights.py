@@ -1,7 +1,7 @@
-"""Exports the weights that ship: python scripts/export_weights.py STUDY COMMIT FAMILY...
+"""Exports the weights that ship: python scripts/export_weights.py STUDY COMMIT FAMILY[/AGENT]...
 
 Each agent's first run is copied with its params, its code's commit and its validation scores,
-which the tests check.
+which the tests check. Of the portfolio's runs, the best on validation is taken.
 """
 
 import sys
@@ -11,6 +11,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
+from rlyard.families.bbo.portfolio.episodes import listed
+from rlyard.families.bbo.portfolio.policy import Policy
 from rlyard.families.bbo.problems import catalogue
 from rlyard.families.bbo.solving import methods as bbo
 from rlyard.families.bbo.solving.populations import load_network
@@ -29,6 +33,7 @@ from rlyard.study.stage.layout import GENERATED, PARAMS, WEIGHTS, Layout
 from rlyard.study.stage.params import read_params
 
 TSP_METHODS = ("policy_greedy", "policy")
+PORTFOLIO_SIZES = [(10, 20_000), (10, 1000), (4, 300)]  # each a dimension and a budget
 HLS_GRAPHS = 8  # of each task's validation graphs, which a test makes and scores again
 
 
@@ -55,6 +60,21 @@ def bbo_scores(weights: Path, data: Path) -> dict[str, Any]:
     return {"validation_log_error": round(error, 4)}
 
 
+def portfolio_scores(weights: Path, data: Path) -> dict[str, Any]:
+    """Its reward, the share of targets plus the area, on the validation instances at each size."""
+    arrays, description = load_weights(weights, "bbo")
+    tasks, policy, rewards = description["settings"]["trains_on"], Policy(arrays), []
+    functions = catalogue.of_tasks(catalogue.load_functions(data), tasks, str(weights))
+    for dimension, budget in PORTFOLIO_SIZES:
+        resized = [
+            f.model_copy(update={"dimension": dimension, "budget": budget}) for f in functions
+        ]
+        for place, case in enumerate(catalogue.validation_cases(resized)):
+            run = listed(case).run(policy, np.random.default_rng(place))
+            rewards.append(run.targets_reached + run.area(dimension, budget))
+    return {"validation_reward": round(fmean(rewards), 4)}
+
+
 def hls_scores(weights: Path, data: Path) -> dict[str, Any]:
     agent, network = load_learner(weights)
     cases = [case for case in graphs.load_cases([data]) if case.validation]
@@ -73,17 +93,22 @@ def hls_scores(weights: Path, data: Path) -> dict[str, Any]:
 
 SHIPPED = {  # by family: each agent's place in the package, and what scores it
     "tsp": {"pomo": (tsp.SHIPPED_WEIGHTS, tsp_scores)},
-    "bbo": {name: (bbo.shipped_weights(name), bbo_scores) for name in bbo.AGENTS},
+    "bbo": {name: (bbo.shipped_weights(name), bbo_scores) for name in bbo.AGENTS}
+    | {"portfolio": (bbo.shipped_weights("portfolio"), portfolio_scores)},
     "hls": {name: (hls.shipped_weights(name), hls_scores) for name in ("move", "priority")},
 }
 
 
-def export(study: Path, commit: str, family: str) -> None:
+def export(study: Path, commit: str, wanted: str) -> None:
+    family, _, only = wanted.partition("/")
     params, layout = read_params(study / PARAMS)[family], Layout(family)
-    for agent, (place, scores_of) in SHIPPED[family].items():
-        source = study / layout.training(agent, params["seeds"][0]) / WEIGHTS
+    for agent in [only] if only else SHIPPED[family]:
+        (place, scores_of), data = SHIPPED[family][agent], study / layout.data("train", GENERATED)
+        seeds = params["seeds"] if agent == "portfolio" else params["seeds"][:1]
+        sources = [study / layout.training(agent, seed) / WEIGHTS for seed in seeds]
+        scored = [(source, scores_of(source, data)) for source in sources]
+        source, scores = max(scored, key=lambda pair: pair[1].get("validation_reward", 0))
         weights, description = load_weights(source, family)
-        scores = scores_of(source, study / layout.data("train", GENERATED))
         final = {key: array for key, array in weights.items() if not key.startswith(WARM_START)}
         save_weights(place, final, description | {"commit": commit, "params": params} | scores)
 

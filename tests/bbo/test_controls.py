@@ -39,7 +39,10 @@ def test_each_agent_has_its_own_backbone_as_a_control(tmp_path, preset):
         init_study(tmp_path, preset, ["bbo"])
     study = CHECKOUT if preset == "default" else tmp_path
     block = family_params(read_params(study / "params.yaml"), "bbo")
-    for name in block.outline.agents:
+    for name, agent in block.outline.agents.items():
+        if agent["kind"] == "portfolio":
+            assert "portfolio_schedule" in block.outline.controls[name]
+            continue
         backbone = block.method("agents", name)[1].backbone
         control = block.method("baselines", block.outline.controls[name][0])[1]
         if control.kind == "pso":

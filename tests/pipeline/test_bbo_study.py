@@ -33,7 +33,7 @@ def smoke(tmp_path_factory):
     with study.editing() as params:
         bbo = params["bbo"]
         bbo["seeds"] = [0]
-        del bbo["agents"]["gleet_pso"], bbo["agents"]["gleet_dms_pso"]
+        bbo["agents"] = {"rlde_afl": bbo["agents"]["rlde_afl"]}
         bbo["baselines"] = {name: bbo["baselines"][name] for name in ("random_search", "cma_es")}
         bbo["controls"], bbo["comparisons"], bbo["search"]["grids"] = {}, [], {}
         bbo["agents"]["rlde_afl"]["trains_on"] = ["bbob", "cliff"]
