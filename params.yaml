@@ -395,15 +395,15 @@ bbo:
       kind: portfolio_schedule   # a fixed schedule
       opening: bfgs              # the first local search: model, bfgs or both
       patience: 4                # slices in a row of a local search that still gains
-      sweeps: 1                  # then so many passes over the variables
+      sweeps: 4                  # then so many passes over the variables
       handover: true             # then CMA-ES from the local search's point and shape
-      restarts: 2                # then so many slices of BFGS from random points
+      restarts: 0                # then so many slices of BFGS from random points
       main: cma_8                # then cma_1, cma_3, cma_8, cma_20, cma_around, shade or none
-      cycle: near                # then for ever: near, bfgs, model or mixed
+      cycle: model               # then for ever: near, bfgs, model or mixed
       polish: 0.15               # the last share of the budget, for the best point
     portfolio_rules:             # portfolio's parts, chosen by what a sweep has measured
       kind: portfolio_rules      # rules written by hand
-      opening: bfgs              # the first local search: model, bfgs or both
+      opening: model             # the first local search: model, bfgs or both
       patience: 4                # slices in a row of a local search that still gains
       most_sweeps: 13            # over variables that do not interact
       few_dips: 2.5              # with fewer minima on a line it restarts local searches...
