@@ -2,7 +2,7 @@
 
 It trains three seeds of the `long` preset's two portfolio agents in .work/portfolio, tunes the
 fixed schedule and the hand rules for each size on validation, compares them all on test
-instances, and writes benchmarks/results/portfolio/. That takes about 25 CPU minutes. If it is
+instances, and writes benchmarks/results/portfolio/. That takes about 27 CPU minutes. If it is
 stopped, training resumes.
 """
 

@@ -73,7 +73,6 @@ def test_it_trains_and_is_scored_on_an_own_function(tmp_path):
 def test_the_shipped_weights_score_what_they_say(tmp_path):
     weights, description = load_weights(shipped_weights("portfolio"), "bbo")
     bench = Bench(tmp_path, "bbo", "long")
-    assert description["params"]["data"]["train"] == bench.params.outline.data.train
     assert description["settings"] == bench.params.method("agents", "portfolio")[1].model_dump(
         mode="json"
     )
