@@ -61,7 +61,8 @@ def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
     assert len(started) >= 3
     kill(process.pid, sign)
     (study / "fault").unlink()
-    if sign == signal.SIGINT:  # the others stay unreaped, which DVC takes for alive
+    # Snakemake stays unreaped, which must not pass for alive. DVC's own lock cannot tell.
+    if sign == signal.SIGINT or tool == "dvc":
         process.wait()
 
     output = study.run(*TOOLS[tool])

@@ -153,8 +153,10 @@ def test_upgrade_makes_the_study_that_init_makes_and_only_once(tmp_path):
     assert "Replaced workflow/tsp/dvc.yaml" in said and "Kept" not in said
     assert "Removed workflow/stages.smk" in said and said.count("stages.smk") == 1
     init_study(tmp_path / "new", "smoke")
+    (new := Study(tmp_path / "new")).write("params.yaml", params.decode())
+    new.scheduled()  # which writes the stages that these params ask for
     upgraded = sources(study)
-    assert upgraded == sources(Study(tmp_path / "new")) | {"params.yaml": params}
+    assert upgraded == sources(new)
     assert upgrade(study) == "" and sources(study) == upgraded
 
 

@@ -35,6 +35,7 @@ TRAINERS = [
         ONE_TASK | {"warm_up": 50, "steps": 300, "lanes": 4, "batch_size": 4},
     ),
     ("control", "reinforce", POLE, ONE_TASK),
+    ("control", "ppo", {"tasks": {"Pendulum-v1": {}}}, {"overrides": {}, "tasks": ["Pendulum-v1"]}),
     ("control", "n_step_q", {"tasks": {"Taxi-v4": {}, "Blackjack-v1": {}}}, {"steps": 1000}),
     ("control", "model_based", {"tasks": {"Taxi-v4": {}}}, {}),
     ("games", "brief_chomp", {"games": {"chomp": {"game": "chomp", "rows": 4, "columns": 4}}}, {}),

@@ -18,6 +18,7 @@ from rlyard.study.stage.params import read_params
 from rlyard.study.stage.syntax import read_syntax
 
 GRADIENT = {f"{step} bandit gradient" for step in ("train", "evaluate")}
+AVERAGER = {f"{step} bandit averager" for step in ("train", "evaluate")}
 SOURCES = sorted((CHECKOUT / "examples/bandit").rglob("*.py"))
 
 
@@ -132,11 +133,8 @@ def test_importing_the_same_name_from_another_module_is_an_edit(toy):
     [
         ("agents", "gradient", GRADIENT),
         ("baselines", "first_arm", {"baseline bandit first_arm"}),
-        (
-            "data",
-            "train",
-            {"generate bandit train", "train bandit gradient", "train bandit averager"},
-        ),
+        # An agent's evaluation also scores it on the train split's validation instances.
+        ("data", "train", {"generate bandit train"} | GRADIENT | AVERAGER),
     ],
 )
 def test_a_listed_file_changes_the_specs_of_its_block(toy, listed, file, group, name, changed):

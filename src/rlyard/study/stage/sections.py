@@ -64,6 +64,9 @@ def draw_section(
             raise
     for name in () if notices else _searched(block):
         section.add_search(name, layout.ranking(name))
+    if stages is None and section.with_extras:
+        # The whole folder is then one output that git keeps, so a clone needs its PDFs too.
+        (layout.results / "figures/.gitignore").write_text("!*.pdf\n", encoding="utf-8")
     section.save(folder, params, notices)
 
 
