@@ -1,30 +1,85 @@
 """Checks what a caller gives to minimize and Minimizer."""
 
+import math
 import numbers
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array, Box
+from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.settings import MOST_DIMENSIONS
+from rlyard.families.bbo.solving.variables import Flags, Variables
 
 Seed = int | np.random.Generator | None
+FileName = str | os.PathLike[str]
 
 
-def checked_box(bounds: Any) -> Box:
+def checked_variables(bounds: Any, integrality: Any, log_scale: Any) -> Variables:
     pairs = _pairs(bounds)
+    integer = _flags(integrality, "integrality", len(pairs))
+    logarithmic = _flags(log_scale, "log_scale", len(pairs))
+    if log_scale is not None and not np.isin(log_scale, (0, 1)).all():
+        raise InputError(f"log_scale should hold booleans, not positions; got {log_scale!r:.60}")
     for position, (low, high) in enumerate(pairs):
+        given = f"bounds[{position}] is ({low}, {high})"
         if not np.isfinite([low, high]).all():
-            raise InputError(f"bounds[{position}] is ({low}, {high}); both must be finite numbers")
+            raise InputError(f"{given}; both must be finite numbers")
         if low > high:
-            raise InputError(f"bounds[{position}] is ({low}, {high}); the lower bound comes first")
-    box = Box(*pairs.T)
-    if box.dimension > MOST_DIMENSIONS:
+            raise InputError(f"{given}; the lower bound comes first")
+        if logarithmic[position] and low <= 0:
+            raise InputError(f"{given}; log_scale needs both to be above 0")
+        if integer[position] and np.ceil(low) > np.floor(high):
+            raise InputError(f"{given}; integrality needs an integer between them")
+    lower = np.where(integer, np.ceil(pairs[:, 0]) + 0.0, pairs[:, 0])
+    upper = np.where(integer, np.floor(pairs[:, 1]), pairs[:, 1])
+    if (free := int((lower < upper).sum())) > MOST_DIMENSIONS:
+        raise InputError(f"bounds leave {free} variables free; the limit is {MOST_DIMENSIONS}")
+    return Variables(lower, upper, integer, logarithmic)
+
+
+def _flags(value: Any, name: str, count: int) -> Flags:
+    """As in SciPy, one flag may stand for all, and any number but 0 is true."""
+    try:
+        given = real_numbers(False if value is None else value)
+        if np.isnan(given).any():
+            raise ValueError
+        return np.broadcast_to(given, count) != 0
+    except (TypeError, ValueError):
         raise InputError(
-            f"bounds leave {box.dimension} variables free; the limit is {MOST_DIMENSIONS}"
-        )
-    return box
+            f"{name} should be a boolean for each of the {count} variables, or one for all;"
+            f" got {value!r:.60}"
+        ) from None
+
+
+def real_numbers(value: Any) -> Array:
+    """A TypeError where NumPy would read None as NaN, parse text, or drop an imaginary part."""
+    given = np.asarray(value)
+    if given.dtype.kind in "cSU" or (given.dtype == object and None in given.ravel().tolist()):
+        raise TypeError
+    return given.astype(np.float64)
+
+
+def checked_start(x0: Any, variables: Variables) -> Array | None:
+    """As in SciPy, an integer variable is rounded."""
+    if x0 is None:
+        return None
+    lower, upper = variables.lower, variables.upper
+    try:
+        given = np.atleast_1d(real_numbers(x0))
+        if given.shape != lower.shape:
+            raise ValueError
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"x0 should be a number for each of the {len(lower)} variables; got {x0!r:.60}"
+        ) from None
+    start = np.where(variables.integer, np.rint(given) + 0.0, given)
+    if not (inside := (lower <= start) & (start <= upper)).all():
+        at = inside.argmin()
+        raise InputError(f"x0[{at}] is {given[at]}, outside its bounds ({lower[at]}, {upper[at]})")
+    return start
 
 
 def _pairs(bounds: Any) -> Array:
@@ -47,8 +102,7 @@ def _pairs(bounds: Any) -> Array:
 
 def checked_budget(budget: Any) -> int:
     """1e4 is as good as 10000."""
-    is_number = isinstance(budget, numbers.Real) and not isinstance(budget, bool)
-    if not (is_number and budget >= 1 and float(budget).is_integer()):
+    if not (_is_number(budget) and budget >= 1 and float(budget).is_integer()):
         raise InputError(
             f"budget should be a whole number of evaluations, 1 or more; got {budget!r}"
         )
@@ -62,3 +116,30 @@ def checked_generator(seed: Any) -> np.random.Generator:
         raise InputError(
             f"seed should be a whole number from 0, a NumPy Generator or None; got {seed!r}"
         ) from None
+
+
+def checked_target(target: Any) -> float:
+    """No cost reaches the target that None stands for."""
+    if target is None:
+        return -math.inf
+    if not (_is_number(target) and target < math.inf):
+        raise InputError(f"target should be a finite number or None; got {target!r:.60}")
+    return float(target)
+
+
+def checked_seconds(max_seconds: Any) -> float:
+    if max_seconds is None:
+        return math.inf
+    if not (_is_number(max_seconds) and max_seconds > 0):
+        raise InputError(f"max_seconds should be above 0, or None; got {max_seconds!r:.60}")
+    return float(max_seconds)
+
+
+def checked_path(file: Any, name: str) -> Path | None:
+    if file is not None and not isinstance(file, str | os.PathLike):
+        raise InputError(f"{name} should be a file's name or None; got {file!r:.60}")
+    return None if file is None else Path(file)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)

@@ -1,7 +1,9 @@
 """The methods that minimize offers. Torch is imported only once one of them needs it."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,7 +13,10 @@ from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
 
 DEFAULT = "cma_then_shade"
 AGENTS = ("rlde_afl", "gleet_pso", "gleet_dms_pso")
-METHODS = (DEFAULT, "cma_es", "l_shade", "shade", "de", "pso", "dms_pso", "random_search", *AGENTS)
+CLASSICAL = ("cma_then_shade", "cma_es", "l_shade", "shade", "de", "pso", "dms_pso")
+METHODS = (*CLASSICAL, "random_search", *AGENTS)
+
+Evaluated = tuple[Array, float]
 
 
 class Proposer(Protocol):
@@ -22,44 +27,81 @@ class Proposer(Protocol):
     def tell(self, costs: Array) -> None: ...
 
 
+class Method(NamedTuple):
+    name: str
+    start: Callable[..., Proposer]  # (dimension, budget, rng, *, start, resolution)
+
+
 def shipped_weights(agent: str) -> Path:
     return Path(__file__).with_name(f"{agent}.safetensors")
 
 
-def start_method(
-    method: str | None, weights: Path | None, dimension: int, budget: int, rng: np.random.Generator
-) -> tuple[str, Proposer]:
+def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
     """With no method named, a weights file says which agent it is for."""
-    if method is not None and method not in METHODS:
-        hint = suggestion(str(method).lower(), METHODS)
-        raise InputError(f"method {method!r} is unknown; {hint}")
-    if weights and method not in (None, *AGENTS):
-        raise InputError(f"method {method} takes no weights; {', '.join(AGENTS)} do")
-    if not weights and method in (None, DEFAULT):
-        return DEFAULT, _CmaThenShade(dimension, budget, rng)
-    if method == "cma_es":
-        return method, RestartingCma(CmaSettings(), dimension, rng)
+    if name is not None and not (isinstance(name, str) and name in METHODS):
+        raise InputError(f"method {name!r} is unknown; {suggestion(str(name).lower(), METHODS)}")
+    if weights is None:
+        name = name or DEFAULT
+        if name not in AGENTS:
+            return Method(name, partial(_start_classical, name))
+    elif name not in (None, *AGENTS):
+        raise InputError(f"method {name} takes no weights; {', '.join(AGENTS)} do")
+    path = weights or shipped_weights(name)
+    method = _learned(path, budget)
+    if name not in (None, method.name):
+        raise InputError(f"{path}: these weights are for {method.name}, not {name}")
+    return method
 
-    from rlyard.families.bbo.search.single import OneEpisode
+
+def _learned(path: Path, budget: int) -> Method:
     from rlyard.families.bbo.solving import populations
 
-    if method and method not in AGENTS:
-        start = populations.classical(method, dimension, budget)
-    else:
-        path = weights or shipped_weights(str(method))
-        found, start = populations.learned(path, budget)
-        if method not in (None, found):
-            raise InputError(f"{path}: these weights are for {found}, not {method}")
-        method = found
-    return str(method), OneEpisode(start, dimension, budget, rng)
+    name, search = populations.learned(path, budget)
+    return Method(name, partial(populations.start_population, search))
+
+
+def _start_classical(
+    name: str,
+    dimension: int,
+    budget: int,
+    rng: np.random.Generator,
+    *,
+    start: Evaluated | None = None,
+    resolution: Array | None = None,
+) -> Proposer:
+    if name == "cma_then_shade":
+        return _CmaThenShade(dimension, budget, rng, start)
+    if name == "cma_es":
+        return _CmaFrom(start, dimension, rng)
+
+    from rlyard.families.bbo.solving import populations
+
+    search = populations.classical(name, dimension, budget)
+    return populations.start_population(search, dimension, budget, rng, start=start)
+
+
+class _CmaFrom(RestartingCma):
+    """The first run begins at `start`, if there is one."""
+
+    def __init__(self, start: Evaluated | None, dimension: int, rng: np.random.Generator) -> None:
+        super().__init__(CmaSettings(), dimension, rng)
+        self.start = start
+
+    def _new_strategy(self) -> Any:
+        strategy = super()._new_strategy()
+        if self.start is not None:
+            strategy.mean[: self.dimension], self.start = self.start[0], None
+        return strategy
 
 
 class _CmaThenShade:
     """One run of CMA-ES settles a smooth valley, or ends early. L-SHADE gets what it leaves."""
 
-    def __init__(self, dimension: int, budget: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, dimension: int, budget: int, rng: np.random.Generator, start: Evaluated | None
+    ) -> None:
         self.dimension, self.left, self.rng = dimension, budget, rng
-        self.search: Proposer = RestartingCma(CmaSettings(), dimension, rng)
+        self.search: Proposer = _CmaFrom(start, dimension, rng)
 
     def ask(self) -> Array:
         return self.search.ask()
@@ -68,4 +110,4 @@ class _CmaThenShade:
         self.search.tell(costs)
         self.left -= len(costs)
         if isinstance(self.search, RestartingCma) and self.search.between_runs:
-            _, self.search = start_method("l_shade", None, self.dimension, self.left, self.rng)
+            self.search = _start_classical("l_shade", self.dimension, self.left, self.rng)

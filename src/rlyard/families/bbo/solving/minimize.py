@@ -1,25 +1,23 @@
 """rlyard.minimize, and rlyard.Minimizer for those who run the evaluations themselves."""
 
-import inspect
-import os
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Set
+from contextlib import closing, nullcontext
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import OptimizeResult
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array, tame
-from rlyard.families.bbo.problems.calling import as_costs, costs_of
-from rlyard.families.bbo.solving.arguments import (
-    Seed,
-    checked_box,
-    checked_budget,
-    checked_generator,
-)
-from rlyard.families.bbo.solving.methods import start_method
+from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problems.calling import as_costs
+from rlyard.families.bbo.solving.arguments import FileName, Seed
+from rlyard.families.bbo.solving.objective import Objective
+from rlyard.families.bbo.solving.result import result_of
+from rlyard.families.bbo.solving.starting import start_run
+from rlyard.families.bbo.solving.watching import ProgressBar, as_scipy_calls, attach_result
+from rlyard.families.bbo.solving.workers import Workers, checked_workers, evaluator
 
 
 class Minimizer:
@@ -34,71 +32,77 @@ class Minimizer:
         *,
         budget: int,
         method: str | None = None,
-        weights: str | os.PathLike[str] | None = None,
+        weights: FileName | None = None,
         seed: Seed = 0,
+        x0: ArrayLike | None = None,
+        integrality: ArrayLike | None = None,
+        log_scale: ArrayLike | None = None,
+        constraints: Any = (),
+        target: float | None = None,
+        max_seconds: float | None = None,
+        checkpoint: FileName | None = None,
     ) -> None:
-        self._box, budget = checked_box(bounds), checked_budget(budget)
-        self._budget = budget if self._box.dimension else 1
-        self._method, self._search = start_method(
-            method,
-            None if weights is None else Path(weights),
-            max(1, self._box.dimension),
-            budget,
-            checked_generator(seed),
+        self._run = start_run(
+            None,
+            bounds,
+            budget=budget,
+            method=method,
+            weights=weights,
+            seed=seed,
+            x0=x0,
+            integrality=integrality,
+            log_scale=log_scale,
+            constraints=constraints,
+            target=target,
+            max_seconds=max_seconds,
+            checkpoint=checkpoint,
         )
-        self._asked: Array | None = None
-        self._best: Array | None = None
-        self._lowest, self._used, self._generations = np.inf, 0, 0
+        self._asked: list[int] = []
 
     @property
     def done(self) -> bool:
-        """Whether the budget is spent."""
-        return self._used == self._budget
+        """Whether the budget is spent, the target reached, or the time over."""
+        return not self._run.next_batch()
 
     def ask(self) -> Array:
         """The next points, one in each row. They stay the same until their costs are told."""
-        if self.done:
-            raise InputError(f"the budget of {self._budget} evaluations is spent; see .result")
-        if self._asked is None:
-            scaled = self._search.ask()[: self._budget - self._used, : self._box.dimension]
-            self._asked = self._box.points(scaled)
-        return self._asked.copy()
+        run = self._run
+        if not run.next_batch():
+            if run.is_spent:
+                raise InputError(f"the budget of {run.budget} evaluations is spent; see .result")
+            cause = "the target is reached" if run.reached else "max_seconds have passed"
+            raise InputError(f"{cause}; see .result")
+        self._asked = rows = run.waiting()
+        return run.points.copy() if len(rows) == len(run.costs) else run.points[rows]
 
-    def tell(self, costs: ArrayLike) -> None:
+    def tell(self, costs: ArrayLike | Iterable[float]) -> None:
         """The costs of the points asked, in their order. Give NaN for a failed evaluation."""
-        if self._asked is None:
+        rows, record = self._asked, self._run.record
+        if not rows:
             raise InputError("tell() needs points from ask() that have not been told yet")
-        values = as_costs(costs, len(self._asked), "tell() got")
-        values[~np.isfinite(values)] = np.inf
-        if self._best is None or values.min() < self._lowest:
-            self._best, self._lowest = self._asked[values.argmin()], float(values.min())
-        self._asked, self._used = None, self._used + len(values)
-        self._generations += 1
-        if not self.done:
-            self._search.tell(tame(values))
+        values = _told(costs, len(rows))
+        self._asked = []
+        for row, cost in zip(rows, values, strict=True):
+            record(row, cost)
 
     @property
     def result(self) -> OptimizeResult:
         """The best point so far."""
-        if self._best is None:
+        if (result := result_of(self._run)) is None:
             raise InputError("there is no result until some costs have been told")
-        if self._lowest == np.inf:
-            status, message = 2, "No evaluation gave a finite value."
-        elif not self.done:
-            status, message = 1, "Stopped before the budget was spent."
-        else:
-            status = 0
-            message = "The budget is spent." if self._box.dimension else "Every variable is fixed."
-        return OptimizeResult(
-            x=self._best.copy(),
-            fun=self._lowest,
-            nfev=self._used,
-            nit=self._generations,
-            success=status == 0,
-            status=status,
-            message=message,
-            method=self._method,
-        )
+        return result
+
+
+def _told(costs: Any, count: int) -> list[float]:
+    if type(costs) is list:
+        floats = [float(cost) for cost in costs if isinstance(cost, float)]
+        if len(floats) == len(costs) == count:
+            return floats
+    elif isinstance(costs, Set | Mapping):
+        raise InputError(f"tell() got a {type(costs).__name__}; expected the costs in order")
+    elif isinstance(costs, Iterable) and not (hasattr(costs, "__array__") or type(costs) is str):
+        costs = list(costs)
+    return as_costs(costs, count, "tell() got").tolist()
 
 
 def minimize(
@@ -107,57 +111,79 @@ def minimize(
     *,
     budget: int,
     method: str | None = None,
-    weights: str | os.PathLike[str] | None = None,
+    weights: FileName | None = None,
     seed: Seed = 0,
     vectorized: bool = False,
     args: Any = (),
     callback: Callable[..., Any] | None = None,
+    x0: ArrayLike | None = None,
+    integrality: ArrayLike | None = None,
+    log_scale: ArrayLike | None = None,
+    constraints: Any = (),
+    target: float | None = None,
+    max_seconds: float | None = None,
+    workers: Workers = 1,
+    on_error: Literal["raise", "skip"] = "raise",
+    checkpoint: FileName | None = None,
+    progress: bool = False,
 ) -> OptimizeResult:
     """Minimises fun(x, *args) within the bounds, in at most `budget` evaluations.
 
-    bounds      a (lower, upper) pair for each variable, or a scipy.optimize.Bounds
-    method      cma_then_shade (the default), cma_es, l_shade, shade, de, pso, dms_pso,
-                random_search, or an agent: rlde_afl, gleet_pso or gleet_dms_pso
-    weights     an agent's weights file from a study, in place of the shipped one
-    seed        the same seed gives the same points; None takes a fresh one
-    vectorized  as in SciPy, fun then gets an array [variables, points] and returns [points]
-    callback    called after each generation, as callback(intermediate_result) or callback(x);
-                it ends the search by returning True or raising StopIteration
+    bounds       a (lower, upper) pair for each variable, or a scipy.optimize.Bounds
+    method       cma_then_shade (the default), cma_es, l_shade, shade, de, pso, dms_pso,
+                 random_search, or an agent: rlde_afl, gleet_pso or gleet_dms_pso
+    weights      an agent's weights file from a study, in place of the shipped one
+    seed         the same seed gives the same points; None takes a fresh one
+    vectorized   as in SciPy, fun then gets an array [variables, points] and returns [points]
+    callback     called after each batch, as callback(intermediate_result) or callback(x);
+                 it ends the search by returning True or raising StopIteration
+    x0           a first point, which is evaluated, and from which the search starts
+    integrality  a boolean for each variable: whether it takes only whole numbers
+    log_scale    a boolean for each variable: whether to search its logarithm
+    constraints  SciPy's constraints, one or several; fun sees only points that meet them
+    target       stops at the first cost that is this low; only that is then a success
+    max_seconds  starts no evaluation after this time, other than the first
+    workers      a number of processes, -1 for all cores, or a function like map
+    on_error     "skip" counts an exception from fun as a failed evaluation, and goes on
+    checkpoint   a file that records each evaluation; the same call resumes from it
+    progress     shows a bar on stderr
 
-    NaN and infinite costs count as worst. Bad arguments raise a ValueError.
+    NaN and infinite costs count as worst. Bad arguments raise a ValueError. An exception that ends
+    the search, such as Ctrl-C's, has the best point so far as its `result`.
     """
-    if not callable(fun):
-        raise InputError(f"fun should be a function; got {fun!r:.60}")
     if callback is not None and not callable(callback):
         raise InputError(f"callback should be a function or None; got {callback!r:.60}")
-    args = args if isinstance(args, tuple) else (args,)
-    minimizer = Minimizer(bounds, budget=budget, method=method, weights=weights, seed=seed)
-    wants_to_stop = None if callback is None else _as_scipy_calls(callback, budget)
-    while not minimizer.done:
-        minimizer.tell(costs_of(fun, minimizer.ask(), args, vectorized))
-        if wants_to_stop and wants_to_stop(minimizer.result):
-            break
-    return minimizer.result
-
-
-def _as_scipy_calls(callback: Callable[..., Any], budget: int) -> Callable[[OptimizeResult], bool]:
-    """SciPy tells the forms of a callback apart by its parameters."""
-    try:
-        names = dict(inspect.signature(callback).parameters)
-    except (TypeError, ValueError):  # some built-in functions have no signature
-        names = {}
-    required = [p for p in names.values() if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
-
-    def wants_to_stop(result: OptimizeResult) -> bool:
-        try:
-            if "intermediate_result" in names:
-                answer = callback(intermediate_result=result)
-            elif "convergence" in names:
-                answer = callback(result.x, convergence=result.nfev / budget)
-            else:
-                answer = callback(*(result.x, result.nfev / budget)[: max(1, len(required))])
-        except StopIteration:
-            return True
-        return isinstance(answer, bool | np.bool_) and bool(answer)
-
-    return wants_to_stop
+    if not isinstance(progress, bool | np.bool_):
+        raise InputError(f"progress should be True or False; got {progress!r:.60}")
+    workers = checked_workers(workers)
+    if vectorized and workers != 1:
+        warnings.warn("as in SciPy, workers overrides vectorized", stacklevel=2)
+    objective = Objective(fun, args, bool(vectorized) and workers == 1, on_error)
+    with evaluator(objective, workers) as evaluate:
+        run = start_run(
+            objective,
+            bounds,
+            budget=budget,
+            method=method,
+            weights=weights,
+            seed=seed,
+            x0=x0,
+            integrality=integrality,
+            log_scale=log_scale,
+            constraints=constraints,
+            target=target,
+            max_seconds=max_seconds,
+            checkpoint=checkpoint,
+        )
+        wants_to_stop = None if callback is None else as_scipy_calls(callback, run.budget)
+        with closing(ProgressBar(run)) if progress else nullcontext():
+            try:
+                while run.next_batch():
+                    evaluate(run)
+                    if wants_to_stop and wants_to_stop(result_of(run)):
+                        break
+            except BaseException as error:
+                attach_result(error, run)
+                raise
+            run.settle()
+    return result_of(run)

@@ -4,14 +4,19 @@ import math
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from rlyard.contract import InputError
 from rlyard.families.bbo.agents import gleet, rlde_afl
 from rlyard.families.bbo.baselines import de, pso, random_search, shade
 from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
+from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.running import Start
+from rlyard.families.bbo.search.single import OneEpisode
 from rlyard.families.bbo.search.swarm import Groups, SwarmSettings
+from rlyard.families.bbo.solving.methods import Evaluated, Proposer
 from rlyard.learn.weights import load_agent, load_weights
 
 KINDS = {"gleet": gleet, "rlde_afl": rlde_afl}
@@ -72,6 +77,41 @@ def learned(path: Path, budget: int) -> tuple[str, Start]:
     }
     resized = KINDS[settings.kind].design(settings.model_copy(update=changes))
     return name, partial(Steered, resized, network)
+
+
+def start_population(
+    search: Start,
+    dimension: int,
+    budget: int,
+    rng: np.random.Generator,
+    *,
+    start: Evaluated | None = None,
+    resolution: Array | None = None,
+) -> Proposer:
+    """A population takes no differences, so it has no use for the resolution."""
+    if start is None:
+        return OneEpisode(search, dimension, budget, rng)
+    return _WithMember(OneEpisode(search, dimension, budget + 1, rng), start)
+
+
+class _WithMember:
+    """As in SciPy, a given point replaces the first individual. Its cost is known already."""
+
+    def __init__(self, search: OneEpisode, member: Evaluated) -> None:
+        self.search = search
+        self.member: Evaluated | None = member
+
+    def ask(self) -> Array:
+        points = self.search.ask()
+        if self.member is None:
+            return points
+        points[0] = self.member[0]  # the array shares the population's memory
+        return points[1:]
+
+    def tell(self, costs: Array) -> None:
+        if self.member is not None:
+            costs, self.member = np.append(self.member[1], costs), None
+        self.search.tell(costs)
 
 
 def _affordable(population: int, budget: int) -> int:
