@@ -1,0 +1,72 @@
+"""The problems of minimize.py, and a count of evaluations that no method can touch.
+
+Every method is given the error: the cost less the known optimum.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import ioh
+import numpy as np
+from minimize_formulae import APPLIED, SMOOTH
+
+SOLVED = 1e-8
+
+
+class Case(NamedTuple):
+    family: str  # bbob, cec, applied or smooth
+    name: str
+    dimension: int
+    budget: int
+    instance: int  # also the seed
+
+
+class Finished(BaseException):
+    """The budget is spent, or the problem solved. No method catches a BaseException."""
+
+
+class Counted:
+    def __init__(self, error: Callable[[Any], float], budget: int) -> None:
+        self.error, self.budget, self.used, self.best = error, budget, 0, math.inf
+        self.improvements: list[tuple[int, float]] = []
+
+    def __call__(self, x: Any) -> float:
+        error = float(self.error(x))
+        self.used += 1
+        if error < self.best:
+            self.best = error
+            self.improvements.append((self.used, error))
+        if self.used == self.budget or error <= SOLVED:
+            raise Finished
+        return error
+
+
+def problem_of(case: Case) -> tuple[Callable[[Any], float], np.ndarray]:
+    """The error function, and a row of bounds for each variable."""
+    if case.family == "bbob":
+        problem = ioh.get_problem(int(case.name[1:]), case.instance, case.dimension)
+        optimum = problem.optimum.y
+        return lambda x: problem(x) - optimum, np.array([(-5.0, 5.0)] * case.dimension)
+    if case.family == "cec":
+        from minimize_cec import cec_error  # it needs rlyard, which Nevergrad's Python lacks
+
+        error = cec_error(int(case.name[3:]), case.instance, case.dimension)
+        return error, np.array([(-100.0, 100.0)] * case.dimension)
+    error, bounds = (APPLIED[case.name] if case.family == "applied" else SMOOTH[case.name][1:])
+    return error, np.array(bounds, dtype=float)
+
+
+def run_case(method: Callable[..., Any], case: Case) -> dict[str, Any]:
+    """A method that ends early is started again, on what is left of the budget."""
+    error, bounds = problem_of(case)
+    counted = Counted(error, case.budget)
+    rng = np.random.default_rng([case.instance, *case.name.encode()])
+    started = time.process_time()
+    with suppress(Finished), np.errstate(all="ignore"):
+        while True:
+            method(counted, bounds, case.budget - counted.used, int(rng.integers(1, 2**31)))
+    seconds = time.process_time() - started
+    return {"case": case, "improvements": counted.improvements, "seconds": seconds}
