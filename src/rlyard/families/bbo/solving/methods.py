@@ -8,13 +8,17 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from rlyard.contract import InputError, suggestion
+from rlyard.families.bbo.portfolio.policy import check_weights
+from rlyard.families.bbo.portfolio.search import start_portfolio
 from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
+from rlyard.learn.weights import load_weights
 
-DEFAULT = "cma_then_shade"
-AGENTS = ("rlde_afl", "gleet_pso", "gleet_dms_pso")
+DEFAULT = PORTFOLIO = "portfolio"
+AGENTS = ("rlde_afl", "gleet_pso", "gleet_dms_pso")  # each steers one population
+LEARNED = (PORTFOLIO, *AGENTS)
 CLASSICAL = ("cma_then_shade", "cma_es", "l_shade", "shade", "de", "pso", "dms_pso")
-METHODS = (*CLASSICAL, "random_search", *AGENTS)
+METHODS = (*LEARNED, *CLASSICAL, "random_search")
 
 Evaluated = tuple[Array, float]
 
@@ -42,10 +46,10 @@ def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
         raise InputError(f"method {name!r} is unknown; {suggestion(str(name).lower(), METHODS)}")
     if weights is None:
         name = name or DEFAULT
-        if name not in AGENTS:
+        if name not in LEARNED:
             return Method(name, partial(_start_classical, name))
-    elif name not in (None, *AGENTS):
-        raise InputError(f"method {name} takes no weights; {', '.join(AGENTS)} do")
+    elif name not in (None, *LEARNED):
+        raise InputError(f"method {name} takes no weights; {', '.join(LEARNED)} do")
     path = weights or shipped_weights(name)
     method = _learned(path, budget)
     if name not in (None, method.name):
@@ -54,6 +58,16 @@ def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
 
 
 def _learned(path: Path, budget: int) -> Method:
+    if not path.exists() and path.stem == PORTFOLIO:  # TEMPORARY
+        return Method(PORTFOLIO, partial(start_portfolio, weights=None))
+    weights, description = load_weights(path, "bbo")
+    if isinstance(settings := description.get("settings"), dict) and settings.get("kind") == PORTFOLIO:
+        try:
+            check_weights(weights)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        return Method(PORTFOLIO, partial(start_portfolio, weights=weights))
+
     from rlyard.families.bbo.solving import populations
 
     name, search = populations.learned(path, budget)

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from rlyard.families.bbo.problems.box import HUGE, Array, tame
-from rlyard.families.bbo.solving.methods import Method, Proposer
+from rlyard.families.bbo.solving.methods import PORTFOLIO, Evaluated, Method, Proposer
+from rlyard.families.bbo.solving.refitting import Refitting, refit_length
 from rlyard.families.bbo.solving.variables import Variables
 
 
@@ -46,12 +47,15 @@ class Proposals:
             is_tame = min(costs) >= -HUGE and max(costs) <= HUGE
             self.search.tell(np.array(costs) if is_tame else tame(costs))
 
-    def restart(self, start: tuple[Array, float] | None, budget: int) -> None:
+    def restart(self, start: Evaluated | None, budget: int) -> None:
         """`start` is a point that has been evaluated, and its cost."""
         variables, self.left = self.variables, budget
         if start is not None:
             start = variables.scaled(start[0]), float(tame([start[1]])[0])
-        if budget:
+        # A population could do nothing in a refit's few evaluations.
+        if self.method.name == PORTFOLIO and refit_length(variables, budget):
+            self.search = Refitting(variables, self.method, budget, self.rng, start)
+        elif budget:
             self.search = self.method.start(
                 variables.dimension, budget, self.rng, start=start, resolution=variables.resolution
             )
@@ -60,6 +64,6 @@ class Proposals:
         """The points that come before the method's."""
         return np.empty((0, len(self.variables.lower))) if self.x0 is None else self.x0[None]
 
-    def _start(self, costs: list[float]) -> tuple[Array, float] | None:
+    def _start(self, costs: list[float]) -> Evaluated | None:
         """A point that failed is no place to start from."""
         return (self.opening[0], costs[0]) if costs[0] < math.inf else None

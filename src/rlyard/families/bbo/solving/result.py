@@ -7,13 +7,15 @@ from scipy.optimize import OptimizeResult
 
 from rlyard.families.bbo.solving.feasible import FeasibleProposals
 from rlyard.families.bbo.solving.run import Run
+from rlyard.families.bbo.solving.unrepeated import Unrepeated
 
 FINISHED, STOPPED, NOTHING_FINITE, NOTHING_FEASIBLE = range(4)
 
 
 def result_of(run: Run) -> OptimizeResult | None:
     """None until there is a point to show."""
-    proposals, best = run.proposals, run.best
+    best = run.best
+    proposals = run.proposals.source if isinstance(run.proposals, Unrepeated) else run.proposals
     violations: dict[str, Any] = {}
     status, message = _ending(run)
     if isinstance(proposals, FeasibleProposals):
@@ -59,7 +61,11 @@ def _ending(run: Run) -> tuple[int, str]:
     if not run.is_spent:
         cause = "The time limit came" if run.timed_out else "Stopped"
         return STOPPED, f"{cause} before the budget was spent."
-    end = "The budget is spent" if run.proposals.variables.dimension else "Every variable is fixed"
+    end = "The budget is spent"
+    if not run.proposals.variables.dimension:
+        end = "Every variable is fixed"
+    elif run.evaluations < run.budget:
+        end = "The search finds no new point to evaluate"
     if run.target > -math.inf:
         return STOPPED, f"{end}, and the target was not reached."
     return FINISHED, f"{end}."

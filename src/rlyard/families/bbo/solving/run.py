@@ -11,6 +11,7 @@ import numpy as np
 from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.solving.journal import Entry, Journal
 from rlyard.families.bbo.solving.proposals import Proposals
+from rlyard.families.bbo.solving.unrepeated import Unrepeated
 
 
 class Run:
@@ -20,7 +21,7 @@ class Run:
     """
 
     def __init__(
-        self, proposals: Proposals, target: float, deadline: float, whole_batches: bool
+        self, proposals: Proposals | Unrepeated, target: float, deadline: float, whole_batches: bool
     ) -> None:
         self.proposals, self.budget, self.target = proposals, proposals.left, target
         self.deadline, self.whole_batches = deadline, whole_batches

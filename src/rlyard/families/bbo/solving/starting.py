@@ -16,6 +16,7 @@ from rlyard.families.bbo.solving.methods import chosen_method
 from rlyard.families.bbo.solving.objective import Objective
 from rlyard.families.bbo.solving.proposals import Proposals
 from rlyard.families.bbo.solving.run import Run
+from rlyard.families.bbo.solving.unrepeated import Unrepeated
 from rlyard.families.bbo.solving.variables import Variables
 
 PROBES = 8
@@ -68,7 +69,9 @@ def start_run(
         _claim(journal, problem, entropy, objective)
     settings = variables, chosen, budget, rng, x0
     proposals = FeasibleProposals(limits, *settings) if limits else Proposals(*settings)
-    run = Run(proposals, target, deadline, whole_batches=vectorized or objective is None)
+    may_repeat = limits or variables.resolution is not None
+    source = Unrepeated(proposals) if may_repeat else proposals
+    run = Run(source, target, deadline, whole_batches=vectorized or objective is None)
     if journal:
         run.resume(journal)
     return run
