@@ -1,0 +1,40 @@
+"""Spends no evaluation on a point whose cost is known, as rounding and repair would often do."""
+
+from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.solving.methods import Evaluated
+from rlyard.families.bbo.solving.proposals import Proposals
+
+MOST_ROUNDS = 20
+SHORTEST_ROUND = 100
+
+
+class Unrepeated:
+    """A method's budget counts proposals. Once that is spent it starts afresh with the evaluations
+    that are left, unless it found nothing to evaluate. `ask` may give no points."""
+
+    def __init__(self, source: Proposals) -> None:
+        self.source, self.variables, self.method = source, source.variables, source.method
+        self.left = self._left_before_round = source.left
+        self._known: dict[bytes, float] = {}
+        self._rounds = 1
+
+    def ask(self) -> Array:
+        points = self.source.ask()
+        self._keys = [point.tobytes() for point in points]
+        rows = {key: row for row, key in enumerate(self._keys) if key not in self._known}
+        self._new = list(rows)[: self.left]
+        return points[[rows[key] for key in self._new]]
+
+    def tell(self, costs: list[float]) -> None:
+        self._known.update(zip(self._new, costs, strict=True))
+        self.left -= len(costs)
+        if self.left:
+            self.source.tell([self._known[key] for key in self._keys])
+        if self.left and not self.source.left:
+            is_futile = self.left == self._left_before_round or self._rounds == MOST_ROUNDS
+            self._rounds += 1
+            self.restart(None, 0 if is_futile else self.left)
+
+    def restart(self, start: Evaluated | None, budget: int) -> None:
+        self.left = self._left_before_round = budget
+        self.source.restart(start, budget and max(budget, SHORTEST_ROUND))
