@@ -50,11 +50,11 @@ tuning: setup
 	.venv/bin/python scripts/tune_baselines.py
 
 # Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
-benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed
+benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed .venv-nevergrad/installed
 	.venv/bin/python benchmarks/training.py --peer-python .venv-rl4co/bin/python
 	.venv/bin/python benchmarks/scale.py
 	.venv/bin/python benchmarks/metabox.py --peer-python .venv-metabox/bin/python
-	.venv/bin/python benchmarks/minimize.py
+	.venv/bin/python benchmarks/minimize.py --peer-python .venv-nevergrad/bin/python
 	.venv/bin/python benchmarks/scheduling.py
 	.venv/bin/python benchmarks/control.py --peer-python .venv-sb3/bin/python
 	.venv/bin/python benchmarks/ppo.py --peer-python .venv-sb3/bin/python

@@ -1,6 +1,6 @@
 """rlyard.minimize beside SciPy, pycma and Nevergrad, at equal evaluations counted from outside.
 
-It takes about ten CPU minutes, and writes benchmarks/results/minimize.md.
+It takes under ten CPU minutes, and writes benchmarks/results/minimize.md.
 """
 
 import argparse
@@ -9,23 +9,23 @@ import os
 import subprocess
 import time
 import warnings
-from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import cma
 import numpy as np
 from minimize_formulae import APPLIED, SMOOTH
-from minimize_problems import Case, run_case
+from minimize_page import page
+from minimize_problems import Case, problem_of, run_case
 from scipy import optimize
 from threadpoolctl import threadpool_limits
 
 import rlyard
 
 HERE = Path(__file__).parent
-RUNS = HERE.parent / ".work/minimize-runs.jsonl"
-ONE_OF_EACH_GROUP = (3, 8, 13, 18, 23)  # of BBOB's five groups
+EVERY_SECOND, EVERY_THIRD = range(2, 25, 2), range(3, 25, 3)  # of BBOB's functions
 
 
 def ours(method: str | None, fun: Any, bounds: np.ndarray, budget: int, seed: int) -> None:
@@ -76,65 +76,78 @@ def smooth(seeds: int) -> list[Case]:
 
 
 def suites(full: bool) -> dict[str, tuple[list[str], list[Case]]]:
-    """The methods and the cases of each row of the tables."""
-    each, repeats = (2000, range(1, 6)) if full else (500, [1])
-    cec = [Case("cec", f"cec{n}", 10, 10 * each, i) for n in range(1, 11) for i in repeats]
+    """The methods and the cases of each row of the tables. The slow peers get fewer cases."""
+    repeats = range(1, 6 if full else 2)
+    cec = [Case("cec", f"cec{n}", 10, 20_000, i) for n in range(1, 11) for i in repeats]
     applied = [
-        Case("applied", name, len(bounds), each * len(bounds), seed)
+        Case("applied", name, len(bounds), 2000 * len(bounds), seed)
         for name, (_, bounds) in APPLIED.items()
         for seed in repeats
     ]
-    some = ", ".join(f"f{number}" for number in ONE_OF_EACH_GROUP)
     most, everyone = list(METHODS), [*METHODS, "NGOpt"]
     rows = {
         "Smooth, 200 to 500": (most, smooth(25 if full else 7)),
+        "Smooth, 200 to 500, with NGOpt": (everyone, smooth(len(repeats))),
         "BBOB 10-D, 1,000": (most, bbob(10, 1000, 5 if full else 2)),
+        "BBOB 10-D, 1,000, with NGOpt": (everyone, bbob(10, 1000, len(repeats), EVERY_THIRD)),
         "BBOB 10-D, 20,000": (most, bbob(10, 20_000, len(repeats))),
-        "BBOB 20-D, 40,000": (most if full else ["default"], bbob(20, 40_000, len(repeats))),
-        f"BBOB 20-D, 40,000: {some}": (most, bbob(20, 40_000, 1, ONE_OF_EACH_GROUP)),
-        f"CEC 2021 10-D, {10 * each:,}": (most, cec),
-        f"Applied, {each:,} a variable": (most, applied),
-        "Smooth, 200 to 500: first seed": (everyone, smooth(1)),
-        f"BBOB 10-D, 1,000: {some}": (everyone, bbob(10, 1000, 1, ONE_OF_EACH_GROUP)),
+        "BBOB 20-D, 40,000": (
+            most,
+            bbob(20, 40_000, 5) if full else bbob(20, 40_000, 1, EVERY_SECOND),
+        ),
+        "CEC 2021 10-D, 20,000": (most, cec),
+        "Applied, 2,000 a variable": (most, applied),
     }
-    if full:
-        rows[f"BBOB 10-D, 20,000: {some}"] = everyone, bbob(10, 20_000, 1, ONE_OF_EACH_GROUP)
+    if full:  # NGOpt takes minutes for each of these runs
+        rows["BBOB 10-D, 20,000, with NGOpt"] = everyone, bbob(10, 20_000, 1, EVERY_THIRD)
+    for dimension, budget, instances in ((10, 1000, 10), (10, 20_000, 5), (20, 40_000, 3)):
+        title = f"BBOB {dimension}-D, {budget:,}, alone"
+        rows[title] = ["default"], bbob(dimension, budget, 15 if full else instances)
     return rows
 
 
-def run_method(method: str, cases: list[Case], peer_python: str) -> Iterator[dict[str, Any]]:
+def run_method(method: str, cases: list[Case], peer_python: str) -> list[dict[str, Any]]:
     if method != "NGOpt":
-        yield from (run_case(METHODS[method], case) for case in cases)
-    elif cases:
-        command = [peer_python, str(HERE / "nevergrad_peer.py"), json.dumps(cases)]
-        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=one_thread) as peer:
-            yield from (json.loads(line) for line in peer.stdout or () if line.startswith(b"{"))
-        if peer.returncode:
-            raise SystemExit(f"Nevergrad failed with the status {peer.returncode}")
+        return [run_case(METHODS[method], case) for case in cases]
+    command = [peer_python, str(HERE / "nevergrad_peer.py"), json.dumps(cases)]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    output = subprocess.check_output(command, env=one_thread)
+    return [json.loads(line) for line in output.splitlines() if line.startswith(b"{")]
+
+
+def overhead(case: Case) -> tuple[float, float]:
+    """CPU seconds an evaluation in minimize and in ask and tell, on a replay of a run's costs."""
+    (error, bounds), costs = problem_of(case), []
+    rlyard.minimize(lambda x: costs.append(error(x)) or costs[-1], bounds, budget=case.budget)
+    replay, started = iter(costs * 2), time.process_time()
+    rlyard.minimize(lambda x: next(replay), bounds, budget=case.budget)
+    between = time.process_time()
+    minimizer = rlyard.Minimizer(bounds, budget=case.budget)
+    while not minimizer.done:
+        minimizer.tell(list(islice(replay, len(minimizer.ask()))))
+    return (between - started) / case.budget, (time.process_time() - between) / case.budget
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", default=".venv-nevergrad/bin/python")
-    parser.add_argument("--full", action="store_true", help="more of everything: about 2 hours")
-    parser.add_argument("--resume", action="store_true", help="keep the runs that have finished")
-    parser.add_argument("--only", nargs="+", choices=[*METHODS, "NGOpt"], help="and write no page")
+    parser.add_argument("--full", action="store_true", help="more of everything, for hours")
+    parser.add_argument("--note", default="", help="a sentence for the page, about the machine")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     threadpool_limits(1)
-    rows, sitting = suites(options.full), time.time()
-    RUNS.parent.mkdir(exist_ok=True)
-    kept = map(json.loads, RUNS.read_text().splitlines() if options.resume else [])
-    runs = {(run["method"], Case(*run["case"])): run for run in kept}
-    with RUNS.open("a" if options.resume else "w", buffering=1) as file:
-        for title, (methods, cases) in rows.items():
-            for method in (one for one in methods if one in (options.only or methods)):
-                print(f"{title}: {method}", flush=True)
-                missing = [case for case in cases if (method, case) not in runs]
-                for run in run_method(method, missing, options.peer_python):
-                    runs[method, Case(*run["case"])] = run | {"method": method, "sitting": sitting}
-                    print(json.dumps(runs[method, Case(*run["case"])]), file=file)
+    rows, runs = suites(options.full), {}
+    for method in reversed([*METHODS, "NGOpt"]):
+        cases = list(
+            dict.fromkeys(c for names, row in rows.values() if method in names for c in row)
+        )
+        print(f"{method}: {len(cases)} runs", flush=True)
+        if method == "default":  # first, because that compiles the kernels
+            overheads = {n: [overhead(case) for case in bbob(10, n, 1)] for n in (20_000, 1000)}
+        found = run_method(method, cases, options.peer_python)
+        runs[method] = dict(zip(cases, found, strict=True))
+    (HERE / "results").mkdir(exist_ok=True)
+    (HERE / "results/minimize.md").write_text(page(rows, runs, overheads, options.note))
 
 
 if __name__ == "__main__":

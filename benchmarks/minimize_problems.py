@@ -44,6 +44,22 @@ class Counted:
         return error
 
 
+def cec_error(case: Case) -> Callable[[Any], float]:
+    """A test instance of the study. Nevergrad's Python has no rlyard, so the imports are here."""
+    from rlyard.families.bbo.portfolio.landscapes.cec import cec_landscape
+    from rlyard.families.bbo.portfolio.landscapes.errors import fill_errors
+
+    landscape = cec_landscape(int(case.name[3:]), case.instance, case.dimension, 0.0)
+    errors, work = np.empty(1), np.empty((2, case.dimension))
+
+    def error(x: Any) -> float:
+        fill_errors(landscape, x[None] / 100, errors, work)
+        return errors[0]
+
+    error(np.zeros(case.dimension))  # so that no method is timed while it compiles
+    return error
+
+
 def problem_of(case: Case) -> tuple[Callable[[Any], float], np.ndarray]:
     """The error function, and a row of bounds for each variable."""
     if case.family == "bbob":
@@ -51,11 +67,8 @@ def problem_of(case: Case) -> tuple[Callable[[Any], float], np.ndarray]:
         optimum = problem.optimum.y
         return lambda x: problem(x) - optimum, np.array([(-5.0, 5.0)] * case.dimension)
     if case.family == "cec":
-        from minimize_cec import cec_error  # it needs rlyard, which Nevergrad's Python lacks
-
-        error = cec_error(int(case.name[3:]), case.instance, case.dimension)
-        return error, np.array([(-100.0, 100.0)] * case.dimension)
-    error, bounds = (APPLIED[case.name] if case.family == "applied" else SMOOTH[case.name][1:])
+        return cec_error(case), np.array([(-100.0, 100.0)] * case.dimension)
+    error, bounds = APPLIED[case.name] if case.family == "applied" else SMOOTH[case.name][1:]
     return error, np.array(bounds, dtype=float)
 
 
@@ -69,4 +82,4 @@ def run_case(method: Callable[..., Any], case: Case) -> dict[str, Any]:
         while True:
             method(counted, bounds, case.budget - counted.used, int(rng.integers(1, 2**31)))
     seconds = time.process_time() - started
-    return {"case": case, "improvements": counted.improvements, "seconds": seconds}
+    return {"improvements": counted.improvements, "used": counted.used, "seconds": seconds}

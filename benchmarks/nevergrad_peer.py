@@ -22,5 +22,4 @@ def ngopt(fun, bounds, budget, seed):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for case in json.loads(sys.argv[1]):
-        run = run_case(ngopt, Case(*case)) | {"version": nevergrad.__version__}
-        print(json.dumps(run), flush=True)
+        print(json.dumps(run_case(ngopt, Case(*case))), flush=True)

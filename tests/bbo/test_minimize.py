@@ -120,10 +120,10 @@ def test_the_default_solves_a_rugged_function_a_slope_and_a_narrow_valley(number
     assert result.fun - problem.optimum.y < 1e-8 and problem.state.evaluations == 8000
 
 
-def test_cma_es_needs_no_torch_and_leaves_no_trace(tmp_path):
+def test_the_default_and_cma_es_need_no_torch_and_leave_no_trace(tmp_path):
     script = (
         "import sys, rlyard; rlyard.minimize(sum, [(0, 1)], budget=900, method='cma_es');"
-        "print('torch' in sys.modules)"
+        "rlyard.minimize(sum, [(0, 1)], budget=900); print('torch' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True

@@ -61,7 +61,10 @@ def _learned(path: Path, budget: int) -> Method:
     if not path.exists() and path.stem == PORTFOLIO:  # TEMPORARY
         return Method(PORTFOLIO, partial(start_portfolio, weights=None))
     weights, description = load_weights(path, "bbo")
-    if isinstance(settings := description.get("settings"), dict) and settings.get("kind") == PORTFOLIO:
+    if (
+        isinstance(settings := description.get("settings"), dict)
+        and settings.get("kind") == PORTFOLIO
+    ):
         try:
             check_weights(weights)
         except InputError as error:
