@@ -71,6 +71,7 @@ def test_workers_change_nothing(options):
     assert not multiprocessing.active_children()
 
 
+@pytest.mark.skipif(multiprocessing.get_all_start_methods()[0] != "fork", reason="shares a lock")
 def test_workers_evaluate_side_by_side():
     both = multiprocessing.Barrier(2, timeout=30)
     assert rlyard.minimize(lambda x: both.wait(), CUBE, budget=4, method="de", workers=2).nfev == 4
@@ -159,6 +160,14 @@ def test_another_problems_checkpoint_is_refused_and_kept(tmp_path, changes):
     with pytest.raises(ValueError, match=f"not the same {next(iter(changes))}"):
         rlyard.minimize(**call | changes)
     assert call["checkpoint"].read_bytes() == before
+
+
+def test_a_checkpoint_saved_by_a_windows_editor_resumes(tmp_path):
+    path, again = tmp_path / "run.jsonl", Counter()
+    first = rlyard.minimize(Counter(), CUBE, budget=9, checkpoint=path)
+    path.write_text(path.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
+    assert rlyard.minimize(again, CUBE, budget=9, checkpoint=path).fun == first.fun
+    assert not again.costs
 
 
 def test_a_file_that_is_no_checkpoint_is_kept(tmp_path):

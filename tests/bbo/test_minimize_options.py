@@ -129,11 +129,15 @@ def test_a_small_grid_ends_early():
     ("fun", "constraints", "optimum"),
     [
         (sum, DISC, [-(0.5**0.5)] * 2),
-        (sum, [Bounds([1, -9], 9), {"type": "ineq", "fun": lambda x, a: x[1] - a, "args": [2]}], [1, 2]),
+        (
+            sum,
+            [Bounds([1, -9], 9), {"type": "ineq", "fun": lambda x, a: x[1] - a, "args": [2]}],
+            [1, 2],
+        ),
         (lambda x: x @ x, LinearConstraint([1, 2], 5, 5), [1, 2]),
         (lambda x: x @ x, {"type": "eq", "fun": lambda x: x[1] - x[0] ** 2 - 1}, [0, 1]),
     ],
-)  # fmt: skip
+)
 def test_a_constrained_optimum_is_found(fun, constraints, optimum):
     result = rlyard.minimize(fun, SQUARE, budget=300, constraints=constraints)
     assert result.success and result.maxcv < 1e-9
@@ -198,7 +202,9 @@ def test_a_sequence_in_args_is_unpacked_as_scipy_does(args):
     assert rlyard.minimize(two, SQUARE, budget=80, args=args).x == pytest.approx(theirs.x, abs=1e-5)
 
 
-@pytest.mark.parametrize("fun", [lambda x, a: len(a), lambda x, a, b=0: len(a[b:]), lambda x, *a: len(a[0])])  # fmt: skip
+@pytest.mark.parametrize(
+    "fun", [lambda x, a: len(a), lambda x, a, b=0: len(a[b:]), lambda x, *a: len(a[0])]
+)
 def test_a_list_that_fun_can_take_whole_stays_whole(fun):
     assert rlyard.minimize(fun, SQUARE, budget=1, args=[7, 8]).fun == 2
 

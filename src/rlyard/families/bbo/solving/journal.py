@@ -4,6 +4,7 @@ Lines are only ever appended, so a kill can harm no more than the last. A run re
 the same proposals again, and reading their costs here.
 """
 
+import codecs
 import json
 import math
 import os
@@ -37,7 +38,7 @@ class Journal:
         self.entries: dict[int, Entry] = {}  # by the evaluation's number, from 0
         self._synced = -math.inf
         content = path.read_bytes() if path.exists() else b""
-        if not (content.startswith(OPENING) or OPENING.startswith(content)):
+        if not OPENING.startswith(content.removeprefix(codecs.BOM_UTF8)[: len(OPENING)]):
             raise InputError(f"{path}: not a checkpoint of rlyard.minimize; name another file")
         self._size, self._whole = len(content), content.rfind(b"\n") + 1
         for line_number, line in enumerate(content[: self._whole].splitlines(), 1):

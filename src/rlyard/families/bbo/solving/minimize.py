@@ -130,8 +130,8 @@ def minimize(
     """Minimises fun(x, *args) within the bounds, in at most `budget` evaluations.
 
     bounds       a (lower, upper) pair for each variable, or a scipy.optimize.Bounds
-    method       cma_then_shade (the default), cma_es, l_shade, shade, de, pso, dms_pso,
-                 random_search, or an agent: rlde_afl, gleet_pso or gleet_dms_pso
+    method       an agent: portfolio (the default), rlde_afl, gleet_pso or gleet_dms_pso; or
+                 cma_then_shade, cma_es, l_shade, shade, de, pso, dms_pso or random_search
     weights      an agent's weights file from a study, in place of the shipped one
     seed         the same seed gives the same points; None takes a fresh one
     vectorized   as in SciPy, fun then gets an array [variables, points] and returns [points]
