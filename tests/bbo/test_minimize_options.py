@@ -120,7 +120,7 @@ def test_a_knapsack_is_packed_with_no_point_evaluated_twice():
 
 
 def test_a_small_grid_ends_early():
-    result, points = watched(rosen, [(0, 2)] * 2, budget=500, integrality=True)
+    result, points = watched(rosen, [(0, 2)] * 2, budget=1e30, integrality=True)
     assert len(points) == 9 and result.fun == 0
     assert result.success and "no new point" in result.message
 

@@ -101,12 +101,12 @@ def _pairs(bounds: Any) -> Array:
 
 
 def checked_budget(budget: Any) -> int:
-    """1e4 is as good as 10000."""
+    """1e4 is as good as 10000. One that could never be spent is cut to fit a kernel's integers."""
     if not (_is_number(budget) and budget >= 1 and float(budget).is_integer()):
         raise InputError(
             f"budget should be a whole number of evaluations, 1 or more; got {budget!r}"
         )
-    return int(budget)
+    return min(int(budget), 2**53)
 
 
 def checked_generator(seed: Any) -> np.random.Generator:

@@ -16,7 +16,7 @@ class Unrepeated:
         self.source, self.variables, self.method = source, source.variables, source.method
         self.left = self._left_before_round = source.left
         self._known: dict[bytes, float] = {}
-        self._rounds = 1
+        self._rounds, self._all = 1, self.variables.count
 
     def ask(self) -> Array:
         points = self.source.ask()
@@ -27,7 +27,7 @@ class Unrepeated:
 
     def tell(self, costs: list[float]) -> None:
         self._known.update(zip(self._new, costs, strict=True))
-        self.left -= len(costs)
+        self.left = 0 if len(self._known) == self._all else self.left - len(costs)
         if self.left:
             self.source.tell([self._known[key] for key in self._keys])
         if self.left and not self.source.left:

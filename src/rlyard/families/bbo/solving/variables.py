@@ -45,6 +45,14 @@ class Variables:
         steps = self.steps(self.points(np.zeros((1, self.dimension)))[0])
         return steps if steps.any() else None
 
+    @property
+    def count(self) -> float:
+        """How many different points there are."""
+        if not self.integer[self.free].all():
+            return math.inf
+        pairs = zip(self.lower.tolist(), self.upper.tolist(), strict=True)
+        return math.prod(high - low + 1 for low, high in pairs)
+
     def _warped(self, values: Array) -> Array:
         return np.log(values, where=self.logarithmic, out=values.copy())
 
