@@ -58,8 +58,6 @@ def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
 
 
 def _learned(path: Path, budget: int) -> Method:
-    if not path.exists() and path.stem == PORTFOLIO:  # TEMPORARY
-        return Method(PORTFOLIO, partial(start_portfolio, weights=None))
     weights, description = load_weights(path, "bbo")
     if (
         isinstance(settings := description.get("settings"), dict)
