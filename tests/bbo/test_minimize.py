@@ -84,11 +84,10 @@ def test_a_seed_repeats_and_global_state_is_left_alone(method):
             [random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()]
         )
 
-    before = state()
-    first, again, other = (
-        rlyard.minimize(rosen, SQUARE, budget=200, method=method, seed=seed) for seed in (1, 1, 2)
-    )
-    assert state() == before and first.fun == again.fun != other.fun
+    before, spies = state(), [Spy(rosen) for _ in range(3)]
+    for spy, seed in zip(spies, (2, 1, 1), strict=True):
+        first = rlyard.minimize(spy, SQUARE, budget=200, method=method, seed=seed)
+    assert state() == before and spies[0].costs != spies[1].costs == spies[2].costs
 
     columns = rlyard.minimize(rosen, SQUARE, budget=200, method=method, seed=1, vectorized=True)
     minimizer = rlyard.Minimizer(SQUARE, budget=200, method=method, seed=1)

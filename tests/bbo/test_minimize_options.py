@@ -18,7 +18,8 @@ from scipy.optimize import (
 
 import rlyard
 from rlyard.families.bbo.solving import run, starting
-from rlyard.families.bbo.solving.methods import METHODS
+from rlyard.families.bbo.solving.methods import METHODS, shipped_weights
+from rlyard.learn.weights import load_weights, save_weights
 
 pytestmark = pytest.mark.filterwarnings("error")
 SQUARE = [(-5, 5)] * 2
@@ -207,6 +208,16 @@ def test_a_sequence_in_args_is_unpacked_as_scipy_does(args):
 )
 def test_a_list_that_fun_can_take_whole_stays_whole(fun):
     assert rlyard.minimize(fun, SQUARE, budget=1, args=[7, 8]).fun == 2
+
+
+def test_a_portfolios_weights_file_is_used_and_checked(tmp_path):
+    weights, description = load_weights(shipped_weights("portfolio"), "bbo")
+    save_weights(path := tmp_path / "w", weights | {"temperature": np.array(99.0)}, description)
+    result, points = watched(rosen, SQUARE, budget=300, weights=path)
+    assert result.method == "portfolio" and (points != watched(rosen, SQUARE, budget=300)[1]).any()
+    save_weights(path, {"temperature": np.array(1.0)}, description)
+    with pytest.raises(ValueError, match="w: these weights are not a portfolio's"):
+        rlyard.minimize(rosen, SQUARE, budget=9, weights=path)
 
 
 def test_tell_takes_any_ordered_iterable():

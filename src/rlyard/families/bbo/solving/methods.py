@@ -59,10 +59,8 @@ def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
 
 def _learned(path: Path, budget: int) -> Method:
     weights, description = load_weights(path, "bbo")
-    if (
-        isinstance(settings := description.get("settings"), dict)
-        and settings.get("kind") == PORTFOLIO
-    ):
+    settings = description.get("settings")
+    if isinstance(settings, dict) and settings.get("kind") == PORTFOLIO:
         try:
             check_weights(weights)
         except InputError as error:

@@ -54,7 +54,7 @@ def load_network(path: Path) -> tuple[Design, Network]:
     ):
         raise InputError(
             f"{path}: these weights are for a study's own agent, {kind}, and only those of"
-            f" {' and '.join(KINDS)} can be used here; rlyard.Study's `load` gives its solver"
+            " the packaged agents can be used here; rlyard.Study's `load` gives its solver"
         )
     settings, weights = load_agent(path, "bbo", {k: agent.Settings for k, agent in KINDS.items()})
     design = KINDS[settings.kind].design(settings)
