@@ -143,7 +143,9 @@ def main() -> None:
         )
         print(f"{method}: {len(cases)} runs", flush=True)
         if method == "default":  # first, because that compiles the kernels
-            overheads = {n: [overhead(case) for case in bbob(10, n, 1)] for n in (20_000, 1000)}
+            overheads = {
+                n: [overhead(case) for case in bbob(10, n, 1)] for n in (20_000, 5000, 1000)
+            }
         found = run_method(method, cases, options.peer_python)
         runs[method] = dict(zip(cases, found, strict=True))
     (HERE / "results").mkdir(exist_ok=True)

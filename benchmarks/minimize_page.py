@@ -90,7 +90,7 @@ def page(rows: Rows, runs: Runs, overheads: dict[int, Any], note: str) -> str:
         [f"{budget:,}", *(f"{one.mean():.1f} ({one.max():.1f})" for one in 1e6 * np.array(pairs).T)]
         for budget, pairs in overheads.items()
     ]
-    return PAGE.format(
+    text = PAGE.format(
         scipy=version("scipy"),
         cma=version("cma"),
         note=note,
@@ -103,6 +103,7 @@ def page(rows: Rows, runs: Runs, overheads: dict[int, Any], note: str) -> str:
         times=table(["Suite", *methods], by_method(microseconds, ".0f", min)),
         overheads=table(["Evaluations", "`minimize`", "Ask and tell"], own),
     )
+    return text.replace(" \n", "\n")  # the note may be empty
 
 
 def record(run: dict[str, Any]) -> Run:
