@@ -1,56 +1,155 @@
-"""rlyard.minimize on ioh's own BBOB functions, as a user would call it.
+"""rlyard.minimize beside SciPy, pycma and Nevergrad, at equal evaluations counted from outside.
 
-Usage: python benchmarks/minimize.py [METHOD...] [--dimension D] [--budget B] [--instances I...]
+It takes under ten CPU minutes, and writes benchmarks/results/minimize.md.
 """
 
 import argparse
+import json
+import os
+import subprocess
 import time
-from statistics import fmean
+import warnings
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
 
-import ioh
+import cma
 import numpy as np
-from scipy.optimize import OptimizeResult
+from minimize_formulae import APPLIED, SMOOTH
+from minimize_page import page
+from minimize_problems import Case, problem_of, run_case
+from scipy import optimize
+from threadpoolctl import threadpool_limits
 
 import rlyard
-from rlyard.families.bbo.solving.methods import METHODS
-from rlyard.families.bbo.targets import FINAL_TARGET, TARGETS
+
+HERE = Path(__file__).parent
+EVERY_SECOND, EVERY_THIRD = range(2, 25, 2), range(3, 25, 3)  # of BBOB's functions
 
 
-def targets_reached(method: str, number: int, instance: int, dimension: int, budget: int) -> float:
-    problem = ioh.get_problem(number, instance, dimension)
+def ours(method: str | None, fun: Any, bounds: np.ndarray, budget: int, seed: int) -> None:
+    rlyard.minimize(fun, bounds, budget=budget, method=method, seed=seed)
 
-    def is_solved(intermediate_result: OptimizeResult) -> bool:
-        return intermediate_result.fun - problem.optimum.y <= FINAL_TARGET
 
-    result = rlyard.minimize(
-        lambda points: problem(points.T),
-        problem.bounds,
-        budget=budget,
-        method=method,
-        seed=100 * instance + number,
-        vectorized=True,
-        callback=is_solved,
-    )
-    return float(np.mean(result.fun - problem.optimum.y <= TARGETS))
+def dual_annealing(fun: Any, bounds: np.ndarray, budget: int, seed: int) -> None:
+    optimize.dual_annealing(fun, bounds, maxfun=budget, maxiter=budget, rng=seed)
+
+
+def differential_evolution(fun: Any, bounds: np.ndarray, budget: int, seed: int) -> None:
+    """Its closing L-BFGS-B gets a fifth of the budget, and at least 30 gradients."""
+    polish = max(budget // 5, 30 * (len(bounds) + 1))
+    generations = max(0, (budget - polish) // (15 * len(bounds)) - 1)
+    optimize.differential_evolution(fun, bounds, maxiter=generations, rng=seed)
+
+
+def pycma(fun: Any, bounds: np.ndarray, budget: int, seed: int) -> None:
+    lower, width = bounds[:, 0], bounds[:, 1] - bounds[:, 0]
+    start = partial(np.random.default_rng(seed).uniform, 0.1, 0.9, len(bounds))
+    options = {"bounds": [0, 1], "seed": seed, "verbose": -9}
+    cma.fmin2(lambda x: fun(lower + width * x), start, 0.2, options, restarts=9)
+
+
+METHODS = {
+    "default": partial(ours, None),
+    "cma_then_shade": partial(ours, "cma_then_shade"),
+    "dual_annealing": dual_annealing,
+    "differential_evolution": differential_evolution,
+    "pycma": pycma,
+}
+
+
+def bbob(dimension: int, budget: int, instances: int, functions: Any = range(1, 25)) -> list[Case]:
+    return [
+        Case("bbob", f"f{number}", dimension, budget, instance)
+        for number in functions
+        for instance in range(1, instances + 1)
+    ]
+
+
+def smooth(seeds: int) -> list[Case]:
+    return [
+        Case("smooth", name, len(bounds), budget, seed)
+        for name, (budget, _, bounds) in SMOOTH.items()
+        for seed in range(1, seeds + 1)
+    ]
+
+
+def suites(full: bool) -> dict[str, tuple[list[str], list[Case]]]:
+    """The methods and the cases of each row of the tables. The slow peers get fewer cases."""
+    repeats = range(1, 6 if full else 2)
+    cec = [Case("cec", f"cec{n}", 10, 20_000, i) for n in range(1, 11) for i in repeats]
+    applied = [
+        Case("applied", name, len(bounds), 2000 * len(bounds), seed)
+        for name, (_, bounds) in APPLIED.items()
+        for seed in repeats
+    ]
+    most, everyone = list(METHODS), [*METHODS, "NGOpt"]
+    rows = {
+        "Smooth, 200 to 500": (most, smooth(25 if full else 7)),
+        "Smooth, 200 to 500, with NGOpt": (everyone, smooth(len(repeats))),
+        "BBOB 10-D, 1,000": (most, bbob(10, 1000, 5 if full else 2)),
+        "BBOB 10-D, 1,000, with NGOpt": (everyone, bbob(10, 1000, len(repeats), EVERY_THIRD)),
+        "BBOB 10-D, 20,000": (most, bbob(10, 20_000, len(repeats))),
+        "BBOB 20-D, 40,000": (
+            most,
+            bbob(20, 40_000, 5) if full else bbob(20, 40_000, 1, EVERY_SECOND),
+        ),
+        "CEC 2021 10-D, 20,000": (most, cec),
+        "Applied, 2,000 a variable": (most, applied),
+    }
+    if full:  # NGOpt takes minutes for each of these runs
+        rows["BBOB 10-D, 20,000, with NGOpt"] = everyone, bbob(10, 20_000, 1, EVERY_THIRD)
+    for dimension, budget, instances in ((10, 1000, 10), (10, 20_000, 5), (20, 40_000, 3)):
+        title = f"BBOB {dimension}-D, {budget:,}, alone"
+        rows[title] = ["default"], bbob(dimension, budget, 15 if full else instances)
+    return rows
+
+
+def run_method(method: str, cases: list[Case], peer_python: str) -> list[dict[str, Any]]:
+    if method != "NGOpt":
+        return [run_case(METHODS[method], case) for case in cases]
+    command = [peer_python, str(HERE / "nevergrad_peer.py"), json.dumps(cases)]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    output = subprocess.check_output(command, env=one_thread)
+    return [json.loads(line) for line in output.splitlines() if line.startswith(b"{")]
+
+
+def overhead(case: Case) -> tuple[float, float]:
+    """CPU seconds an evaluation in minimize and in ask and tell, on a replay of a run's costs."""
+    (error, bounds), costs = problem_of(case), []
+    rlyard.minimize(lambda x: costs.append(error(x)) or costs[-1], bounds, budget=case.budget)
+    replay, started = iter(costs * 2), time.process_time()
+    rlyard.minimize(lambda x: next(replay), bounds, budget=case.budget)
+    between = time.process_time()
+    minimizer = rlyard.Minimizer(bounds, budget=case.budget)
+    while not minimizer.done:
+        minimizer.tell(list(islice(replay, len(minimizer.ask()))))
+    return (between - started) / case.budget, (time.process_time() - between) / case.budget
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=METHODS)
-    parser.add_argument("--dimension", type=int, default=10)
-    parser.add_argument("--budget", type=int, default=20_000)
-    parser.add_argument("--instances", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--peer-python", default=".venv-nevergrad/bin/python")
+    parser.add_argument("--full", action="store_true", help="more of everything, for hours")
+    parser.add_argument("--note", default="", help="a sentence for the page, about the machine")
     options = parser.parse_args()
-    print("| Method | Targets reached | CPU seconds a run |\n|---|---|---|")
-    for method in options.methods:
-        started = time.process_time()
-        scores = [
-            targets_reached(method, number, instance, options.dimension, options.budget)
-            for number in range(1, 25)
-            for instance in options.instances
-        ]
-        seconds = (time.process_time() - started) / len(scores)
-        print(f"| `{method}` | {fmean(scores):.3f} | {seconds:.2f} |", flush=True)
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+    rows, runs = suites(options.full), {}
+    for method in reversed([*METHODS, "NGOpt"]):
+        cases = list(
+            dict.fromkeys(c for names, row in rows.values() if method in names for c in row)
+        )
+        print(f"{method}: {len(cases)} runs", flush=True)
+        if method == "default":  # first, because that compiles the kernels
+            overheads = {
+                n: [overhead(case) for case in bbob(10, n, 1)] for n in (20_000, 5000, 1000)
+            }
+        found = run_method(method, cases, options.peer_python)
+        runs[method] = dict(zip(cases, found, strict=True))
+    (HERE / "results").mkdir(exist_ok=True)
+    (HERE / "results/minimize.md").write_text(page(rows, runs, overheads, options.note))
 
 
 if __name__ == "__main__":

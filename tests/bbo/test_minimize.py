@@ -84,11 +84,10 @@ def test_a_seed_repeats_and_global_state_is_left_alone(method):
             [random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()]
         )
 
-    before = state()
-    first, again, other = (
-        rlyard.minimize(rosen, SQUARE, budget=200, method=method, seed=seed) for seed in (1, 1, 2)
-    )
-    assert state() == before and first.fun == again.fun != other.fun
+    before, spies = state(), [Spy(rosen) for _ in range(3)]
+    for spy, seed in zip(spies, (2, 1, 1), strict=True):
+        first = rlyard.minimize(spy, SQUARE, budget=200, method=method, seed=seed)
+    assert state() == before and spies[0].costs != spies[1].costs == spies[2].costs
 
     columns = rlyard.minimize(rosen, SQUARE, budget=200, method=method, seed=1, vectorized=True)
     minimizer = rlyard.Minimizer(SQUARE, budget=200, method=method, seed=1)
@@ -120,10 +119,10 @@ def test_the_default_solves_a_rugged_function_a_slope_and_a_narrow_valley(number
     assert result.fun - problem.optimum.y < 1e-8 and problem.state.evaluations == 8000
 
 
-def test_cma_es_needs_no_torch_and_leaves_no_trace(tmp_path):
+def test_the_default_and_cma_es_need_no_torch_and_leave_no_trace(tmp_path):
     script = (
         "import sys, rlyard; rlyard.minimize(sum, [(0, 1)], budget=900, method='cma_es');"
-        "print('torch' in sys.modules)"
+        "rlyard.minimize(sum, [(0, 1)], budget=900); print('torch' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
