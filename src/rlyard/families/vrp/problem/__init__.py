@@ -1,0 +1,1 @@
+"""Instances, where they come from, and how routes are checked."""

@@ -1,0 +1,1 @@
+"""Savings, and ruin and recreate with a policy inside its loop."""
