@@ -1,8 +1,117 @@
-"""What steers the search."""
+"""What steers the search: its constants, and the weights of the scores inside its loop.
 
-from dataclasses import dataclass
+A policy maps a few facts about the instance and the budget to a value for each knob. Lengths are
+in typical legs, and loads in mean demands.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rlyard.families.vrp.problem.instance import Floats
 
 
-@dataclass(frozen=True)
+class Knob(NamedTuple):
+    start: float  # the published value, where there is one
+    step: float  # what one unit of weight adds to it, on its scale
+    scale: Literal["linear", "log", "logit"] = "linear"
+    most: float = math.inf
+
+
+# Those of Christiaens and Vanden Berghe (2020), and then the ones that this search adds.
+CONSTANTS = {
+    "removed": Knob(10, 0.25, "log", 60),  # customers a trial, on average
+    "string": Knob(10, 0.4, "log", 60),  # the most that are removed from one route
+    "split": Knob(0.5, 0.8, "logit"),  # the chance that a string keeps its middle
+    "split_end": Knob(0.01, 1.2, "logit"),  # the chance that the middle stops growing
+    "blink": Knob(0.01, 0.8, "logit", 0.5),  # the chance that a place is overlooked
+    "hot": Knob(2.0, 0.5, "log"),  # the first temperature; their 100 is about 2 legs on X
+    "cold": Knob(0.02, 0.5, "log"),  # the last
+    "by_chance": Knob(4, 0.8, "log"),  # the odds of four orders of insertion
+    "by_demand": Knob(4, 0.8, "log"),
+    "by_far": Knob(2, 0.8, "log"),
+    "by_near": Knob(1, 0.8, "log"),
+    "by_window": Knob(2, 0.8, "log"),  # of each of three more, if there are time windows
+    "neighbours": Knob(16, 0.5, "log", 64),  # whose routes a customer is offered
+    "look_far": Knob(0.1, 1.0, "logit"),  # the chance that it is offered distant routes too
+    "cross": Knob(0.0, 0.3),  # the chance that two cut routes swap tails, where they can
+    "despair": Knob(0.0, 0.15),  # the share of a removal's gain that its return is taken to cost
+}
+RULE = {"stay_first": Knob(0.0, 0.3)}  # against a customer's old route, while nobody has moved
+LEARNED = {
+    # Which customer goes in next: the one with the highest score.
+    "order_demand": Knob(0.0, 0.4),
+    "order_depot": Knob(0.0, 0.15),
+    "order_seed": Knob(0.0, 0.25),
+    "order_old_leg": Knob(0.0, 0.3),
+    "order_first_string": Knob(0.0, 0.5),
+    "order_isolation": Knob(0.0, 0.25),
+    "order_window": Knob(0.0, 0.6),
+    "order_noise": Knob(0.0, 0.4),
+    # Where it goes: these are added to the detour, and the lowest wins.
+    "stay": Knob(0.0, 0.12),
+    "stay_second": Knob(0.0, 0.25),
+    "slack": Knob(0.0, 0.25),
+    "free_share": Knob(0.0, 0.4),
+    "displaces": Knob(0.0, 0.25),
+    "untouched": Knob(0.0, 0.25),
+    "route_noise": Knob(0.0, 0.2),
+    "broken_leg": Knob(0.0, 0.06),
+    "new_route": Knob(0.0, 0.15),
+    "wait": Knob(0.0, 0.1),
+    "time_left": Knob(0.0, 0.08),
+    # Which trials are made, and which are kept.
+    "focus": Knob(0.0, 0.2),  # the chance of cutting again where the last change was
+    "cross_detour": Knob(0.0, 0.2),  # against a swap of tails that adds length
+    "packing": Knob(0.0, 1.0),  # for loads that are uneven, in temperatures
+    "cooling_bend": Knob(0.0, 0.3),
+    "removed_trend": Knob(0.0, 0.3),  # over the run
+    "stay_trend": Knob(0.0, 0.6),
+}
+KNOBS = CONSTANTS | RULE | LEARNED
+
+# The first two are 0 or 1, so that constants have one value with time windows and one without.
+FACTS = ("untimed", "timed", "route_length", "budget", "demand_spread", "fill")
+KINDS = FACTS[:2]
+
+
+@dataclass(frozen=True, eq=False)
 class Policy:
-    """The search's constants and weights."""
+    """With all weights at 0, this is the published search."""
+
+    weights: Floats = field(default_factory=lambda: np.zeros((len(KNOBS), len(FACTS))))
+
+    @classmethod
+    def of_constants(cls, values: Mapping[str, Mapping[str, float]]) -> "Policy":
+        """From values[kind][knob]. Any other knob has its starting value."""
+        policy = cls()
+        for kind, knobs in values.items():
+            for name, value in knobs.items():
+                knob = KNOBS[name]
+                shift = _scaled(knob, value) - _scaled(knob, knob.start)
+                policy.weights[list(KNOBS).index(name), FACTS.index(kind)] = shift / knob.step
+        return policy
+
+    def values(self, facts: Floats) -> dict[str, float]:
+        shifts = (self.weights * facts).sum(axis=1).tolist()
+        return {
+            name: _value(knob, shift)
+            for (name, knob), shift in zip(KNOBS.items(), shifts, strict=True)
+        }
+
+
+def _scaled(knob: Knob, value: float) -> float:
+    if knob.scale == "linear":
+        return value
+    value = max(value, 1e-9)
+    return math.log(value if knob.scale == "log" else value / max(1 - value, 1e-9))
+
+
+def _value(knob: Knob, shift: float) -> float:
+    value = _scaled(knob, knob.start) + knob.step * shift
+    if knob.scale != "linear":
+        value = math.exp(min(max(value, -25), 25))
+    return min(value / (1 + value) if knob.scale == "logit" else value, knob.most)

@@ -1,14 +1,24 @@
 """The search's one entry point."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
-from rlyard.families.vrp.problem.checker import check
+import numpy as np
+
 from rlyard.families.vrp.problem.instance import Instance, Routes
+from rlyard.families.vrp.search import kernels
+from rlyard.families.vrp.search.layout import Space, State
 from rlyard.families.vrp.search.policy import Policy
+from rlyard.families.vrp.search.savings import savings_routes
+from rlyard.families.vrp.search.space import build_space
+from rlyard.families.vrp.search.state import best_routes, facts_of, first_state
 
-WORK_A_SECOND = 100_000_000  # roughly, on one core
+WORK_A_SECOND = 1_000_000_000  # roughly, on one core
+_WORK_A_CALL = 4_000_000  # between calls the clock and Ctrl-C get their turn
+_WORK_TO_FIT = 2_000_000  # for each customer, when savings alone has no budget
 
 
 @dataclass(frozen=True)
@@ -24,43 +34,81 @@ class Outcome:
 
     routes: Routes
     unassigned: list[int]
-    cost: float
+    cost: float  # to about seven digits; the checker's is exact
     work: int
     interrupted: bool  # by Ctrl-C
 
 
+class Start:
+    """An instance with its savings routes, which several searches can share."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+
+    @cached_property
+    def prepared(self) -> tuple[Space, Routes]:
+        space = build_space(self.instance)
+        return space, savings_routes(space)
+
+    def state(self, seed: int) -> tuple[Space, State]:
+        space, routes = self.prepared
+        return space, first_state(space, routes, self.instance.vehicles, seed)
+
+
 def search(
-    instance: Instance,
+    instance: Instance | Start,
     policy: Policy | None,
     *,
     seed: int,
     work: float = math.inf,
     seconds: float = math.inf,
     progress: Callable[[Progress], None] | None = None,
+    clock: Callable[[], float] = time.monotonic,
 ) -> Outcome:
     """Builds routes by savings, and improves them until the work or the seconds are used up.
 
     The seconds run from this call, set-up included. Without them the result depends on the seed
-    alone. With no policy it stops once it has routes. `progress` is called many times a second.
+    alone. With no policy it stops once every customer has a place. `progress` is called many times
+    a second.
     """
-    routes: Routes = []
-    unassigned = []
-    for customer in instance.customers:
-        may_open = instance.vehicles is None or len(routes) < instance.vehicles
-        for route in [*routes, *([[]] * may_open)]:
-            broken = check(instance, [[*route, customer]]).violations
-            if all(violation.kind == "missed" for violation in broken):
-                route.append(customer)
-                routes += [route] * (len(route) == 1)
+    began = clock()
+    start = instance if isinstance(instance, Start) else Start(instance)
+    customers = start.instance.customers
+    if not customers or start.instance.vehicles == 0:
+        return Outcome([], list(customers), 0.0, 0, interrupted=False)
+    if math.isinf(min(work, seconds)):
+        if policy is not None:
+            raise ValueError("the search needs a budget of work or of seconds")
+        work = _WORK_TO_FIT * len(customers)
+    space, state = start.state(seed)
+    facts = facts_of(space, state, min(work, seconds * WORK_A_SECOND))
+    state.settings[0] = tuple((policy or Policy()).values(facts).values())
+    run, unit, interrupted = state.run[0], float(space.geometry["unit"][0]), False
+    ready = clock()
+    seconds_left = seconds - (ready - began)
+    try:
+        while run["work"] < work and (spent := clock() - ready) < seconds_left:
+            if policy is None and not run["best_unassigned"]:
                 break
-        else:
-            unassigned.append(customer)
-    cost = check(instance, routes).cost
-    if progress:
-        progress(Progress(1.0, cost, len(unassigned)))
-    return Outcome(routes, unassigned, cost, 0, interrupted=False)
+            share = max(run["work"] / work, spent / seconds_left)
+            if progress:
+                progress(Progress(share, unit * run["best_cost"], int(run["best_unassigned"])))
+            step = min(_WORK_A_CALL, work - run["work"], seconds_left * WORK_A_SECOND / 200)
+            step = step if policy else min(step, _WORK_A_CALL / 100)
+            kernels.improve(space, state, math.ceil(step), float(share), 1 / work)
+    except KeyboardInterrupt:
+        interrupted = True
+    routes = best_routes(state)
+    unassigned = sorted(set(customers).difference(*routes))
+    return Outcome(
+        routes, unassigned, unit * float(run["best_cost"]), int(run["work"]), interrupted
+    )
 
 
-def compile_search(instance: Instance) -> None:
-    """Compiles the loops that this instance needs, or loads them from Numba's cache, so that no
-    timing includes that."""
+def compile_search(instance: Instance | None = None) -> None:
+    """Compiles the loops, or loads them from Numba's cache, so that no timing includes that.
+    The same loops serve every instance."""
+    points = np.random.default_rng(0).random((5, 2))
+    search(
+        Instance(name="warm-up", demands=np.ones(5), coordinates=points), Policy(), seed=0, work=1
+    )

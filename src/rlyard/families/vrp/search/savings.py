@@ -1,0 +1,107 @@
+"""The savings method (Clarke and Wright, 1964): join routes end to end, the best join first."""
+
+import numpy as np
+
+from rlyard.families.vrp.problem.instance import Routes
+from rlyard.families.vrp.search.layout import FULL, Array, Space
+from rlyard.families.vrp.search.legs import exact_duration, kernel, leg_length
+
+
+def savings_routes(space: Space) -> Routes:
+    """Any number of routes. Only neighbours are joined, and a customer who cannot be served alone
+    is left out. This also fills in each place's `alone` and `from_depot`."""
+    size, width = len(space.places), space.near.shape[1]
+    gains = np.zeros((size - 1, width), np.float32)
+    chains = np.zeros((size, 4))
+    _measure(space, gains, chains)
+    pairs = np.flatnonzero(gains > 0)
+    # Ties go by index. One integer key sorts several times faster than a stable argsort.
+    keys = np.sort(pairs - (gains.ravel()[pairs].view(np.int32).astype(np.int64) << 32))
+    links = np.zeros((size, 3), np.int64)
+    links[:, 2] = np.arange(size)
+    _join(space, keys & 0xFFFFFFFF, links, chains)
+
+    routes, following = [], links[:, 1].tolist()
+    starts = (links[:, 0] == 0) & np.isfinite(space.places["alone"])
+    for customer in (np.flatnonzero(starts[1:-1]) + 1).tolist():
+        routes.append([customer])
+        while following[routes[-1][-1]]:
+            routes[-1].append(following[routes[-1][-1]])
+    return routes
+
+
+# A chain of customers is known at both its ends by its load, the time that it takes without
+# waiting, the earliest time at which it can be finished, and the latest at which it can be begun.
+LOAD, SPAN, FINISH, BEGIN = range(4)
+BEFORE, AFTER, OTHER_END = range(3)
+
+
+@kernel
+def _measure(space: Space, gains: Array, chains: Array) -> None:
+    geometry, places, lengths = space.geometry[0], space.places, space.lengths
+    end, table = geometry.customers + 1, space.exact_durations
+    for customer in range(1, end):
+        place = places[customer]
+        out = leg_length(geometry, places, lengths, np.int64(0), customer)
+        back = leg_length(geometry, places, lengths, customer, end)
+        is_possible = place.demand <= FULL and max(out, back) < geometry.forbidden
+        chains[customer, LOAD], chains[customer, SPAN] = place.demand, place.exact_service
+        chains[customer, FINISH] = place.exact_opens + place.exact_service
+        chains[customer, BEGIN] = place.exact_closes
+        if geometry.timed:
+            there = exact_duration(geometry, places, table, np.int64(0), customer)
+            start = max(places[0].exact_service + there, place.exact_opens)
+            home = (
+                start + place.exact_service + exact_duration(geometry, places, table, customer, end)
+            )
+            is_possible &= start <= place.exact_closes and home <= places[end].exact_closes
+        place.from_depot, place.alone = out, out + back if is_possible else np.inf
+    for tail in range(1, end):
+        back = leg_length(geometry, places, lengths, tail, end)
+        for rank in range(1, space.near.shape[1]):
+            head = np.int64(space.near[tail, rank])
+            leg = leg_length(geometry, places, lengths, tail, head)
+            if places[tail].alone + places[head].alone < np.inf and leg < geometry.forbidden:
+                gains[tail, rank] = back + places[head].from_depot - leg
+
+
+@kernel
+def _join(space: Space, pairs: Array, links: Array, chains: Array) -> None:
+    geometry, places, table = space.geometry[0], space.places, space.exact_durations
+    end, width = geometry.customers + 1, space.near.shape[1]
+    for pair in pairs:
+        tail, head = pair // width, np.int64(space.near[pair // width, pair % width])
+        if geometry.reversible:
+            is_inner = (
+                links[tail, BEFORE] * links[tail, AFTER] + links[head, BEFORE] * links[head, AFTER]
+            )
+        else:
+            is_inner = links[tail, AFTER] + links[head, BEFORE]
+        first, last = links[tail, OTHER_END], links[head, OTHER_END]
+        load = chains[tail, LOAD] + chains[head, LOAD]
+        if is_inner or first == head or load > FULL:
+            continue
+        span = finish = begin = 0.0
+        if geometry.timed:
+            leg = exact_duration(geometry, places, table, tail, head)
+            span = chains[tail, SPAN] + leg + chains[head, SPAN]
+            finish = max(chains[tail, FINISH] + leg + chains[head, SPAN], chains[head, FINISH])
+            begin = min(chains[tail, BEGIN], chains[head, BEGIN] - leg - chains[tail, SPAN])
+            start = places[0].exact_service + exact_duration(
+                geometry, places, table, np.int64(0), first
+            )
+            home = max(start + span, finish) + exact_duration(geometry, places, table, last, end)
+            is_late = chains[tail, FINISH] + leg > chains[head, BEGIN] or start > begin
+            if is_late or home > places[end].exact_closes:
+                continue
+        for stop, side in ((tail, AFTER), (head, BEFORE)):
+            turning = stop if links[stop, side] else 0  # a chain that faces the wrong way
+            while turning:
+                following = links[turning, side]
+                links[turning, side], links[turning, 1 - side] = links[turning, 1 - side], following
+                turning = following
+        links[tail, AFTER], links[head, BEFORE] = head, tail
+        links[first, OTHER_END], links[last, OTHER_END] = last, first
+        for stop in (first, last):
+            chains[stop, LOAD], chains[stop, SPAN] = load, span
+            chains[stop, FINISH], chains[stop, BEGIN] = finish, begin

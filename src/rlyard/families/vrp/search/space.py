@@ -1,0 +1,164 @@
+"""Prepares an instance for the compiled loops."""
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from rlyard.families.vrp.problem.instance import EARTH_RADIUS, Floats, Instance, Places
+from rlyard.families.vrp.search.layout import GEOMETRY, PLACE, Array, Space
+
+NEIGHBOURS = 64
+LARGEST_GLOBE_TABLE = 2000  # places; more are put on a flat map
+_NEVER = 1e30  # stands for inf in float32 times
+
+
+def build_space(instance: Instance) -> Space:
+    order = np.array([0, *instance.customers, instance.end or 0])
+    geometry, places = np.zeros(1, GEOMETRY), np.zeros(len(order), PLACE)
+    timed = instance.windows is not None and bool(np.isfinite(instance.windows[:, 1]).any())
+    has_durations = timed and instance.durations is not None
+    geometry["customers"], geometry["open"] = len(order) - 2, instance.end is None
+    geometry["timed"], geometry["has_durations"] = timed, has_durations
+    places["demand"][1:-1] = _shares(instance.demands[order[1:-1]], instance.capacity)
+    geometry["mean_demand"] = places["demand"][1:-1].mean() or 1.0
+
+    lengths = durations = np.zeros((0, 0), np.float32)
+    exact_durations = np.zeros((0, 0))
+    is_small_globe = instance.metric == "great_circle" and len(instance) <= LARGEST_GLOBE_TABLE
+    if instance.distances is None and instance.durations is None and not is_small_globe:
+        unit, near = _lay_out_plane(instance, order, geometry, places)
+    else:
+        table = _arranged(_distance_table(instance), order, instance)
+        banned = np.isinf(table)
+        if instance.durations is not None:
+            exact_durations = _arranged(instance.durations, order, instance)
+            banned |= np.isinf(exact_durations)
+        unit, lengths, near = _lay_out_table(table, banned, geometry, places)
+        if has_durations:
+            durations = np.minimum(exact_durations, _NEVER).astype(np.float32)
+            durations[banned] = 0  # a trial may use the leg, as long as it does not keep it
+        elif timed:
+            exact_durations = table / unit
+    if timed:
+        _set_times(instance, order, 1.0 if has_durations else instance.speed / unit, places)
+        closes = places["closes"][places["closes"] < _NEVER]
+        geometry["horizon"] = closes.max(initial=0) or 1.0
+    geometry["unit"] = unit
+    geometry["reversible"] = geometry["symmetric"] & (not timed and instance.ending == "depot")
+    return Space(geometry, places, near.astype(np.uint32), lengths, durations, exact_durations)
+
+
+def _shares(demands: Floats, capacity: float) -> Floats:
+    return demands / capacity if capacity > 0 else 2.0 * (demands > 0)
+
+
+def _lay_out_plane(
+    instance: Instance, order: Places, geometry: Array, places: Array
+) -> tuple[float, Array]:
+    """Returns the search's unit of length, and the neighbours."""
+    assert instance.coordinates is not None
+    points = instance.coordinates[order]
+    points = _around_depot(points) if instance.metric == "great_circle" else points
+    centred = points - np.sort(points, axis=0)[len(points) // 2]
+    unit = {"nearest": 1.0, "dimacs": 0.1}.get(instance.rounding) or _power_of_two(
+        abs(centred).max()
+    )
+    places["exact_x"], places["exact_y"] = (
+        points.T if instance.rounding != "none" else points.T / unit
+    )
+    places["x"], places["y"] = centred.T / unit
+    geometry["symmetric"], geometry["forbidden"] = True, np.inf
+    geometry["rounded"] = instance.rounding != "none"
+    geometry["rounding"] = 0.5 * (instance.rounding == "nearest")
+    customers = centred[1:-1] / unit
+    count = min(NEIGHBOURS + 1, len(customers))
+    distances, found = KDTree(customers).query(customers, range(1, count + 1))
+    return unit, _neighbours(found, distances, places)
+
+
+def _lay_out_table(
+    table: Floats, banned: Array, geometry: Array, places: Array
+) -> tuple[float, Array, Array]:
+    """Returns the search's unit of length, the lengths in it, and the neighbours."""
+    largest = table.max(where=~banned, initial=0)
+    unit = _power_of_two(largest)
+    lengths = (table / unit).astype(np.float32)
+    lengths[banned] = geometry["forbidden"] = 1024
+    between = lengths[1:-1, 1:-1]
+    geometry["has_matrix"] = True
+    geometry["symmetric"] = np.array_equal(lengths[:-1, :-1], lengths[:-1, :-1].T)
+    between = np.minimum(between, between.T)
+    np.fill_diagonal(between, -1)
+    count = min(NEIGHBOURS + 1, len(between))
+    found = np.sort(np.argpartition(between, count - 1, axis=1)[:, :count], axis=1)
+    distances = np.take_along_axis(between, found, axis=1)
+    ranks = distances.argsort(axis=1, kind="stable")
+    found, distances = (np.take_along_axis(each, ranks, axis=1) for each in (found, distances))
+    return unit, lengths, _neighbours(found, np.minimum(distances, 2), places)
+
+
+def _neighbours(found: Array, distances: Array, places: Array) -> Array:
+    places["isolation"][1:-1] = np.maximum(distances[:, :3], 0).sum(axis=1) / 2
+    own = np.arange(len(found))
+    # Among coincident customers, one need not come first in its own list.
+    found = np.where(found == own[:, None], found[:, :1], found)
+    found[:, 0] = own
+    return np.vstack([found[:1], found]) + 1
+
+
+def _distance_table(instance: Instance) -> Floats:
+    if instance.distances is not None:
+        return instance.distances
+    assert instance.coordinates is not None
+    table: Floats
+    if instance.metric == "great_circle":
+        latitude, longitude = np.radians(instance.coordinates).T
+        ring = np.cos(latitude)
+        points = np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], 1)
+        table = 2 * EARTH_RADIUS * np.arcsin(np.minimum(cdist(points, points) / 2, 1))
+    else:
+        table = cdist(instance.coordinates, instance.coordinates)
+    if instance.rounding == "nearest":
+        return np.floor(table + 0.5)
+    return np.floor(10 * table) / 10 if instance.rounding == "dimacs" else table
+
+
+def _arranged(table: Floats, order: Places, instance: Instance) -> Floats:
+    arranged = table[np.ix_(order, order)]
+    if instance.end is None:
+        arranged[:, -1] = 0
+    np.fill_diagonal(arranged, 0)
+    arranged[0, -1] = 0  # an empty route is not driven
+    return arranged
+
+
+def _around_depot(degrees: Floats) -> Floats:
+    """An azimuthal equidistant map, in km. It is exact from the depot and shortens no leg, so
+    routes that are on time on it are on time on the globe."""
+    latitude, longitude = np.radians(degrees).T
+    turn, sine, cosine = longitude - longitude[0], np.sin(latitude), np.cos(latitude)
+    east, north = cosine * np.sin(turn), cosine[0] * sine - sine[0] * cosine * np.cos(turn)
+    angle = np.arctan2(np.hypot(east, north), sine[0] * sine + cosine[0] * cosine * np.cos(turn))
+    bearing = np.arctan2(east, north)
+    return np.stack([np.sin(bearing), np.cos(bearing)], axis=1) * (EARTH_RADIUS * angle[:, None])
+
+
+def _set_times(instance: Instance, order: Places, factor: float, places: Array) -> None:
+    """Times run from the depot's opening. Without durations, they are in units of length."""
+    assert instance.windows is not None
+    opens, closes = ((instance.windows[order] - instance.windows[0, 0]) * factor).T
+    service = np.zeros(len(order)) if instance.service is None else instance.service[order] * factor
+    opens[-1] = service[-1] = 0
+    if instance.end is None:
+        closes[-1] = np.inf
+    places["exact_opens"], places["exact_service"] = opens, service
+    places["exact_closes"] = closes + 1e-10 * abs(closes)
+    places["opens"], places["service"] = opens, service
+    places["closes"] = np.minimum(closes + 2e-6 * abs(closes), _NEVER)  # lenient: see layout.py
+
+
+def _power_of_two(value: float) -> float:
+    """A unit that keeps float32 in range, and divides without rounding."""
+    return 2.0 ** math.ceil(math.log2(value)) if value > 0 else 1.0
