@@ -34,7 +34,9 @@ from rlyard.families.vrp.search.legs import (
 )
 
 # What each step counts as work. They were fitted to the time that it takes, in nanoseconds.
-TRIAL, REMOVAL, INSERTION, NEIGHBOUR, SCAN, TIME_STEP, KEPT_STOP = 100, 10, 30, 1, 8, 2, 4
+TRIAL, STRING, CROSSING, REMOVAL, INSERTION = 140, 28, 15, 25, 22
+NEIGHBOUR, FAR_LOOK, OFFERED_ROUTE, SCAN, TIMED_SCAN, TIME_STEP = 1, 10, 10, 7, 9, 7
+KEPT_ROUTE, KEPT_STOP = 120, 3
 MOST_FAR = 6  # distant routes in one offer
 
 
@@ -93,7 +95,7 @@ def _index(
         route_of[customer] = number
     run.cost += length - route.length
     route.load, route.length = carried, length
-    run.work += KEPT_STOP * route.size
+    run.work += KEPT_ROUTE + KEPT_STOP * route.size
 
 
 @inlined
@@ -128,7 +130,7 @@ def _choose_cuts(space: Space, state: State) -> None:
         run.touched, room = run.touched + 1, room - count
         if run.touched == strings or room == 0:
             break
-    run.work += NEIGHBOUR * rank
+    run.work += NEIGHBOUR * rank + STRING * run.touched
 
 
 @inlined
@@ -143,6 +145,7 @@ def _may_cross(space: Space, state: State) -> bool:
     chance = _random(run)
     if run.touched < 2 or chance >= knobs.cross:
         return False
+    run.work += CROSSING
     a, b = state.cuts[0], state.cuts[1]
     one, two = state.routes[a.route], state.routes[b.route]
     if a.keep_from < a.keep_to or b.keep_from < b.keep_to or one.size + two.size > run.width:
@@ -295,12 +298,17 @@ def _offer(space: Space, state: State, customer: int) -> int:
     offer, need = run.offers, np.float32(demand)
     near = pointer(space.near, customer * space.near.shape[1])
     neighbours = min(int(knobs.neighbours) + 1, space.near.shape[1])
+    route_of, first, stop = pointer(state.route_of, 0), count, count
     for rank in range(1, neighbours):
-        number = state.route_of[near[rank]]
+        number = route_of[near[rank]]
+        candidates[stop] = number
+        stop += room[number] >= need
+    for index in range(first, stop):  # each route once
+        number = candidates[index]
         candidates[count] = number
-        count += (room[number] >= need) & (state.offered[number] != offer)
+        count += state.offered[number] != offer
         state.offered[number] = offer
-    run.work += NEIGHBOUR * neighbours
+    run.work += NEIGHBOUR * (neighbours + stop - first)
     if count == 0 or _random(run) < knobs.look_far or state.route_of[customer] == len(state.routes):
         slots, most = len(state.routes), count + MOST_FAR
         start = int(_random(run) * slots)
@@ -312,17 +320,19 @@ def _offer(space: Space, state: State, customer: int) -> int:
                     count += state.offered[candidates[count]] != offer
                     roomy &= roomy - 1
                 first += WIDTH
-                run.work += NEIGHBOUR
+                run.work += FAR_LOOK
     return count
 
 
 @inlined
 def _best_place(space: Space, state: State, customer: int, count: int, stay: float) -> Any:
-    """The lowest score among the offered routes, with its route and the position before it."""
+    """The lowest score among the offered routes, its route, the position before it, and the two
+    legs that it would add."""
     geometry, run, knobs = space.geometry[0], state.run[0], state.settings[0]
     place, home, typical = space.places[customer], state.route_of[customer], geometry.leg
     per_load, size_of_table = 0.3 / geometry.mean_demand, geometry.customers + 2
     best, best_route, best_position = lanes.filled(np.inf), lanes.filled(0), lanes.filled(0)
+    best_toward = best_onward = lanes.filled(0)
     noise, drawn = pointer(state.noise, 0), int(_random(run) * NOISE)
     for index in range(count):
         number = state.candidates[index]
@@ -353,6 +363,7 @@ def _best_place(space: Space, state: State, customer: int, count: int, stay: flo
                     onward = where(position < size, onward, 0)
             score = toward + onward - load(row.leg, first) * (1 - knobs.broken_leg) + bias
             allowed = (position <= size) & (load(noise, drawn) >= knobs.blink)
+            legs = toward, onward
             if geometry.timed:
                 if geometry.has_durations:
                     tails, heads = load(row.place, first), load(row.place, first + 1)
@@ -374,26 +385,28 @@ def _best_place(space: Space, state: State, customer: int, count: int, stay: flo
             better = allowed & (score < best)
             best, best_route = where(better, score, best), where(better, number, best_route)
             best_position = where(better, position, best_position)
+            best_toward = where(better, legs[0], best_toward)
+            best_onward = where(better, legs[1], best_onward)
             first, drawn = first + WIDTH, (drawn + WIDTH + 1) % NOISE
-        run.work += SCAN * (first // WIDTH)
+        run.work += OFFERED_ROUTE + (SCAN + TIMED_SCAN * geometry.timed) * (first // WIDTH)
     winner = trailing_zeros(lanes.bits(best <= lanes.least(best)))
     return (
         lanes.lane(best, winner),
         int(lanes.lane(best_route, winner)),
         int(lanes.lane(best_position, winner)),
+        (lanes.lane(best_toward, winner), lanes.lane(best_onward, winner)),
     )
 
 
 @inlined
 def _insert(
-    space: Space, state: State, customer: int, number: int, position: int, limit: float
+    space: Space, state: State, customer: int, number: int, position: int, legs: Any, limit: float
 ) -> bool:
     """Puts a customer after a position, unless that takes the trial's change past the limit."""
     geometry, run, route = space.geometry[0], state.run[0], state.routes[number]
     places, timed, size = space.places, geometry.timed, route.trial_size
     old = _row(state.rows, route.row ^ (route.trial == run.trials))
-    toward = leg_length(geometry, places, space.lengths, int(old.place[position]), customer)
-    onward = leg_length(geometry, places, space.lengths, customer, int(old.place[position + 1]))
+    toward, onward = legs
     run.change += np.float64(toward) + onward - old.leg[position]
     if run.change > limit:
         return False
@@ -443,7 +456,7 @@ def _recreate(space: Space, state: State) -> bool:
             allowance += _absence_cost(space, state, customer)
         stay = knobs.stay + run.stay_now * (moved == 0) + knobs.stay_second * (moved == 1)
         count = _offer(space, state, customer)
-        score, number, position = _best_place(space, state, customer, count, stay)
+        score, number, position, legs = _best_place(space, state, customer, count, stay)
         run.work += INSERTION
         alone = place.alone
         if patient and alone == np.inf and place.demand <= FULL:
@@ -451,6 +464,7 @@ def _recreate(space: Space, state: State) -> bool:
         if opened < run.free and alone * max(1 + knobs.new_route, 0.1) < score:
             opened += 1
             number, position = np.int64(state.free[run.free - opened]), 0
+            legs = place.from_depot, place.to_end
         elif score == np.inf:
             if run.retried == 0:
                 return False
@@ -460,7 +474,7 @@ def _recreate(space: Space, state: State) -> bool:
             moved += home < len(state.routes)
             continue
         limit = allowance + allowance_for_packing - expected * (run.removed - 1 - index)
-        if not _insert(space, state, customer, number, position, np.inf if patient else limit):
+        if not _insert(space, state, customer, number, position, legs, np.inf if patient else limit):
             return False
         moved += number != home
     if moved == 0 and abs(run.change) < 1e-9 * geometry.leg:

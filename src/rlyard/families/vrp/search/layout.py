@@ -36,7 +36,7 @@ GEOMETRY = _record(
 PLACE = _record(
     f8="demand exact_x exact_y exact_opens exact_closes exact_service",
     f4="x y opens closes service"
-    " from_depot isolation"  # the distance to its nearest customers
+    " from_depot to_end isolation"  # the distance to its nearest customers
     " alone",  # the cost of a route of its own, or inf
 )
 VISIT = _record(

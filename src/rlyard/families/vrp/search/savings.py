@@ -9,7 +9,7 @@ from rlyard.families.vrp.search.legs import exact_duration, kernel, leg_length
 
 def savings_routes(space: Space) -> Routes:
     """Any number of routes. Only neighbours are joined, and a customer who cannot be served alone
-    is left out. This also fills in each place's `alone` and `from_depot`."""
+    is left out. This also fills in each place's `from_depot`, `to_end` and `alone`."""
     size, width = len(space.places), space.near.shape[1]
     gains = np.zeros((size - 1, width), np.float32)
     chains = np.zeros((size, 4))
@@ -55,14 +55,14 @@ def _measure(space: Space, gains: Array, chains: Array) -> None:
                 start + place.exact_service + exact_duration(geometry, places, table, customer, end)
             )
             is_possible &= start <= place.exact_closes and home <= places[end].exact_closes
-        place.from_depot, place.alone = out, out + back if is_possible else np.inf
+        place.from_depot, place.to_end = out, back
+        place.alone = out + back if is_possible else np.inf
     for tail in range(1, end):
-        back = leg_length(geometry, places, lengths, tail, end)
         for rank in range(1, space.near.shape[1]):
             head = np.int64(space.near[tail, rank])
             leg = leg_length(geometry, places, lengths, tail, head)
             if places[tail].alone + places[head].alone < np.inf and leg < geometry.forbidden:
-                gains[tail, rank] = back + places[head].from_depot - leg
+                gains[tail, rank] = places[tail].to_end + places[head].from_depot - leg
 
 
 @kernel

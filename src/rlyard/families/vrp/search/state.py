@@ -46,7 +46,7 @@ def first_state(space: Space, routes: Routes, vehicles: int | None, seed: int) -
         ordered=indices(layout.MOST_REMOVED),
         keys=np.zeros(layout.MOST_REMOVED + WIDTH, np.float32),
         dropped=indices(layout.MOST_REMOVED),
-        candidates=indices(slots + 1),
+        candidates=indices(slots + space.near.shape[1]),
         noise=generator.random(layout.NOISE + WIDTH + 1, np.float32),
     )
     state.routes["row"] = 2 * np.arange(slots)
