@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from rlyard.contract import InputError, Job
-from rlyard.families.tsp.files.sheet import read_sheet
-from rlyard.families.tsp.files.tsplib import UnsupportedProblem, read_tour, read_tsplib
+from rlyard.families.tsp.files.tsplib import read_tour, read_tsplib
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import Case
 from rlyard.families.tsp.problem.distributions import DISTRIBUTIONS
 from rlyard.families.tsp.settings import LARGEST_STUDY_INSTANCE
+from rlyard.files.tables.sheet import read_sheet
 from rlyard.files.text import read_text
+from rlyard.files.tsplib import UnsupportedProblem
 
 
 def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[Case], list[str]]:

@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 
 from rlyard.contract import InputError
 from rlyard.families.tsp.files.table import read_table
-from rlyard.families.tsp.files.tsplib import LARGEST_MATRIX, Problem, looks_like_tsplib, read_tsplib
-from rlyard.families.tsp.files.values import RULES, InvalidCity, Layout, checked_instance
-from rlyard.files.text import read_text
+from rlyard.families.tsp.files.tsplib import Problem, read_tsplib
+from rlyard.families.tsp.files.values import RULES, checked_instance
+from rlyard.files.tables.columns import Layout
+from rlyard.files.tables.sheet import read_table_text
+from rlyard.files.tables.values import InvalidRow
+from rlyard.files.tsplib import LARGEST_MATRIX, looks_like_tsplib
 
 MOST_CITIES = 200_000
 Cities = str | os.PathLike[str] | ArrayLike
@@ -31,9 +34,7 @@ def load_problem(cities: Cities, layout: str | None) -> Problem:
 
 
 def _from_file(path: Path, layout: Layout | None) -> Problem:
-    if path.suffix.lower() in (".xls", ".xlsx", ".ods", ".numbers"):
-        raise InputError(f"{path}: is a workbook; save the sheet as CSV")
-    text = read_text(path)
+    text = read_table_text(path)
     if looks_like_tsplib(text):
         if layout is not None:
             raise InputError(f"{path}: a TSPLIB file states its own distances, so give no layout")
@@ -56,5 +57,5 @@ def _from_array(cities: ArrayLike, layout: Layout) -> Problem:
         )
     try:
         return Problem(checked_instance("cities", layout, values), list(range(rows)))
-    except InvalidCity as error:
+    except InvalidRow as error:
         raise InputError(f"cities, row {error.index}: {error.cause}") from None

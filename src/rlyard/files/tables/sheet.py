@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.problem.instance import Floats
 from rlyard.files.text import read_text
+
+Floats: TypeAlias = NDArray[np.float64]
 
 _DELIMITERS = {
     "\t": 3.0,
@@ -46,6 +48,7 @@ class Sheet:
     delimiter: str
     rows: list[Row]  # without the blank ones
     notes: list[str] = field(default_factory=list)  # what its readers had to assume
+    nouns: tuple[str, str] = ("city", "cities")  # what messages call one row, and several
 
     def error(self, row: Row, cause: str) -> InputError:
         return InputError(f"{self.path}, line {row.line}: {cause}")
@@ -53,6 +56,8 @@ class Sheet:
     def numbers(self, rows: Sequence[Row], columns: Sequence[int]) -> Floats:
         """The cells' values. One decimal mark has to fit them all."""
         texts = [_tidy(row.cell(column)) for row in rows for column in columns]
+        if (plain := _plain_numbers(texts)) is not None:
+            return plain.reshape(len(rows), len(columns))
         fits = {
             mark: np.array([pattern.fullmatch(text) is not None for text in texts], dtype=bool)
             for mark, pattern in _NUMBER.items()
@@ -95,7 +100,7 @@ def is_number(cell: str) -> bool:
 
 
 def read_sheet(path: Path, text: str | None = None) -> Sheet:
-    text = read_text(path) if text is None else text
+    text = read_table_text(path) if text is None else text
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
@@ -104,6 +109,12 @@ def read_sheet(path: Path, text: str | None = None) -> Sheet:
         return Sheet(path, delimiter, list(_rows(text, delimiter, strict=True)))
     except csv.Error as error:
         raise InputError(f"{path}, {error}") from error
+
+
+def read_table_text(path: Path) -> str:
+    if path.suffix.lower() in (".xls", ".xlsx", ".ods", ".numbers"):
+        raise InputError(f"{path}: is a workbook; save the sheet as CSV")
+    return read_text(path)
 
 
 def _rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
@@ -137,6 +148,20 @@ def _likeliest_delimiter(sample: str) -> str:
         return _DELIMITERS[delimiter] * sum(shares), len(shares)
 
     return max(_DELIMITERS, key=fitness)
+
+
+def _plain_numbers(texts: list[str]) -> Floats | None:
+    """A short cut for large matrices: numbers that can only have decimal points."""
+    joined = "".join(texts)
+    if not re.fullmatch(r"[-+.0-9eE]*", joined):
+        return None
+    if "." in joined and all(map(_NUMBER[","].fullmatch, texts)):
+        return None
+    try:
+        values = np.fromiter(map(float, texts), np.float64, len(texts))
+    except ValueError:
+        return None
+    return values if np.isfinite(values).all() else None
 
 
 def _tidy(cell: str) -> str:

@@ -1,12 +1,17 @@
-"""Says which columns of a table hold the coordinates, and which could name the cities."""
+"""Says which columns of a table hold the coordinates, and which could name the places."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from rlyard.families.tsp.files.sheet import Row, Sheet, is_number
-from rlyard.families.tsp.files.values import Layout
+from rlyard.contract import InputError, suggestion
+from rlyard.files.tables.sheet import Row, Sheet, is_number
+
+Layout: TypeAlias = Literal["xy", "latlon", "matrix"]
 
 ADD_A_HEADER = "add a header such as name,x,y or name,lat,lon"
+TOP = 50  # rows in which a header is looked for
 _AXES = {
     "x": {"x", "xcoord", "xpos", "easting", "east"},
     "y": {"y", "ycoord", "ypos", "northing", "north"},
@@ -34,7 +39,7 @@ _NAME_WORDS = {
 class Columns:
     layout: Layout
     values: list[int]
-    labels: list[int]  # those that could name the cities, the likeliest first
+    labels: list[int]  # those that could name the places, the likeliest first
     must_name: bool  # whether it is an error if none of them can
 
 
@@ -71,14 +76,43 @@ def named_columns(sheet: Sheet, header: Row, layout: Layout | None) -> Columns:
             raise sheet.error(header, f"{names} could each be {axis}; keep one")
 
     values = offered[layout]
-    others = {at: words(cell) for at, cell in enumerate(header.cells) if at not in values}
+    labels = name_columns(header, values)
+    return Columns(layout, values, labels or list(range(min(values))), bool(labels))
+
+
+def name_columns(header: Row, taken: Collection[int]) -> list[int]:
+    """Those whose headings speak of ids, and then of names."""
+    others = {at: words(cell) for at, cell in enumerate(header.cells) if at not in taken}
     labels = [
         at for at, found in others.items() if "id" in found or (found and found <= _SERIAL_WORDS)
     ]
-    labels += [at for at, found in others.items() if found & _NAME_WORDS]
-    return Columns(
-        layout, values, labels or [at for at in others if at < min(values)], bool(labels)
+    return labels + [at for at, found in others.items() if found & _NAME_WORDS]
+
+
+def parse_choices(text: str) -> dict[str, str]:
+    """`--columns lat=A,lon=B` as a mapping. A heading may hold a comma."""
+    pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", text)]
+    choices = {role.strip().lower(): heading.strip() for role, _, heading in pairs}
+    if len(choices) < len(pairs) or not all(choices.values()):
+        raise InputError(f"columns should be like lat=A,lon=B, with each role once (got {text!r})")
+    return choices
+
+
+def chosen_columns(sheet: Sheet, choices: Mapping[str, str]) -> tuple[Row, dict[str, int]]:
+    """The header that holds the headings which a user gave for some roles, and their columns."""
+    wanted = {role: str(heading).strip().casefold() for role, heading in choices.items()}
+    header = max(
+        sheet.rows[:TOP],
+        key=lambda row: (len({*wanted.values()} & {*map(str.casefold, row.cells)}), len(row.cells)),
     )
+    cells = [cell.casefold() for cell in header.cells]
+    for role, heading in wanted.items():
+        if cells.count(heading) > 1:
+            raise sheet.error(header, f"two columns are called {choices[role]!r}")
+        if heading not in cells:
+            hint = suggestion(str(choices[role]), header.cells)
+            raise sheet.error(header, f"no column is called {choices[role]!r}; {hint}")
+    return header, {role: cells.index(heading) for role, heading in wanted.items()}
 
 
 def guessed_columns(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Columns:
@@ -97,15 +131,16 @@ def guessed_columns(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Col
     return Columns(layout or "xy", numeric, labels, must_name=bool(labels))
 
 
-def city_ids(sheet: Sheet, rows: list[Row], columns: Columns) -> list[int] | list[str]:
-    """From the first column that gives each city a name of its own, or else 1..n."""
+def place_ids(sheet: Sheet, rows: list[Row], columns: Columns) -> list[int] | list[str]:
+    """From the first column that gives each place a name of its own, or else 1..n."""
     faults = []
     for column in (at for at in columns.labels if any(row.cell(at) for row in rows)):
         seen: dict[str, int] = {}
         for row in rows:
             name = row.cell(column)
             if not name:
-                faults.append(sheet.error(row, f"this city has no name in column {column + 1}"))
+                cause = f"this {sheet.nouns[0]} has no name in column {column + 1}"
+                faults.append(sheet.error(row, cause))
                 break
             if seen.setdefault(name, row.line) != row.line:
                 cause = f"the name {name[:40]!r} is on line {seen[name]} too; make the names differ"

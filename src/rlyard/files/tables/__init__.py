@@ -1,0 +1,1 @@
+"""Tables of places and of distances, as spreadsheets save them."""
