@@ -136,16 +136,20 @@ def read_coordinates(document: Document, section: str, size: int) -> tuple[list[
     return list(rows), np.array(list(rows.values()))
 
 
+def check_matrix_size(document: Document, size: int) -> None:
+    if size > LARGEST_MATRIX:
+        raise document.unsupported(
+            f"DIMENSION is {size}; a matrix may have {LARGEST_MATRIX} {document.nouns[1]}"
+        )
+
+
 def read_weights(document: Document, size: int) -> Floats:
     layout = document.word("EDGE_WEIGHT_FORMAT")
     if layout != "FULL_MATRIX" and layout not in _TRIANGLES:
         found = f"{layout} is unknown" if layout else "is missing"
         layouts = ", ".join(["FULL_MATRIX", *_TRIANGLES])
         raise document.error(f"EDGE_WEIGHT_FORMAT {found}; choose from {layouts}")
-    if size > LARGEST_MATRIX:
-        raise document.unsupported(
-            f"DIMENSION is {size}; a matrix may have {LARGEST_MATRIX} {document.nouns[1]}"
-        )
+    check_matrix_size(document, size)
     lines = document.section("EDGE_WEIGHT_SECTION")
     values = np.fromiter((v for line, text in lines for v in document.numbers(line, text)), float)
     cells = size * size

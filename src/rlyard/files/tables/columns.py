@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from rlyard.contract import InputError, suggestion
 from rlyard.files.tables.sheet import Row, Sheet, is_number
 
-Layout: TypeAlias = Literal["xy", "latlon", "matrix"]
+Layout: TypeAlias = Literal["xy", "latlon", "lonlat", "matrix"]  # Columns never has lonlat
 
 ADD_A_HEADER = "add a header such as name,x,y or name,lat,lon"
 TOP = 50  # rows in which a header is looked for
@@ -40,11 +40,15 @@ class Columns:
     layout: Layout
     values: list[int]
     labels: list[int]  # those that could name the places, the likeliest first
-    must_name: bool  # whether it is an error if none of them can
+    must_name: bool = False  # whether it is an error if none of them can
 
 
 def words(cell: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower()))
+    return set(split_words(cell))
+
+
+def split_words(cell: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())
 
 
 def offered_layouts(header: Row) -> dict[Layout, list[int]]:
@@ -62,6 +66,10 @@ def offered_layouts(header: Row) -> dict[Layout, list[int]]:
 
 def named_columns(sheet: Sheet, header: Row, layout: Layout | None) -> Columns:
     axes, offered = _axes(header), offered_layouts(header)
+    if layout == "lonlat" and "latlon" not in offered:  # x and y, as a GIS saves degrees
+        planar = named_columns(sheet, header, "xy")
+        return replace(planar, layout="latlon", values=planar.values[::-1])
+    layout = "latlon" if layout == "lonlat" else layout
     if layout is None and len(offered) > 1:
         raise sheet.error(header, "has both x, y and lat, lon; choose a layout, xy or latlon")
     stated = next(iter(offered))
@@ -128,6 +136,8 @@ def guessed_columns(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Col
     if len(numeric) != 2:
         cause = f"has {len(numeric)} columns of numbers, so the coordinates are unclear"
         raise sheet.error(rows[0], f"{cause}; {ADD_A_HEADER}")
+    if layout == "lonlat":
+        layout, numeric = "latlon", numeric[::-1]
     return Columns(layout or "xy", numeric, labels, must_name=bool(labels))
 
 

@@ -201,11 +201,13 @@ def _without_totals(sheet: Sheet, rows: list[Row], summed: list[int]) -> list[Ro
         end -= 1
     if end == len(rows):
         return rows
-    kept, values = rows[:end], sheet.numbers(rows[:end], summed)
+    kept = rows[:end]
+    filled = [row for row in kept if any(row.cell(at) for at in summed)] or kept
+    values = sheet.numbers(filled, summed)
     summaries = (values.sum(axis=0), values.mean(axis=0))
     for row in rows[end:]:
         if any(row.cell(at) for at in summed):
-            point = sheet.numbers([*rows[:end], row], summed)[-1]
+            point = sheet.numbers([*filled, row], summed)[-1]
             if not any(np.allclose(point, summary, rtol=0.05, atol=0) for summary in summaries):
                 sheet.notes.append(
                     f"Line {row.line} was read as a {sheet.nouns[0]}: it is no total of the rest."

@@ -23,3 +23,11 @@ def check_degrees(values: Floats) -> None:
     swapped = "is no latitude; are latitude and longitude swapped?"
     refuse(values, np.abs(values[:, :1]) > 90, swapped)
     refuse(values, np.abs(values) > 360, "is no longitude")
+
+
+def look_like_degrees(points: Floats) -> bool:
+    """In range, with the decimals of a map, and in a patch that lies far from the origin."""
+    largest = np.abs(points).max(axis=0)
+    has_decimals = (np.abs(points * 100 - np.round(points * 100)) > 1e-6).mean() >= 0.5
+    is_patch = (np.ptp(points, axis=0) < 0.7 * largest).any()
+    return bool(largest.min() <= 90 and 1 < largest.max() <= 180 and has_decimals and is_patch)

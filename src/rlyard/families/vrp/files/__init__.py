@@ -1,0 +1,1 @@
+"""Reading routing problems and solutions from users' files."""
