@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from rlyard.families.bbo.solving.minimize import Minimizer, minimize
     from rlyard.families.hls.solving.schedule import Schedule, schedule
     from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
+    from rlyard.families.vrp.solving.solve import VrpSolution, solve_vrp
     from rlyard.report.comparisons import compare
     from rlyard.study.notebook import Study
     from rlyard.study.stage.version import __version__ as __version__
@@ -16,10 +17,12 @@ __all__ = [
     "Schedule",
     "Study",
     "TspSolution",
+    "VrpSolution",
     "compare",
     "minimize",
     "schedule",
     "solve_tsp",
+    "solve_vrp",
 ]
 
 # Imported on first use, so that a stage or `rlyard --help` pays for none of it.
@@ -27,6 +30,7 @@ HOMES = {
     **dict.fromkeys(["Minimizer", "minimize"], "rlyard.families.bbo.solving.minimize"),
     **dict.fromkeys(["Schedule", "schedule"], "rlyard.families.hls.solving.schedule"),
     **dict.fromkeys(["TspSolution", "solve_tsp"], "rlyard.families.tsp.solving.solve"),
+    **dict.fromkeys(["VrpSolution", "solve_vrp"], "rlyard.families.vrp.solving.solve"),
     "compare": "rlyard.report.comparisons",
     "Study": "rlyard.study.notebook",
     "__version__": "rlyard.study.stage.version",

@@ -103,6 +103,95 @@ app.add_typer(solve, name="solve")
 
 
 @solve.command()
+def vrp(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="VRPLIB, Solomon's format or a table.")
+    ],
+    capacity: Annotated[float | None, typer.Option(metavar="Q", help="Of each vehicle.")] = None,
+    vehicles: Annotated[
+        int | None, typer.Option(metavar="K", help="The most routes; else any number.")
+    ] = None,
+    matrix: Annotated[
+        Path | None, typer.Option(metavar="F", help="The distances, or minutes, between the stops.")
+    ] = None,
+    durations: Annotated[
+        Path | None, typer.Option(metavar="F", help="Travel times, if they are not the distances.")
+    ] = None,
+    speed: Annotated[
+        float | None, typer.Option(metavar="V", help="Distance an hour, such as km/h.")
+    ] = None,
+    rounding: Annotated[
+        str | None,
+        typer.Option("--round", metavar="R", help="Of each leg: nearest, dimacs or none."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="ID", help="The depot, if the file does not say.")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option(metavar="ID", help="End all routes at this stop.")
+    ] = None,
+    is_open: Annotated[
+        bool, typer.Option("--open", help="End each route at its last customer.")
+    ] = False,
+    layout: Annotated[
+        str | None,
+        typer.Option(metavar="L", help="If no header says: xy, latlon, lonlat or matrix."),
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="lat=A,lon=B", help="Headings, for roles such as name, demand, open and close."
+        ),
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="M", help="learned, rule, tuned, published or savings.")
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="F", help="A study's weights, for the learned method.")
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the search.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write a VRPLIB .sol file.")
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write CSV, with loads and arrival times.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also draw the routes: .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Find short routes for vehicles that serve the stops in FILE from one depot."""
+    from rlyard.families.vrp.solving.command import solve_file
+    from rlyard.families.vrp.solving.problems import Request
+
+    request = Request(
+        stops=file,
+        capacity=capacity,
+        vehicles=vehicles,
+        matrix=matrix,
+        durations=durations,
+        speed=speed,
+        round=rounding,
+        start=start,
+        end=end,
+        open=is_open,
+        layout=layout,
+        columns=columns,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        progress=True,
+    )
+    solve_file(request, in_json=as_json, out=out, table=table, plot=plot)
+
+
+@solve.command()
 def tsp(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="TSPLIB, CSV or a text table.")],
     method: Annotated[

@@ -17,6 +17,7 @@ from rlyard.files.text import read_text
 
 Floats: TypeAlias = NDArray[np.float64]
 
+WORKBOOKS = (".xls", ".xlsx", ".ods", ".numbers")
 _DELIMITERS = {
     "\t": 3.0,
     ";": 3.0,
@@ -112,7 +113,7 @@ def read_sheet(path: Path, text: str | None = None) -> Sheet:
 
 
 def read_table_text(path: Path) -> str:
-    if path.suffix.lower() in (".xls", ".xlsx", ".ods", ".numbers"):
+    if path.suffix.lower() in WORKBOOKS:
         raise InputError(f"{path}: is a workbook; save the sheet as CSV")
     return read_text(path)
 

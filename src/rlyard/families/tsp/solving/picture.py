@@ -1,15 +1,14 @@
 """The picture of a solved instance."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.linalg import eigh
 
 from rlyard.families.tsp.drawing import draw_tour
 from rlyard.families.tsp.files.tsplib import Problem
-from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
+from rlyard.families.tsp.problem.instance import Instance, Tour
+from rlyard.files.maps import estimated_positions, save_map
 
 MOST_LABELS = 60
 
@@ -17,7 +16,7 @@ MOST_LABELS = 60
 def save_picture(path: Path, problem: Problem, tour: Tour, title: str, labels: list[str]) -> None:
     instance = problem.instance
     if not instance.has_coordinates:
-        flat = _estimated_positions(instance.data) if problem.display is None else problem.display
+        flat = estimated_positions(instance.data) if problem.display is None else problem.display
         instance = Instance(instance.name, "euclidean", flat)
         title += "\n(positions estimated from the distances)" if problem.display is None else ""
     elif instance.is_geographic and np.ptp(instance.on_unit_sphere(), axis=0).max() > 1.2:
@@ -35,17 +34,4 @@ def save_picture(path: Path, problem: Problem, tour: Tour, title: str, labels: l
     if len(tour) <= MOST_LABELS:
         for label, (x, y) in zip(labels, points, strict=True):
             axes.text(x + 0.008, y + 0.008, label[:30], fontsize=8, parse_math=False)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box instead
-        figure.savefig(path, bbox_inches="tight")
-
-
-def _estimated_positions(distances: Floats) -> Floats:
-    """Classical multidimensional scaling (Torgerson, 1952)."""
-    size = len(distances)
-    if size == 1:
-        return np.zeros((1, 2))
-    squares = np.square(distances / (np.abs(distances).max() or 1.0))
-    products = squares.mean(axis=0) + squares.mean(axis=1, keepdims=True) - squares - squares.mean()
-    values, vectors = eigh(products, subset_by_index=(size - 2, size - 1))
-    return (vectors * np.sqrt(np.abs(values)))[:, ::-1]
+    save_map(figure, path)

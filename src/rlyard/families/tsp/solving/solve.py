@@ -1,7 +1,5 @@
 """rlyard.solve_tsp: one instance in, one checked tour out."""
 
-import math
-import numbers
 import os
 import time
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.instance import Instance, Tour
 from rlyard.families.tsp.solving.methods import METHODS, prepare
 from rlyard.families.tsp.solving.problems import Cities, load_problem
+from rlyard.files.options import check_search_options
 
 
 @dataclass(frozen=True)
@@ -93,10 +92,7 @@ def _check_options(method: str, has_weights: bool, seconds: float | None, seed: 
         raise InputError(f"method {method!r} is unknown; choose from {', '.join(METHODS)}")
     if has_weights and not METHODS[method].policy:
         raise InputError(f"weights were given, but the method {method} uses no policy")
-    if seconds is not None and not (isinstance(seconds, numbers.Real) and 0 < seconds < math.inf):
-        raise InputError(f"seconds should be a finite number above 0 (got {seconds!r})")
-    if not (isinstance(seed, numbers.Integral) and 0 <= seed < 2**63):
-        raise InputError(f"seed should be a whole number from 0 to 2**63 - 1 (got {seed!r})")
+    check_search_options(seconds, seed)
 
 
 def _merge_coincident(instance: Instance) -> tuple[Instance, Tour]:

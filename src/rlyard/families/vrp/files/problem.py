@@ -46,6 +46,10 @@ class Problem:
     def error(self, place: int, cause: str) -> InputError:
         return self.stops.error(self.rows[place], cause)
 
+    def listed(self, places: list[int]) -> str:
+        more = f" and {len(places) - 5} more" * (len(places) > 5)
+        return ", ".join(self.stops.called(self.rows[place]) for place in places[:5]) + more
+
 
 def as_problem(stops: Stops, options: Options) -> Problem:
     end = None if options.end is None else stops.find(options.end, "the end")
@@ -211,9 +215,7 @@ def _note_units(stops: Stops, options: Options, has_matrix: bool) -> None:
         )
     elif not has_matrix and stops.metric == "great_circle":
         stops.notes.append(
-            "Times are minutes, at 60 km/h in a straight line. --speed or --durations sets the pace."
+            "Times are minutes, at 60 km/h in a straight line. Give --speed or --durations."
         )
     elif stops.has_clock:
-        stops.notes.append(
-            "A unit of distance takes a minute. --speed or --durations sets the pace."
-        )
+        stops.notes.append("A unit of distance takes a minute. Give --speed or --durations.")

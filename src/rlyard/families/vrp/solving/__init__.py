@@ -1,0 +1,1 @@
+"""Solving a user's own routing problem, outside any study."""

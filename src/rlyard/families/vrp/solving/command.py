@@ -1,0 +1,53 @@
+"""`rlyard solve vrp`: reads the files, solves, and writes each output that was asked for."""
+
+import sys
+from pathlib import Path
+
+from rlyard.contract import InputError
+from rlyard.families.vrp.files.solution import solution_text
+from rlyard.families.vrp.solving.outputs import as_json, as_table, as_text
+from rlyard.families.vrp.solving.problems import Request
+from rlyard.families.vrp.solving.solve import Plan, make_plan
+from rlyard.files.output import check_picture_name, check_writable, printable, show
+from rlyard.files.tables.writing import check_table_name, write_table
+
+
+def solve_file(
+    request: Request, *, in_json: bool, out: Path | None, table: Path | None, plot: Path | None
+) -> None:
+    # A long search must not be lost to a mistyped path, nor an input to a careless one.
+    check_picture_name(plot)
+    check_table_name(table)
+    inputs = (request.stops, request.matrix, request.durations, request.weights)
+    taken: list[Path | None] = [path for path in inputs if isinstance(path, Path)]
+    for path in (out, table, plot):
+        check_writable(path, taken)
+        taken.append(path)
+    plan = make_plan(request)
+
+    for note in plan.solution.notes:
+        print(f"rlyard: {printable(note)}", file=sys.stderr)
+    try:  # the files come first, in case the reader of a pipe has gone
+        if out:
+            text = solution_text(plan.problem, plan.routes, plan.solution.cost)
+            out.write_text(text, encoding="utf-8")
+        if table:
+            write_table(table, as_table(plan))
+    finally:
+        show(as_json(plan) if in_json else as_text(plan))
+    if plot:
+        from rlyard.families.vrp.solving.picture import save_picture
+
+        save_picture(plot, plan)
+    if not plan.solution.feasible:
+        raise InputError(_shortfall(plan))
+
+
+def _shortfall(plan: Plan) -> str:
+    problem, vehicles = plan.problem, plan.problem.instance.vehicles
+    missed = sorted(set(problem.instance.customers).difference(*plan.routes))
+    fleet = "" if vehicles is None else f"there may be too few vehicles ({vehicles}), or "
+    return (
+        f"{problem.stops.source}: no route was found for {problem.listed(missed)};"
+        f" {fleet}a longer search may find one"
+    )

@@ -1,0 +1,63 @@
+"""Chooses the method, and runs it with a budget and a progress bar."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from tqdm import tqdm
+
+from rlyard.contract import InputError
+from rlyard.families.vrp.methods import DEFAULT_METHOD, METHODS, policy_of
+from rlyard.families.vrp.problem.instance import Instance, Routes
+from rlyard.families.vrp.search.run import WORK_A_SECOND, Progress, compile_search, search
+
+# The work of a search that is given no time limit, in seconds of a typical core.
+SECONDS_A_CUSTOMER, MOST_SECONDS = 0.01, 30
+
+
+def chosen_method(method: str | None, has_weights: bool) -> str:
+    if method is None:
+        return "learned" if has_weights else DEFAULT_METHOD
+    if method not in METHODS:
+        raise InputError(f"method {method!r} is unknown; choose from {', '.join(METHODS)}")
+    if has_weights and method != "learned":
+        raise InputError(f"weights were given, but the method {method} uses none")
+    return method
+
+
+def prepare(
+    method: str, weights: Path | None, instance: Instance, seed: int, shows_progress: bool
+) -> Callable[[float | None], tuple[Routes, bool]]:
+    """Loads and compiles what the method needs. What it returns solves, within some seconds or
+    None, and says whether Ctrl-C cut it short."""
+    policy = policy_of(method) if weights is None else policy_of(method, weights)
+    if not instance.customers:
+        return lambda _: ([], False)
+    with _bar("Loading the search; the first run compiles it", shows_progress):
+        compile_search(instance)
+
+    def solve(seconds: float | None) -> tuple[Routes, bool]:
+        work = WORK_A_SECOND * min(SECONDS_A_CUSTOMER * len(instance), MOST_SECONDS)
+        with _bar("{percentage:3.0f}%|{bar:20}| {elapsed}{postfix}", shows_progress) as bar:
+
+            def show(progress: Progress) -> None:
+                left = f", {progress.unassigned} stops unserved" * (progress.unassigned > 0)
+                bar.set_postfix_str(f"cost {progress.cost:.8g}{left}; Ctrl-C stops", refresh=False)
+                bar.update(min(progress.share, 1) - bar.n)
+
+            outcome = search(
+                instance,
+                policy,
+                seed=seed,
+                work=work if seconds is None else math.inf,
+                seconds=math.inf if seconds is None else seconds,
+                progress=None if bar.disable else show,
+            )
+        return outcome.routes, outcome.interrupted
+
+    return solve
+
+
+def _bar(shape: str, is_shown: bool) -> tqdm:
+    """On a terminal only, and gone afterwards."""
+    return tqdm(total=1, bar_format=shape, leave=False, miniters=0, disable=not is_shown or None)

@@ -1,0 +1,162 @@
+"""Turns what a user hands over, be it files, DataFrames or arrays, into a problem."""
+
+import math
+import numbers
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias, cast, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlyard.contract import InputError
+from rlyard.families.vrp.files.problem import Options, Problem, as_problem
+from rlyard.families.vrp.files.reading import in_order_of, read_stops
+from rlyard.families.vrp.files.stops import Id, Stops, check_size
+from rlyard.families.vrp.files.table import read_table
+from rlyard.families.vrp.problem.instance import Floats
+from rlyard.files.tables.columns import Layout, parse_choices
+from rlyard.files.tables.matrix import read_matrix
+from rlyard.files.tsplib import LARGEST_MATRIX
+
+Source: TypeAlias = str | os.PathLike[str] | ArrayLike
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `solve_vrp`, which describes them."""
+
+    stops: Source
+    demands: ArrayLike | None = None
+    windows: ArrayLike | None = None
+    service: ArrayLike | None = None
+    capacity: float | None = None
+    vehicles: int | None = None
+    matrix: Source | None = None
+    durations: Source | None = None
+    speed: float | None = None
+    round: str | None = None
+    start: Id | None = None
+    end: Id | None = None
+    open: bool = False
+    layout: str | None = None
+    columns: str | Mapping[str, str] | None = None
+    method: str | None = None
+    weights: str | os.PathLike[str] | None = None
+    seconds: float | None = None
+    seed: int = 0
+    progress: bool = False
+
+
+def load_problem(request: Request) -> Problem:
+    _check_fleet(request.capacity, request.vehicles, request.speed)
+    stops = _load_stops(request.stops, request.layout, request.columns, request.matrix is not None)
+    size = len(stops)
+    if request.demands is not None:
+        stops.demands = _array("demands", request.demands, (size,))
+    if request.windows is not None:
+        stops.windows, stops.has_clock = _array("windows", request.windows, (size, 2)), False
+    if request.service is not None:
+        stops.service = _array("service", request.service, (size,))
+    options = Options(
+        capacity=request.capacity,
+        vehicles=request.vehicles,
+        rounding=request.round,
+        distances=_load_matrix(request.matrix, "matrix", stops),
+        durations=_load_matrix(request.durations, "durations", stops),
+        speed=request.speed,
+        start=request.start,
+        end=request.end,
+        is_open=request.open,
+    )
+    return as_problem(stops, options)
+
+
+def _check_fleet(capacity: float | None, vehicles: int | None, speed: float | None) -> None:
+    if capacity is not None and not (isinstance(capacity, numbers.Real) and capacity > 0):
+        raise InputError(f"capacity should be a number above 0 (got {capacity!r})")
+    if vehicles is not None and not (isinstance(vehicles, numbers.Integral) and vehicles > 0):
+        raise InputError(f"vehicles should be a whole number above 0 (got {vehicles!r})")
+    if speed is not None and not (isinstance(speed, numbers.Real) and 0 < speed < math.inf):
+        raise InputError(f"speed should be a finite number above 0 (got {speed!r})")
+
+
+def _load_stops(
+    source: Source,
+    layout: str | None,
+    columns: str | Mapping[str, str] | None,
+    has_matrix: bool,
+) -> Stops:
+    if layout not in (None, *get_args(Layout)):
+        raise InputError(f"layout {layout!r} is unknown; choose from {', '.join(get_args(Layout))}")
+    chosen = cast(Layout | None, layout)
+    choices = parse_choices(columns) if isinstance(columns, str) else columns or {}
+    if isinstance(source, str | os.PathLike):
+        return read_stops(Path(source), chosen, choices, has_matrix)
+    if _has_headings(source):
+        check_size("stops", np.shape(source)[0])
+        return read_table(Path("stops"), _as_csv(source), chosen, choices, has_matrix)
+    if choices:
+        raise InputError("columns: an array has no headings to choose from")
+    return _from_array(source, chosen or "xy")
+
+
+def _load_matrix(source: Source | None, name: str, stops: Stops) -> Floats | None:
+    """In the order of the stops."""
+    if source is None:
+        return None
+    if len(stops) > LARGEST_MATRIX:
+        raise InputError(
+            f"{stops.source}: has {len(stops):,} stops; with a matrix the limit is"
+            f" {LARGEST_MATRIX:,}"
+        )
+    if isinstance(source, str | os.PathLike):
+        return in_order_of(stops, read_matrix(Path(source)))
+    if _has_headings(source):
+        return in_order_of(stops, read_matrix(Path(name), _as_csv(source)))
+    values = _array(name, source, (len(stops), len(stops)))
+    np.fill_diagonal(values, 0)
+    return values
+
+
+def _from_array(source: ArrayLike, layout: Layout) -> Stops:
+    values = _array("stops", source)
+    size = len(values) if values.ndim else 0
+    if size == 0 or values.shape != (size, size if layout == "matrix" else 2):
+        raise InputError(
+            f"stops: has the shape {values.shape}; expected (n, 2), or (n, n) with"
+            " layout='matrix', with a row for the depot"
+        )
+    check_size("stops", size)
+    stops = Stops(source="stops", ids=list(range(size)), depots=[0])
+    if layout == "matrix":
+        stops.distances = _load_matrix(values, "stops", stops)
+    else:
+        stops.coordinates = values[:, ::-1] if layout == "lonlat" else values
+        stops.metric = "plane" if layout == "xy" else "great_circle"
+    return stops
+
+
+def _array(name: str, source: ArrayLike, shape: tuple[int, ...] | None = None) -> Floats:
+    try:
+        values = np.asarray(source).astype(np.float64, casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name}: expected an array of real numbers") from error
+    if shape is not None and values.shape != shape:
+        raise InputError(f"{name}: has the shape {values.shape}; expected {shape}, with the depot")
+    return values
+
+
+def _has_headings(source: Any) -> bool:
+    """A DataFrame, unless pandas has only numbered its columns."""
+    headings = list(getattr(source, "columns", []))
+    return headings != list(range(len(headings)))
+
+
+def _as_csv(frame: Any) -> str:
+    """So that a DataFrame is read by the same rules as a file."""
+    has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
+    is_square = set(frame.index) == set(frame.columns)
+    return "sep=,\n" + frame.to_csv(index=has_names or is_square, lineterminator="\n")

@@ -1,0 +1,177 @@
+"""rlyard.solve_vrp: one problem in, checked routes out."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from rlyard.families.vrp.files.problem import Problem
+from rlyard.families.vrp.files.stops import Id
+from rlyard.families.vrp.problem.checker import Trip, check
+from rlyard.families.vrp.problem.instance import Routes
+from rlyard.families.vrp.solving.impossible import refuse_impossible
+from rlyard.families.vrp.solving.methods import chosen_method, prepare
+from rlyard.families.vrp.solving.problems import Request, Source, load_problem
+from rlyard.families.vrp.solving.timetable import as_driven
+from rlyard.files.options import check_search_options
+
+
+@dataclass(frozen=True)
+class VrpSolution:
+    """Routes that keep every capacity and time window. `loads`, `distances` and `arrivals` have
+    an entry for each route."""
+
+    routes: list[list[Id]]  # ids as the file names them, or rows of an array; without the depot
+    cost: float  # the total distance; an int if every leg is a whole number
+    feasible: bool  # False if the search found no place for the stops in `unserved`
+    method: str
+    seconds: float  # spent solving, without reading, or loading the search
+    depot: Id
+    unserved: list[Id]
+    loads: list[float]
+    distances: list[float]
+    arrivals: list[list[float]]  # at each customer; times of day are minutes after midnight
+    interrupted: bool  # by Ctrl-C, so these are the best routes so far
+    notes: tuple[str, ...]  # anything that was assumed, or done otherwise than asked
+
+
+class Plan(NamedTuple):
+    """A solution, with what its outputs need."""
+
+    problem: Problem
+    routes: Routes
+    trips: list[Trip]
+    solution: VrpSolution
+
+
+def solve_vrp(
+    stops: Source,
+    *,
+    demands: ArrayLike | None = None,
+    windows: ArrayLike | None = None,
+    service: ArrayLike | None = None,
+    capacity: float | None = None,
+    vehicles: int | None = None,
+    matrix: Source | None = None,
+    durations: Source | None = None,
+    speed: float | None = None,
+    round: str | None = None,
+    start: Id | None = None,
+    end: Id | None = None,
+    open: bool = False,
+    layout: str | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    method: str | None = None,
+    weights: str | os.PathLike[str] | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> VrpSolution:
+    """Finds short routes from one depot that serve every stop once.
+
+    Args:
+        stops: A VRPLIB or Solomon file, a table, a DataFrame, or an array of coordinates whose
+            first row is the depot.
+        demands: One for each stop, the depot included. They overrule a file's, as do the rest.
+        windows: For each stop, the earliest and the latest start of service.
+        service: The time spent at each stop.
+        capacity: Of each vehicle.
+        vehicles: The most routes. Without it there may be any number.
+        matrix: The distance from each stop to each other: a file, a DataFrame or an array.
+        durations: Likewise the travel times, if they differ from the distances.
+        speed: Distance an hour, where times are minutes. By default a unit takes a minute.
+        round: Of each leg: "nearest", "dimacs" (cut to one decimal) or "none".
+        start: The depot's id.
+        end: The id of a stop at which all routes end, in place of the depot.
+        open: Whether routes end at their last customer.
+        layout: What the numbers are, where no header says: "xy", "latlon", "lonlat" or "matrix".
+        columns: The headings of some roles, such as {"lat": "Breite", "lon": "Länge"}.
+        method: learned, rule, tuned, published or savings.
+        weights: A weights file from a study, in place of the shipped policy.
+        seconds: How long to search. Without it the same call gives the same routes.
+        seed: Of the search.
+        progress: Whether to show a progress bar on a terminal.
+
+    Raises:
+        ValueError: For bad input, or a job that provably has no answer. The message names the
+            file, the line or stop, and the cause.
+    """
+    request = Request(
+        stops=stops,
+        demands=demands,
+        windows=windows,
+        service=service,
+        capacity=capacity,
+        vehicles=vehicles,
+        matrix=matrix,
+        durations=durations,
+        speed=speed,
+        round=round,
+        start=start,
+        end=end,
+        open=open,
+        layout=layout,
+        columns=columns,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        progress=progress,
+    )
+    return make_plan(request).solution
+
+
+def make_plan(request: Request) -> Plan:
+    method, seconds = chosen_method(request.method, request.weights is not None), request.seconds
+    check_search_options(seconds, request.seed)
+    problem = load_problem(request)
+    instance, ids, notes = problem.instance, problem.ids, list(problem.stops.notes)
+    refuse_impossible(problem)
+    weights = None if request.weights is None else Path(request.weights)
+    solve = prepare(method, weights, instance, int(request.seed), request.progress)
+    if seconds is not None and method == "savings":
+        notes.append("savings does a fixed amount of work, so the time limit had no effect.")
+    started = time.monotonic()
+    found, interrupted = solve(seconds)
+    spent = time.monotonic() - started
+    if interrupted:
+        notes.append("The search was interrupted, and these are the best routes so far.")
+
+    routes = sorted((route for route in found if route), key=min)
+    checked = check(instance, routes)
+    for violation in checked.violations:
+        if violation.kind != "missed":
+            raise RuntimeError(f"a fault in rlyard: {method} gave routes that {violation}")
+    trips = [as_driven(problem, trip) for trip in checked.trips]
+    are_whole = all(leg.is_integer() for trip in trips for leg in trip.legs)
+
+    def length(value: float) -> float:
+        return int(value) if are_whole else _tidy(value)
+
+    solution = VrpSolution(
+        routes=[[ids[place] for place in route] for route in routes],
+        cost=length(checked.cost),
+        feasible=checked.feasible,
+        method=method,
+        seconds=spent,
+        depot=ids[0],
+        unserved=[ids[each.place] for each in checked.violations if each.place is not None],
+        loads=[_tidy(trip.load) for trip in trips],
+        distances=[length(trip.distance) for trip in trips],
+        arrivals=[
+            [_tidy(arrival) for arrival in trip.arrivals[1 : len(route) + 1]]
+            for route, trip in zip(routes, trips, strict=True)
+        ],
+        interrupted=interrupted,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+    return Plan(problem, routes, trips, solution)
+
+
+def _tidy(value: float) -> float:
+    """Without the noise that adding decimals leaves in the last digits."""
+    return float(f"{value:.13g}")
