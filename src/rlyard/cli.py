@@ -143,6 +143,9 @@ def vrp(
             metavar="lat=A,lon=B", help="Headings, for roles such as name, demand, open and close."
         ),
     ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="S", help="Of an Excel workbook; else its first.")
+    ] = None,
     method: Annotated[
         str | None, typer.Option(metavar="M", help="learned, rule, tuned, published or savings.")
     ] = None,
@@ -182,6 +185,7 @@ def vrp(
         open=is_open,
         layout=layout,
         columns=columns,
+        sheet=sheet,
         method=method,
         weights=weights,
         seconds=seconds,

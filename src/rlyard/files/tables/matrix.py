@@ -10,6 +10,7 @@ from rlyard.contract import InputError
 from rlyard.files.tables.columns import TOP, words
 from rlyard.files.tables.places import is_comment
 from rlyard.files.tables.sheet import Floats, Row, Sheet, is_number, read_sheet, read_table_text
+from rlyard.files.tables.workbook import EXCEL, read_workbook
 
 LARGEST_TABLE = 3000  # places; each cell is first held as text
 _FORBIDDEN = re.compile(r"\+?(inf|infinity|∞)", re.I)
@@ -24,18 +25,23 @@ class Matrix:
     notes: tuple[str, ...] = ()
 
 
-def read_matrix(path: Path, text: str | None = None) -> Matrix:
-    text = read_table_text(path) if text is None else text
+def read_matrix(path: Path) -> Matrix:
+    if path.suffix.lower() in EXCEL:
+        return as_matrix(read_workbook(path))
+    text = read_table_text(path)
     refuse_large_tables(path, text, 1_100_000, "1,000 places in a list of legs")
-    sheet = read_sheet(path, text)
+    return as_matrix(read_sheet(path, text))
+
+
+def as_matrix(sheet: Sheet) -> Matrix:
     rows = [row for row in sheet.rows if not is_comment(row)]
     while rows and len(rows[-1].cells) == 1 and ":" in rows[-1].cells[0]:  # a footnote
         rows.pop()
     if not any(is_number(cell) for row in rows[:TOP] for cell in row.cells):
-        raise InputError(f"{path}: holds no matrix of numbers")
+        raise InputError(f"{sheet.path}: holds no matrix of numbers")
     labels, values = _from_legs(sheet, rows) or _from_grid(sheet, rows)
     np.fill_diagonal(values, 0)  # no route uses it, and people put anything there
-    return Matrix(str(path), values, labels, tuple(dict.fromkeys(sheet.notes)))
+    return Matrix(str(sheet.path), values, labels, tuple(dict.fromkeys(sheet.notes)))
 
 
 def refuse_large_tables(path: Path, text: str, most_lines: int, limit: str) -> None:

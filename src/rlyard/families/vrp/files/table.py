@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from rlyard.contract import InputError, suggestion
 from rlyard.families.vrp.files.headings import COORDINATES, ROLES, find_roles, role_of
-from rlyard.families.vrp.files.stops import MOST_CUSTOMERS, NOUNS, Stops, check_size
+from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
 from rlyard.families.vrp.files.times import read_service, read_windows
 from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.files.tables.columns import (
@@ -22,9 +21,8 @@ from rlyard.files.tables.columns import (
     place_ids,
     words,
 )
-from rlyard.files.tables.matrix import refuse_large_tables
 from rlyard.files.tables.places import Places, find_places, is_comment, rows_under
-from rlyard.files.tables.sheet import Row, Sheet, is_number, read_sheet
+from rlyard.files.tables.sheet import Row, Sheet, is_number
 from rlyard.files.tsplib import UnsupportedProblem
 
 _DEPOT_WORDS = {"depot", "dépôt", "warehouse", "hub", "lager"}
@@ -34,11 +32,10 @@ _CUSTOMER_WORDS = {"customer", "cust", "client", "address", "store", "shop"}
 
 
 def read_table(
-    path: Path, text: str, layout: Layout | None, choices: Mapping[str, str], has_matrix: bool
+    sheet: Sheet, layout: Layout | None, choices: Mapping[str, str], has_matrix: bool
 ) -> Stops:
     """`choices` names the headings of some roles. With a matrix, coordinates are optional."""
-    refuse_large_tables(path, text, 3 * MOST_CUSTOMERS, f"{MOST_CUSTOMERS:,} customers")
-    sheet = replace(read_sheet(path, text), nouns=NOUNS)
+    path, sheet = sheet.path, replace(sheet, nouns=NOUNS)
     for role in choices.keys() - set(ROLES):
         raise InputError(f"columns: {role!r} is no role; {suggestion(role, ROLES)}")
     header, chosen = chosen_columns(sheet, choices) if choices else (None, {})

@@ -18,7 +18,8 @@ from rlyard.families.vrp.files.stops import Id, Stops, check_size
 from rlyard.families.vrp.files.table import read_table
 from rlyard.families.vrp.problem.instance import Floats
 from rlyard.files.tables.columns import Layout, parse_choices
-from rlyard.files.tables.matrix import read_matrix
+from rlyard.files.tables.matrix import as_matrix, read_matrix
+from rlyard.files.tables.workbook import frame_as_sheet
 from rlyard.files.tsplib import LARGEST_MATRIX
 
 Source: TypeAlias = str | os.PathLike[str] | ArrayLike
@@ -43,6 +44,7 @@ class Request:
     open: bool = False
     layout: str | None = None
     columns: str | Mapping[str, str] | None = None
+    sheet: str | None = None
     method: str | None = None
     weights: str | os.PathLike[str] | None = None
     seconds: float | None = None
@@ -52,7 +54,7 @@ class Request:
 
 def load_problem(request: Request) -> Problem:
     _check_fleet(request.capacity, request.vehicles, request.speed)
-    stops = _load_stops(request.stops, request.layout, request.columns, request.matrix is not None)
+    stops = _load_stops(request)
     size = len(stops)
     if request.demands is not None:
         stops.demands = _array("demands", request.demands, (size,))
@@ -83,21 +85,20 @@ def _check_fleet(capacity: float | None, vehicles: int | None, speed: float | No
         raise InputError(f"speed should be a finite number above 0 (got {speed!r})")
 
 
-def _load_stops(
-    source: Source,
-    layout: str | None,
-    columns: str | Mapping[str, str] | None,
-    has_matrix: bool,
-) -> Stops:
+def _load_stops(request: Request) -> Stops:
+    source, layout, columns = request.stops, request.layout, request.columns
+    has_matrix = request.matrix is not None
     if layout not in (None, *get_args(Layout)):
         raise InputError(f"layout {layout!r} is unknown; choose from {', '.join(get_args(Layout))}")
     chosen = cast(Layout | None, layout)
     choices = parse_choices(columns) if isinstance(columns, str) else columns or {}
     if isinstance(source, str | os.PathLike):
-        return read_stops(Path(source), chosen, choices, has_matrix)
+        return read_stops(Path(source), chosen, choices, has_matrix, request.sheet)
+    if request.sheet is not None:
+        raise InputError("sheet: only an Excel workbook has sheets")
     if _has_headings(source):
         check_size("stops", np.shape(source)[0])
-        return read_table(Path("stops"), _as_csv(source), chosen, choices, has_matrix)
+        return read_table(frame_as_sheet("stops", source), chosen, choices, has_matrix)
     if choices:
         raise InputError("columns: an array has no headings to choose from")
     return _from_array(source, chosen or "xy")
@@ -115,7 +116,7 @@ def _load_matrix(source: Source | None, name: str, stops: Stops) -> Floats | Non
     if isinstance(source, str | os.PathLike):
         return in_order_of(stops, read_matrix(Path(source)))
     if _has_headings(source):
-        return in_order_of(stops, read_matrix(Path(name), _as_csv(source)))
+        return in_order_of(stops, as_matrix(frame_as_sheet(name, source)))
     values = _array(name, source, (len(stops), len(stops)))
     np.fill_diagonal(values, 0)
     return values
@@ -153,10 +154,3 @@ def _has_headings(source: Any) -> bool:
     """A DataFrame, unless pandas has only numbered its columns."""
     headings = list(getattr(source, "columns", []))
     return headings != list(range(len(headings)))
-
-
-def _as_csv(frame: Any) -> str:
-    """So that a DataFrame is read by the same rules as a file."""
-    has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
-    is_square = set(frame.index) == set(frame.columns)
-    return "sep=,\n" + frame.to_csv(index=has_names or is_square, lineterminator="\n")

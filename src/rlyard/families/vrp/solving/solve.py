@@ -65,6 +65,7 @@ def solve_vrp(
     open: bool = False,
     layout: str | None = None,
     columns: str | Mapping[str, str] | None = None,
+    sheet: str | None = None,
     method: str | None = None,
     weights: str | os.PathLike[str] | None = None,
     seconds: float | None = None,
@@ -90,6 +91,7 @@ def solve_vrp(
         open: Whether routes end at their last customer.
         layout: What the numbers are, where no header says: "xy", "latlon", "lonlat" or "matrix".
         columns: The headings of some roles, such as {"lat": "Breite", "lon": "Länge"}.
+        sheet: Of an Excel workbook; else its first.
         method: learned, rule, tuned, published or savings.
         weights: A weights file from a study, in place of the shipped policy.
         seconds: How long to search. Without it the same call gives the same routes.
@@ -116,6 +118,7 @@ def solve_vrp(
         open=open,
         layout=layout,
         columns=columns,
+        sheet=sheet,
         method=method,
         weights=weights,
         seconds=seconds,

@@ -1,0 +1,82 @@
+"""Excel's workbooks and pandas' DataFrames as sheets, so that they are read as CSV is."""
+
+import datetime
+import warnings
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rlyard.contract import InputError, suggestion
+from rlyard.files.tables.sheet import Row, Sheet
+
+EXCEL = (".xlsx", ".xlsm")
+LARGEST_WORKBOOK = 40_000_000  # bytes, after unpacking
+MOST_CELLS = 2_000_000  # the blank ones between others included
+
+
+def read_workbook(path: Path, name: str | None = None) -> Sheet:
+    """The sheet of that name, or else the first that is neither hidden nor empty."""
+    import openpyxl
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > LARGEST_WORKBOOK:
+                limit = f"{LARGEST_WORKBOOK // 10**6} MB"
+                raise InputError(f"{path}: unpacks to more than the limit of {limit}")
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            return _chosen_sheet(path, book.worksheets, name)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except Exception as error:  # openpyxl lets through whatever a damaged part raises
+        raise InputError(f"{path}: is no readable Excel workbook ({error})") from error
+
+
+def frame_as_sheet(name: str, frame: Any) -> Sheet:
+    """The index is a column too, unless it only numbers the rows."""
+    has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
+    first = 0 if has_names or set(frame.index) == set(frame.columns) else 1
+    cells = frame.astype(object).where(frame.notna(), None).itertuples(name=None)
+    records = [(frame.index.name, *frame.columns), *cells]
+    return _as_sheet(Path(name), (record[first:] for record in records))
+
+
+def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:
+    if name is None:
+        offered = [page for page in pages if page.sheet_state == "visible"]
+    elif not (offered := [page for page in pages if page.title.casefold() == name.casefold()]):
+        hint = suggestion(name, [page.title for page in pages])
+        raise InputError(f"{path}: has no sheet called {name!r}; {hint}")
+    for page in offered:
+        page.reset_dimensions()  # some programs state them wrongly
+        if (sheet := _as_sheet(path, page.iter_rows(values_only=True))).rows:
+            if len(offered) > 1:
+                sheet.notes.append(f"Of {len(offered)} sheets, only {page.title!r} was read.")
+            return sheet
+    raise InputError(f"{path}: is empty" if name is None else f"{path}: {name!r} is empty")
+
+
+def _as_sheet(path: Path, records: Iterable[tuple[Any, ...]]) -> Sheet:
+    rows, count = [], 0
+    for line, record in enumerate(records, start=1):
+        count += len(record) or 1
+        if count > MOST_CELLS:
+            raise InputError(f"{path}: has more than the limit of {MOST_CELLS:,} cells")
+        cells = [_as_text(value) for value in record]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, cells))
+    return Sheet(path, ",", rows)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return "" if value is None else str(value).strip()
