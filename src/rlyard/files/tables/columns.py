@@ -1,6 +1,7 @@
 """Says which columns of a table hold the coordinates, and which could name the places."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
@@ -47,7 +48,13 @@ def words(cell: str) -> set[str]:
     return set(split_words(cell))
 
 
+def folded(name: str) -> str:
+    """Equal for names that differ only in case, spacing, or how their accents are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def split_words(cell: str) -> list[str]:
+    cell = unicodedata.normalize("NFC", cell)
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())
 
 
@@ -108,12 +115,12 @@ def parse_choices(text: str) -> dict[str, str]:
 
 def chosen_columns(sheet: Sheet, choices: Mapping[str, str]) -> tuple[Row, dict[str, int]]:
     """The header that holds the headings which a user gave for some roles, and their columns."""
-    wanted = {role: str(heading).strip().casefold() for role, heading in choices.items()}
+    wanted = {role: folded(str(heading)) for role, heading in choices.items()}
     header = max(
         sheet.rows[:TOP],
-        key=lambda row: (len({*wanted.values()} & {*map(str.casefold, row.cells)}), len(row.cells)),
+        key=lambda row: (len({*wanted.values()} & {*map(folded, row.cells)}), len(row.cells)),
     )
-    cells = [cell.casefold() for cell in header.cells]
+    cells = [folded(cell) for cell in header.cells]
     for role, heading in wanted.items():
         if cells.count(heading) > 1:
             raise sheet.error(header, f"two columns are called {choices[role]!r}")

@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.files.tables.columns import TOP, words
+from rlyard.files.tables.columns import TOP, folded, words
 from rlyard.files.tables.places import is_comment
 from rlyard.files.tables.sheet import Floats, Row, Sheet, is_number, read_sheet, read_table_text
 from rlyard.files.tables.workbook import EXCEL, read_workbook
 
 LARGEST_TABLE = 3000  # places; each cell is first held as text
 _FORBIDDEN = re.compile(r"\+?(inf|infinity|∞)", re.I)
+_DISTANCES = {"distance", "dist", "km", "miles", "metres", "meters", "length", "cost"}
+_TIMES = {"duration", "time", "minutes", "min", "seconds"}
 _TAILS, _HEADS = {"from", "origin", "source"}, {"to", "destination", "target"}
 
 
@@ -25,21 +27,22 @@ class Matrix:
     notes: tuple[str, ...] = ()
 
 
-def read_matrix(path: Path) -> Matrix:
+def read_matrix(path: Path, is_time: bool = False) -> Matrix:
+    """`is_time` picks the column, where a list of legs has both distances and times."""
     if path.suffix.lower() in EXCEL:
-        return as_matrix(read_workbook(path))
+        return as_matrix(read_workbook(path), is_time)
     text = read_table_text(path)
     refuse_large_tables(path, text, 1_100_000, "1,000 places in a list of legs")
-    return as_matrix(read_sheet(path, text))
+    return as_matrix(read_sheet(path, text), is_time)
 
 
-def as_matrix(sheet: Sheet) -> Matrix:
+def as_matrix(sheet: Sheet, is_time: bool = False) -> Matrix:
     rows = [row for row in sheet.rows if not is_comment(row)]
     while rows and len(rows[-1].cells) == 1 and ":" in rows[-1].cells[0]:  # a footnote
         rows.pop()
     if not any(is_number(cell) for row in rows[:TOP] for cell in row.cells):
         raise InputError(f"{sheet.path}: holds no matrix of numbers")
-    labels, values = _from_legs(sheet, rows) or _from_grid(sheet, rows)
+    labels, values = _from_legs(sheet, rows, is_time) or _from_grid(sheet, rows)
     np.fill_diagonal(values, 0)  # no route uses it, and people put anything there
     return Matrix(str(sheet.path), values, labels, tuple(dict.fromkeys(sheet.notes)))
 
@@ -58,7 +61,7 @@ def refuse_large_tables(path: Path, text: str, most_lines: int, limit: str) -> N
             )
 
 
-def _from_legs(sheet: Sheet, rows: list[Row]) -> tuple[list[str], Floats] | None:
+def _from_legs(sheet: Sheet, rows: list[Row], is_time: bool) -> tuple[list[str], Floats] | None:
     """Rows of from, to and a length. A leg that is given one way only holds both ways."""
     for header in rows[:TOP]:
         tails = [at for at, cell in enumerate(header.cells) if words(cell) & _TAILS]
@@ -67,14 +70,25 @@ def _from_legs(sheet: Sheet, rows: list[Row]) -> tuple[list[str], Floats] | None
             break
     else:
         return None
-    rest = [at for at, cell in enumerate(header.cells) if cell and at not in (*tails, *heads)]
-    if len(rest) != 1:
-        raise sheet.error(header, "a list of legs needs three columns: from, to and one number")
     legs = [row for row in rows if row.line > header.line and row.cells != header.cells]
+    rest = [at for at, cell in enumerate(header.cells) if cell and at not in (*tails, *heads)]
+    if len(rest) > 1:
+        kinds = (_TIMES,) if is_time else (_DISTANCES, _TIMES)
+        offers = ([at for at in rest if words(header.cells[at]) & kind] for kind in kinds)
+        rest = next(filter(None, offers), [])
+        sheet.notes.extend(f"The column {header.cells[at]!r} was read." for at in rest)
+    if len(rest) != 1:
+        raise sheet.error(header, "a list of legs needs from, to, and one distance or duration")
     ends = [(row.cell(tails[0]), row.cell(heads[0])) for row in legs]
-    labels = list(dict.fromkeys(name for pair in ends for name in pair))
+    for row, pair in zip(legs, ends, strict=True):
+        if not all(pair):
+            raise sheet.error(row, "this leg lacks the name of one end")
+    names = list(dict.fromkeys(name for pair in ends for name in pair))
+    spelling = {folded(name): name for name in reversed(names)}  # the first of each
+    labels = [name for name in names if spelling[folded(name)] == name]
     _check_size(sheet, len(labels))
-    position = {label: at for at, label in enumerate(labels)}
+    index = {folded(label): at for at, label in enumerate(labels)}
+    position = {name: index[folded(name)] for name in names}
     values = np.full((len(labels),) * 2, np.nan)
     lengths = _lengths(sheet, legs, rest)[:, 0]
     for row, (tail, head), length in zip(legs, ends, lengths, strict=True):
@@ -101,10 +115,13 @@ def _from_grid(sheet: Sheet, rows: list[Row]) -> tuple[list[str] | None, Floats]
             raise sheet.error(row, f"the name {twice[:40]!r} is in the matrix twice")
     order = list(range(size))  # the column of each row's place
     if top and side:
-        column = {label: at for at, label in enumerate(top)}
-        for row in (row for row in body if row.cells[0] not in column):
+        fold = str if set(top) == set(side) else folded
+        column = {fold(label): at for at, label in enumerate(top)}
+        for row in (row for row in body if fold(row.cells[0]) not in column):
             raise sheet.error(row, f"{row.cells[0][:40]!r} has a row, but no column")
-        order = [column[label] for label in side]
+        order = [column[fold(label)] for label in side]
+        if len(set(order)) < size:
+            raise sheet.error(body[0], "the names down the side are not those across the top")
     for row in (row for row in body if len(row.cells) > first + size):
         raise sheet.error(row, f"has {len(row.cells) - first} numbers, but there are {size} rows")
 

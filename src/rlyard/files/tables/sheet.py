@@ -49,6 +49,7 @@ class Sheet:
     delimiter: str
     rows: list[Row]  # without the blank ones
     notes: list[str] = field(default_factory=list)  # what its readers had to assume
+    marks: set[str] = field(default_factory=set)  # the decimal marks that its numbers have shown
     nouns: tuple[str, str] = ("city", "cities")  # what messages call one row, and several
 
     def error(self, row: Row, cause: str) -> InputError:
@@ -58,6 +59,7 @@ class Sheet:
         """The cells' values. One decimal mark has to fit them all."""
         texts = [_tidy(row.cell(column)) for row in rows for column in columns]
         if (plain := _plain_numbers(texts)) is not None:
+            self.marks.update("." * any("." in text for text in texts))
             return plain.reshape(len(rows), len(columns))
         fits = {
             mark: np.array([pattern.fullmatch(text) is not None for text in texts], dtype=bool)
@@ -80,14 +82,19 @@ class Sheet:
             mark = "," if "," in texts[marked[0]] else "."
             # A fixed three decimals mark every cell, whereas thousands leave small numbers bare.
             all_alike = all(mark in text for text in texts) and self.delimiter != ","
-            if not all_alike and (mark == "," or self.delimiter == ";"):
+            is_unclear = not all_alike and (mark == "," or self.delimiter == ";")
+            if is_unclear and len(self.marks) != 1:
                 raise fault(
                     marked[0],
                     "could have decimals or thousands; save the numbers without thousands"
                     " separators, or with a fourth decimal",
                 )
-            if self.delimiter != ",":
+            if is_unclear:
+                (mark,) = self.marks
+            elif self.delimiter != ",":
                 self.notes.append(f"Numbers such as {texts[marked[0]]} were read as decimals.")
+        elif marked:
+            self.marks.add(mark)
         grouping = "," if mark == "." else "."
         values = np.array([float(text.replace(grouping, "").replace(",", ".")) for text in texts])
         if not np.isfinite(values).all():

@@ -1,6 +1,7 @@
 """Excel's workbooks and pandas' DataFrames as sheets, so that they are read as CSV is."""
 
 import datetime
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable
@@ -54,7 +55,9 @@ def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:
         page.reset_dimensions()  # some programs state them wrongly
         if (sheet := _as_sheet(path, page.iter_rows(values_only=True))).rows:
             if len(offered) > 1:
-                sheet.notes.append(f"Of {len(offered)} sheets, only {page.title!r} was read.")
+                sheet.notes.append(
+                    f"Of {len(offered)} sheets, only {page.title!r} was read; --sheet names another."
+                )
             return sheet
     raise InputError(f"{path}: is empty" if name is None else f"{path}: {name!r} is empty")
 
@@ -70,7 +73,7 @@ def _as_sheet(path: Path, records: Iterable[tuple[Any, ...]]) -> Sheet:
             cells.pop()
         if cells:
             rows.append(Row(line, cells))
-    return Sheet(path, ",", rows)
+    return Sheet(path, ";", rows)  # so that the text 1.234 is not just taken for a decimal
 
 
 def _as_text(value: Any) -> str:
@@ -79,4 +82,6 @@ def _as_text(value: Any) -> str:
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
+    if isinstance(value, float) and re.fullmatch(r"-?\d{1,3}\.\d{3}", str(value)):
+        return f"{value}0"  # which cannot be thousands
     return "" if value is None else str(value).strip()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.files.tables.columns import words
 from rlyard.files.tables.sheet import Row, Sheet
 
@@ -35,6 +36,8 @@ ROLES = (
 
 def role_of(heading: str) -> str | None:
     """`load` is a heading that could be the demand, where none says so outright."""
+    if constraint_in(heading):
+        return None
     found = words(heading)
     rest = found - _ABOUT_TIME
     if rest and rest - {"opening", "open"} <= _CLOSES and rest & _CLOSES:
@@ -47,7 +50,7 @@ def role_of(heading: str) -> str | None:
         return "window"
     if rest <= _SERVICES | {"stop"} and (found & _SERVICES or {"stop", "time"} <= found):
         return "service"
-    if "capacity" in found:
+    if "capacity" in found or {"max", "load"} <= found:
         return "capacity"
     if "vehicles" in found and found <= {"vehicles", "number", "num", "n", "of", "max"}:
         return "vehicles"

@@ -16,7 +16,7 @@ from rlyard.families.vrp.files.stops import MOST_CUSTOMERS, Stops
 from rlyard.families.vrp.files.table import read_table
 from rlyard.families.vrp.files.vrplib import read_vrplib
 from rlyard.families.vrp.problem.instance import Floats, Instance
-from rlyard.files.tables.columns import Layout
+from rlyard.files.tables.columns import Layout, folded
 from rlyard.files.tables.matrix import Matrix, refuse_large_tables
 from rlyard.files.tables.sheet import read_sheet, read_table_text
 from rlyard.files.tables.workbook import EXCEL, read_workbook
@@ -41,7 +41,12 @@ def read_stops(
     sheet: str | None = None,
 ) -> Stops:
     if path.suffix.lower() in EXCEL:
-        return read_table(read_workbook(path, sheet), layout, choices or {}, has_matrix)
+        page = read_workbook(path, sheet)
+        which = "".join(f". {note}" for note in page.notes)  # the stops may be on another
+        try:
+            return read_table(page, layout, choices or {}, has_matrix)
+        except InputError as error:
+            raise type(error)(f"{error}{which}") from None
     if sheet is not None:
         raise InputError(f"{path}: is no Excel workbook, so give no sheet")
     text = read_table_text(path)
@@ -62,7 +67,7 @@ def in_order_of(stops: Stops, matrix: Matrix) -> Floats:
     stops.notes += [f"{source}: {note}" for note in matrix.notes]
     if matrix.labels is not None:
         nearest = None
-        for fold in (str, str.casefold):
+        for fold in (str, folded):
             position = {fold(label): at for at, label in enumerate(matrix.labels)}
             for names in stops.namings():
                 found = np.array([position.get(fold(name), -1) for name in names])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from rlyard.contract import InputError, suggestion
 from rlyard.families.vrp.problem.instance import Floats, Metric, Rounding
+from rlyard.files.tables.columns import folded
 from rlyard.files.tables.sheet import Row
 
 MOST_CUSTOMERS = 30_000
@@ -51,7 +52,7 @@ class Stops:
     def find(self, name: Id, option: str) -> int:
         """The row of the stop that an option names."""
         wanted = str(name).strip()
-        for fold in (str, str.casefold):
+        for fold in (str, folded):
             for names in self.namings():
                 rows = [row for row, each in enumerate(names) if fold(each) == fold(wanted)]
                 if len(rows) > 1:

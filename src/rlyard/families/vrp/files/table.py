@@ -230,6 +230,7 @@ def _marked_depots(
     called = [at for at, found in enumerate(names_of) if any(n & _DEPOT_WORDS for n in found)]
     # A customer can be called Home Depot, but then it has a demand.
     idle = [at for at in called if stops.demands is not None and not _has_demand(stops, at)]
+    idle = [at for at in idle if any("depot" in name for name in names_of[at])] or idle
     return idle or [at for at in called if {"depot"} in names_of[at]], []
 
 

@@ -114,9 +114,9 @@ def _load_matrix(source: Source | None, name: str, stops: Stops) -> Floats | Non
             f" {LARGEST_MATRIX:,}"
         )
     if isinstance(source, str | os.PathLike):
-        return in_order_of(stops, read_matrix(Path(source)))
+        return in_order_of(stops, read_matrix(Path(source), name == "durations"))
     if _has_headings(source):
-        return in_order_of(stops, as_matrix(frame_as_sheet(name, source)))
+        return in_order_of(stops, as_matrix(frame_as_sheet(name, source), name == "durations"))
     values = _array(name, source, (len(stops), len(stops)))
     np.fill_diagonal(values, 0)
     return values
