@@ -166,7 +166,7 @@ def test_an_unsupported_constraint_is_refused_by_name(load, text, name):
         "name,x,y,demand,open,close,service\nDepot,0,0,,08:00,18:00,\nA,1,2,1.5,8:30,13:15,10\n",
         "Name;X;Y;Load (kg);From;Until;Service (s)\nA;1;2;1,5;8:30 AM;1:15 pm;600\n"
         "Depot;0;0;0;8am;6 PM;0\nTotal;;;1,5\n",
-        "name,x,y,qty,Opening hours,service\nDepot,0,0,0,8:00 - 18:00,\nA,1,2,1.5,8:30-13:15,0:10\n",
+        "name,x,y,qty,Opening hours,service\nDepot,0,0,,8:00 - 18:00,\nA,1,2,1.5,8:30-13:15,0:10\n",
         "name,y,x,demand,tw_start,tw_end,duration\n"
         "Depot,0,0,0,2026-03-01 08:00:00,2026-03-01 18:00:00,0\n"
         "A,2,1,1.5,2026-03-01T08:30,2026-03-01T13:15,10 min\n",

@@ -56,7 +56,7 @@ def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:
         if (sheet := _as_sheet(path, page.iter_rows(values_only=True))).rows:
             if len(offered) > 1:
                 sheet.notes.append(
-                    f"Of {len(offered)} sheets, only {page.title!r} was read; --sheet names another."
+                    f"Only the sheet {page.title!r} was read; --sheet names another."
                 )
             return sheet
     raise InputError(f"{path}: is empty" if name is None else f"{path}: {name!r} is empty")

@@ -96,7 +96,7 @@ def _load_stops(request: Request) -> Stops:
         return read_stops(Path(source), chosen, choices, has_matrix, request.sheet)
     if request.sheet is not None:
         raise InputError("sheet: only an Excel workbook has sheets")
-    if _has_headings(source):
+    if _is_labelled(source, "columns"):
         check_size("stops", np.shape(source)[0])
         return read_table(frame_as_sheet("stops", source), chosen, choices, has_matrix)
     if choices:
@@ -115,7 +115,7 @@ def _load_matrix(source: Source | None, name: str, stops: Stops) -> Floats | Non
         )
     if isinstance(source, str | os.PathLike):
         return in_order_of(stops, read_matrix(Path(source), name == "durations"))
-    if _has_headings(source):
+    if _is_labelled(source, "columns") or _is_labelled(source, "index"):
         return in_order_of(stops, as_matrix(frame_as_sheet(name, source), name == "durations"))
     values = _array(name, source, (len(stops), len(stops)))
     np.fill_diagonal(values, 0)
@@ -150,7 +150,7 @@ def _array(name: str, source: ArrayLike, shape: tuple[int, ...] | None = None) -
     return values
 
 
-def _has_headings(source: Any) -> bool:
-    """A DataFrame, unless pandas has only numbered its columns."""
-    headings = list(getattr(source, "columns", []))
-    return headings != list(range(len(headings)))
+def _is_labelled(source: Any, axis: str) -> bool:
+    """A DataFrame, unless pandas has only numbered that axis."""
+    labels = list(getattr(source, axis)) if hasattr(source, "columns") else []
+    return labels != list(range(len(labels)))
