@@ -81,9 +81,9 @@ def check(instance: Instance, routes: Routes) -> Check:
             if math.isinf(leg) or math.isinf(start):
                 violations.append(Violation("forbidden", place, index))
                 break
-            if instance.windows is not None and _exceeds(start, instance.windows[place, 1]):
-                late = start - instance.windows[place, 1]
-                violations.append(Violation("late", place, index, float(late)))
+            closes = math.inf if instance.windows is None else float(instance.windows[place, 1])
+            if _exceeds(start, closes, origin=trip.starts[0]):
+                violations.append(Violation("late", place, index, start - closes))
     return Check(math.fsum(leg for trip in trips for leg in trip.legs), trips, violations)
 
 
@@ -156,8 +156,9 @@ def _drive(instance: Instance, route: list[int]) -> Trip:
     return trip
 
 
-def _exceeds(value: float, limit: float) -> bool:
-    return value > limit + TOLERANCE * abs(limit)
+def _exceeds(value: float, limit: float, origin: float = 0.0) -> bool:
+    """Times count from the depot's opening, or a timestamp's tolerance would be seconds."""
+    return value > limit + TOLERANCE * abs(limit - origin) + 1e-14 * abs(limit)
 
 
 def _plain(value: Any) -> Any:

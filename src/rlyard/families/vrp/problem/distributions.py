@@ -55,6 +55,11 @@ def windows(generator: Generator, customers: int, name: str) -> Instance:
 DISTRIBUTIONS = {"capacity": capacity, "windows": windows}
 
 
+def draw_size(generator: Generator, least: int, most: int) -> int:
+    """Even on a log scale, since large instances are dear."""
+    return round(math.exp(generator.uniform(math.log(least), math.log(most))))
+
+
 def _uniform(generator: Generator, count: int) -> Floats:
     return generator.integers(0, SIDE, (count, 2), endpoint=True).astype(float)
 

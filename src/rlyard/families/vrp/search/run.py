@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rlyard.families.vrp.problem.instance import Instance, Routes
+from rlyard.families.vrp.problem.instance import Floats, Instance, Routes
 from rlyard.families.vrp.search import kernels
 from rlyard.families.vrp.search.layout import Space, State
 from rlyard.families.vrp.search.policy import Policy
@@ -54,6 +54,10 @@ class Start:
         space, routes = self.prepared
         return space, first_state(space, routes, self.instance.vehicles, seed)
 
+    def facts(self, work: float) -> Floats:
+        """What a policy is told about the instance and the budget."""
+        return facts_of(*self.prepared, work)
+
 
 def search(
     instance: Instance | Start,
@@ -81,7 +85,7 @@ def search(
             raise ValueError("the search needs a budget of work or of seconds")
         work = _WORK_TO_FIT * len(customers)
     space, state = start.state(seed)
-    facts = facts_of(space, state, min(work, seconds * WORK_A_SECOND))
+    facts = start.facts(min(work, seconds * WORK_A_SECOND))
     state.settings[0] = tuple((policy or Policy()).values(facts).values())
     run, unit, interrupted = state.run[0], float(space.geometry["unit"][0]), False
     ready = clock()

@@ -70,10 +70,10 @@ def best_routes(state: State) -> Routes:
     return [row[1 : row[0] + 1].tolist() for row in state.best if row[0]]
 
 
-def facts_of(space: Space, state: State, work: float) -> Floats:
+def facts_of(space: Space, routes: Routes, work: float) -> Floats:
     """What a policy is told, in the order of policy.FACTS. Each is within 1.5 of 0."""
     size, demands = len(space.places) - 2, space.places["demand"][1:-1]
-    used = max(np.count_nonzero(state.routes["size"]), 1)
+    used = max(len(routes), 1)
     timed = bool(space.geometry["timed"][0])
     measures = [
         math.log(size / used / 10) / 0.8,

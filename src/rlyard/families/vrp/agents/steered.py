@@ -1,0 +1,111 @@
+"""Learns the policy that steers ruin and recreate, by evolution strategies (Salimans et al., 2017).
+
+Each step draws an instance and a random change to every knob, and searches the instance twice with
+one budget and seed: with the change, and with its opposite. The weights move towards the cheaper
+side. Short searches are cheap and show the large effects, so budgets grow as training goes on.
+"""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from rlyard.contract import AgentSettings, InputError, Scoring, Training, Weights
+from rlyard.families.vrp.problem.cases import load_cases
+from rlyard.families.vrp.problem.instance import Floats
+from rlyard.families.vrp.problem.view import Solver
+from rlyard.families.vrp.problem.stream import Stream
+from rlyard.families.vrp.scoring import mean_gap
+from rlyard.families.vrp.search.policy import CONSTANTS, FACTS, KINDS, KNOBS, RULE, Policy
+from rlyard.families.vrp.search.run import Start, search
+from rlyard.families.vrp.settings import WORK_UNIT, Sizes, Work
+from rlyard.families.vrp.solvers import searching
+
+FREE_KNOBS = {"constants": CONSTANTS, "rule": CONSTANTS | RULE, "policy": KNOBS}
+
+
+class Settings(AgentSettings):
+    learns: Literal["policy", "rule", "constants"] = "policy"
+    """All the weights; or only what the baselines of those names may tune."""
+    steps: int = Field(400, ge=0)
+    """Pairs of searches."""
+    customers: Sizes = [100, 300]
+    """The least and the most in a generated training instance."""
+    windows_share: float = Field(0.4, ge=0, le=1)
+    """Of the generated training instances, those with time windows."""
+    folder_share: float = Field(0.5, ge=0, le=1)
+    """Of the training instances, if train_folders names any."""
+    least_work: Work = 0.03
+    """Of a search, for each customer. Each step draws a budget from this up to a limit..."""
+    most_work: Work = 0.3
+    """...that rises to this, which validation uses too."""
+    noise: float = Field(0.8, gt=0)
+    """The size of a change, in each knob's own step."""
+    learning_rate: float = Field(0.1, gt=0)
+    """At first. It falls to a quarter."""
+    facts_rate: float = Field(0.2, ge=0)
+    """The share of that rate for the weights on facts, such as the routes' length."""
+    validations: int = Field(2, ge=1)
+    """Points on the learning curve, after the first."""
+
+
+def train(settings: Settings, job: Training) -> Weights:
+    weights = policy_from(job.initial_weights).weights
+    average, spread = weights.copy(), np.full(len(KINDS), 0.005)
+    is_free = np.array([name in FREE_KNOBS[settings.learns] for name in KNOBS])
+    stream = Stream(job, settings.customers, settings.windows_share, settings.folder_share)
+    cases, generator = load_cases([job.data["generated"]]), np.random.default_rng(job.seed)
+
+    def validate(step: int) -> None:
+        solve = searching(Policy(average), job.seed, settings.most_work)
+        job.record(step, validation_gap=mean_gap(solve, cases, job.name))
+
+    validate(0)
+    for step in job.resumable(settings.steps, [weights, average, spread, generator]):
+        share, start = step / settings.steps, Start(stream.instance(step))
+        growth = (settings.most_work / settings.least_work) ** min(1.0, 2 * share)
+        work = settings.least_work * growth ** generator.random()
+        work *= WORK_UNIT * len(start.instance.customers)
+        change = generator.choice([-settings.noise, settings.noise], len(KNOBS)) * is_free
+        plus, minus = (log_cost(start, weights, side * change, step, work) for side in (1, -1))
+
+        facts = start.facts(work)
+        kind = int(facts[1])
+        spread[kind] += 0.02 * (abs(plus - minus) - spread[kind])
+        advantage = np.clip((minus - plus) / (spread[kind] + 1e-9), -2, 2)
+        # What helps with time windows often helps without, so each kind teaches the other a little.
+        facts[1 - kind] = 0.3
+        facts[len(KINDS) :] *= settings.facts_rate * (settings.learns == "policy")
+        weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
+        average += (weights - average) / (1 + step / 4)  # mostly of the last quarter
+
+        if (step + 1) * settings.validations // settings.steps > step * settings.validations // settings.steps:
+            validate(step + 1)
+    return {"policy": average}
+
+
+def log_cost(start: Start, weights: Floats, change: Floats, seed: int, work: float) -> float:
+    changed = weights.copy()
+    changed[:, : len(KINDS)] += change[:, None]
+    outcome = search(start, Policy(changed), seed=seed, work=work)
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    return math.log(outcome.cost + 1e-9) + 0.02 * len(outcome.unassigned)
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    return searching(policy_from(weights), job.seed, job.evaluation.work)
+
+
+def check_start(settings: Settings, weights: Weights) -> None:
+    policy_from(weights)
+
+
+def policy_from(weights: Weights | None) -> Policy:
+    """The untrained policy is the published search."""
+    if weights is None:
+        return Policy()
+    if np.shape(weights.get("policy", ())) != (len(KNOBS), len(FACTS)):
+        raise InputError("these are not the weights of the agent `steered`")
+    return Policy(np.array(weights["policy"], dtype=np.float64))

@@ -1,0 +1,66 @@
+"""Reads a user's folder of instances, with whatever solutions it gives."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from rlyard.contract import InputError, InvalidAnswer, Job
+from rlyard.families.vrp.files.problem import Problem
+from rlyard.families.vrp.files.reading import read_problem
+from rlyard.families.vrp.files.solution import read_solution
+from rlyard.families.vrp.problem.cases import Case
+from rlyard.families.vrp.problem.checker import as_routes, feasible_cost
+from rlyard.families.vrp.problem.distributions import DISTRIBUTIONS
+from rlyard.families.vrp.settings import LARGEST_STUDY_INSTANCE
+from rlyard.families.vrp.solvers import reference_cost
+from rlyard.files.tsplib import UnsupportedProblem
+
+SUFFIXES = (".vrp", ".txt")
+REFERENCE_WORK = 4.0  # where there is no .sol file
+
+
+def read_cases(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
+    """The usable instances, and why each other one is left out. A broken file is an error."""
+    if job.name in DISTRIBUTIONS:
+        raise InputError(f"params.yaml: the folder name {job.name} is kept for another task")
+    files = {path.name.lower(): path for path in folder.iterdir() if path.is_file()}
+    names = [name for name in sorted(files) if name.endswith(SUFFIXES)]
+    cases: dict[str, Case] = {}
+    notes = []
+    for name in job.progress([n for n in names if not n.startswith((".", "readme", "licen"))]):
+        path = files[name]
+        try:
+            problem = read_problem(path)
+        except UnsupportedProblem as refusal:
+            notes.append(str(refusal).replace(str(path), path.name))
+            continue
+        if len(problem.instance.customers) > LARGEST_STUDY_INSTANCE:
+            notes.append(f"{path.name}: a study takes up to {LARGEST_STUDY_INSTANCE} customers")
+            continue
+        if path.stem in cases:
+            raise InputError(f"{path}: another instance in the folder is named {path.stem}")
+        is_formula = path.stem.startswith(("=", "+", "-", "@"))  # to a spreadsheet
+        instance = replace(problem.instance, name="'" * is_formula + path.stem)
+        if solution := files.get(f"{path.stem.lower()}.sol"):
+            cases[path.stem] = Case(job.name, instance, _given_cost(solution, problem), "folder")
+            continue
+        try:
+            cost = reference_cost(instance, REFERENCE_WORK)
+            cases[path.stem] = Case(job.name, instance, cost, "search")
+        except InvalidAnswer:
+            notes.append(f"{path.name}: the search found no routes that serve every customer")
+    if not cases:
+        raise InputError(f"{folder}: holds no usable instance{''.join(f'; {n}' for n in notes[:1])}")
+    return list(cases.values()), notes
+
+
+def _given_cost(path: Path, problem: Problem) -> float:
+    """The checker's cost of the routes, so that a file with other rounding cannot skew the gaps."""
+    routes, stated = read_solution(path, problem)
+    if not routes and stated is not None and math.isfinite(stated):
+        return stated
+    try:
+        return feasible_cost(problem.instance, as_routes(routes, problem.instance))
+    except InvalidAnswer as fault:
+        cause = str(fault).removeprefix("returned")
+        raise InputError(f"{path}: has{cause}; correct or remove it") from None

@@ -1,0 +1,12 @@
+"""The files that this family's steps read and write."""
+
+from rlyard.contract import Stages
+
+STAGES = Stages(
+    generate=["instances.safetensors", "cases.jsonl"],
+    read=["instances.safetensors", "cases.jsonl", "notes.txt"],
+    evaluate=["routes.json"],
+    baseline=["routes.json"],
+    figures=["routes"],
+    curves=lambda data: ["validation_gap"],
+)
