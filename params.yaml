@@ -119,6 +119,78 @@ tsp:
     curve: validation_gap  # the validation curve that ranks the cells
     better: lower  # lower or higher
 
+vrp:
+  seeds: [0, 1, 2]  # each agent is trained once with each
+
+  data:
+    train:  # the validation set; training itself draws a fresh instance at every step
+      seed: 0              # of the instances
+      sets:                # each generator makes a task
+        - {generator: capacity, count: 4, customers: [100, 200]}
+        - {generator: windows, count: 4, customers: [100, 200]}
+      reference_work: 1.0  # of the search that gaps are measured from
+    test:
+      seed: 0              # of the instances; never the same ones as in training
+      sets:                # each generator makes a task
+        - {generator: capacity, count: 36, customers: [100, 300]}
+        - {generator: windows, count: 20, customers: [100, 300]}
+      reference_work: 1.5  # of the search that gaps are measured from
+
+  train_folders: {}  # folders of VRPLIB or Solomon files to train on too, as in {mine: ../my-days}
+  test_folders: {}   # folders of such files to test on too, as in {cvrplib: ../X}
+
+  agents:  # for a second configuration of an agent, copy its block under a new name
+    steered:
+      kind: steered          # learns the policy inside ruin and recreate, by evolution strategies
+      init_from: null        # a weights file to start from
+      learns: policy         # policy; or only what a baseline may tune: rule or constants
+      steps: 1000            # pairs of searches
+      customers: [100, 200]  # the least and the most in a generated training instance
+      windows_share: 0.35    # of the generated training instances, those with time windows
+      folder_share: 0.5      # of the training instances, if train_folders names any
+      least_work: 0.03       # of a search; each step draws a budget from this up to a limit...
+      most_work: 0.2         # ...that rises to this
+      noise: 0.8             # the size of a change, in each knob's own step
+      learning_rate: 0.1     # at first; it falls to a quarter
+      facts_rate: 0.2        # the share of that rate for the weights on facts about the instance
+      validations: 4         # points on the learning curve
+
+  baselines:
+    savings:
+      kind: savings          # joins routes end to end, the best join first
+    published:
+      kind: ruin_recreate    # the agent's search, with nothing learned inside its loop
+      constants: published   # published, tuned or rule
+      changes: {}            # values that replace some of those, as in {removed: 15}
+      most_seeds: 1          # it is also the agent's untrained self, which has every seed
+    tuned:
+      kind: ruin_recreate    # likewise
+      constants: tuned       # tuned for as long as the long preset trains the agent
+      changes: {}            # values that replace some of those
+      most_seeds: null       # null for every seed
+    rule:
+      kind: ruin_recreate    # likewise
+      constants: rule        # tuned as long, with a hand rule against rebuilding the same routes
+      changes: {}            # values that replace some of those
+      most_seeds: null       # null for every seed
+
+  evaluation:
+    work: 0.3  # of every packaged search, for each customer; 1 is about a millisecond
+
+  controls:  # by agent or method: the baselines that are the same search with nothing learned
+    steered: [published, tuned, rule]  # the same loops, start and budget
+
+  comparisons:  # further pairs of a method and its rival
+    - [rule, tuned]  # what the hand rule adds
+
+  search:  # a grid over two settings; see docs/pipeline.md
+    agents: []  # those to search; with none, there is no search
+    seeds: [0]  # each cell is trained once with each
+    rows: {setting: learning_rate, values: [0.05, 0.1]}  # down the heat map
+    columns: {setting: noise, values: [0.5, 0.8]}  # across it
+    curve: validation_gap  # the validation curve that ranks the cells
+    better: lower  # lower or higher
+
 bbo:
   seeds: [0, 1, 2]  # each agent is trained once with each
 

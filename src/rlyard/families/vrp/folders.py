@@ -50,7 +50,9 @@ def read_cases(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
         except InvalidAnswer:
             notes.append(f"{path.name}: the search found no routes that serve every customer")
     if not cases:
-        raise InputError(f"{folder}: holds no usable instance{''.join(f'; {n}' for n in notes[:1])}")
+        raise InputError(
+            f"{folder}: holds no usable instance{''.join(f'; {n}' for n in notes[:1])}"
+        )
     return list(cases.values()), notes
 
 

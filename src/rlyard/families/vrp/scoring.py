@@ -28,7 +28,9 @@ def score(solver: Solver, job: Scoring, *, variant: str = "", untrained: bool = 
                 answers.append(routes)
         except Declined:
             continue
-        job.record(task, scores, cpu_seconds=stopwatch.seconds, variant=variant, untrained=untrained)
+        job.record(
+            task, scores, cpu_seconds=stopwatch.seconds, variant=variant, untrained=untrained
+        )
         examples[task] = answers[0]
     if not untrained:
         path = job.out / EXAMPLES

@@ -14,8 +14,8 @@ from pydantic import Field
 from rlyard.contract import AgentSettings, InputError, Scoring, Training, Weights
 from rlyard.families.vrp.problem.cases import load_cases
 from rlyard.families.vrp.problem.instance import Floats
-from rlyard.families.vrp.problem.view import Solver
 from rlyard.families.vrp.problem.stream import Stream
+from rlyard.families.vrp.problem.view import Solver
 from rlyard.families.vrp.scoring import mean_gap
 from rlyard.families.vrp.search.policy import CONSTANTS, FACTS, KINDS, KNOBS, RULE, Policy
 from rlyard.families.vrp.search.run import Start, search
@@ -23,6 +23,7 @@ from rlyard.families.vrp.settings import WORK_UNIT, Sizes, Work
 from rlyard.families.vrp.solvers import searching
 
 FREE_KNOBS = {"constants": CONSTANTS, "rule": CONSTANTS | RULE, "policy": KNOBS}
+WARM_UP = 0.4  # the share of the steps in which budgets grow, and the weights on facts wait
 
 
 class Settings(AgentSettings):
@@ -64,7 +65,7 @@ def train(settings: Settings, job: Training) -> Weights:
     validate(0)
     for step in job.resumable(settings.steps, [weights, average, spread, generator]):
         share, start = step / settings.steps, Start(stream.instance(step))
-        growth = (settings.most_work / settings.least_work) ** min(1.0, 2 * share)
+        growth = (settings.most_work / settings.least_work) ** min(1.0, share / WARM_UP)
         work = settings.least_work * growth ** generator.random()
         work *= WORK_UNIT * len(start.instance.customers)
         change = generator.choice([-settings.noise, settings.noise], len(KNOBS)) * is_free
@@ -76,11 +77,15 @@ def train(settings: Settings, job: Training) -> Weights:
         advantage = np.clip((minus - plus) / (spread[kind] + 1e-9), -2, 2)
         # What helps with time windows often helps without, so each kind teaches the other a little.
         facts[1 - kind] = 0.3
-        facts[len(KINDS) :] *= settings.facts_rate * (settings.learns == "policy")
+        facts[len(KINDS) :] *= settings.facts_rate * (
+            settings.learns == "policy" and share > WARM_UP
+        )
         weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
         average += (weights - average) / (1 + step / 4)  # mostly of the last quarter
 
-        if (step + 1) * settings.validations // settings.steps > step * settings.validations // settings.steps:
+        if (
+            step + 1
+        ) * settings.validations // settings.steps > step * settings.validations // settings.steps:
             validate(step + 1)
     return {"policy": average}
 

@@ -3,7 +3,7 @@
 scripts/tune_routing.py finds them, and a test holds them to what it wrote in benchmarks/tuning.
 """
 
-_B = dict(string=8, split_end=0.05, hot=1.2, cold=0.045, despair=0.3, stay_first=0.6, cross=0.3)
+_B = dict(string=8, split_end=0.05, hot=1.2, cold=0.045, stay_first=0.6, cross=0.3)
 CONSTANT_SETS: dict[str, dict[str, dict[str, float]]] = {
     "published": {"untimed": {}, "timed": {}},
     "tuned": {"untimed": _B, "timed": _B},

@@ -170,13 +170,15 @@ def _may_cross(space: Space, state: State) -> bool:
     places, lengths = space.places, space.lengths
     there = leg_length(geometry, places, lengths, from_a, to_b)
     back = leg_length(geometry, places, lengths, from_b, to_a)
-    if geometry.timed and not geometry.has_durations:
-        if first.leave[a.first - 1] + there > second.latest[b.stop]:
-            return False
-        if second.leave[b.first - 1] + back > first.latest[a.stop]:
-            return False
     detour = there + back - leg_length(geometry, places, lengths, from_a, to_a)
     detour -= leg_length(geometry, places, lengths, from_b, to_b)
+    if geometry.has_durations:
+        there, back = space.durations[from_a, to_b], space.durations[from_b, to_a]
+    if geometry.timed and (
+        first.leave[a.first - 1] + there > second.latest[b.stop]
+        or second.leave[b.first - 1] + back > first.latest[a.stop]
+    ):
+        return False
     if chance >= knobs.cross - knobs.cross_detour * detour / geometry.leg:
         return False
     if turn:
@@ -442,9 +444,10 @@ def _recreate(space: Space, state: State) -> bool:
     """Puts the removed customers back. Returns whether the trial is worth keeping."""
     geometry, run, knobs = space.geometry[0], state.run[0], state.settings[0]
     allowance = -run.temperature * math.log(1 - _random(run))
-    expected = max(knobs.despair, 0.0) * max(-run.change, 0.0) / max(run.removed, 1)
     # In a user's matrix an insertion may shorten a route, so some trials go on however bad.
     patient = run.retried > 0 or (geometry.has_matrix and _random(run) < 0.05)
+    # Some of those also use forbidden legs, which later insertions may replace.
+    daring = patient and geometry.has_matrix and _random(run) < 0.5
     allowance_for_packing = abs(knobs.packing) * run.temperature * 0.25
     moved, opened, run.dropped = run.crossed, 0, 0
     for index in range(run.removed):
@@ -459,8 +462,10 @@ def _recreate(space: Space, state: State) -> bool:
         score, number, position, legs = _best_place(space, state, customer, count, stay)
         run.work += INSERTION
         alone = place.alone
-        if patient and alone == np.inf and place.demand <= FULL:
-            alone = geometry.forbidden  # others may yet complete its route
+        if daring and alone == np.inf and place.demand <= FULL:
+            alone = geometry.forbidden / 2
+        elif not daring and score > geometry.forbidden / 2:
+            score = np.float32(np.inf)
         if opened < run.free and alone * max(1 + knobs.new_route, 0.1) < score:
             opened += 1
             number, position = np.int64(state.free[run.free - opened]), 0
@@ -473,8 +478,10 @@ def _recreate(space: Space, state: State) -> bool:
             allowance -= _absence_cost(space, state, customer)
             moved += home < len(state.routes)
             continue
-        limit = allowance + allowance_for_packing - expected * (run.removed - 1 - index)
-        if not _insert(space, state, customer, number, position, legs, np.inf if patient else limit):
+        limit = allowance + allowance_for_packing
+        if not _insert(
+            space, state, customer, number, position, legs, np.inf if patient else limit
+        ):
             return False
         moved += number != home
     if moved == 0 and abs(run.change) < 1e-9 * geometry.leg:

@@ -38,7 +38,6 @@ CONSTANTS = {
     "neighbours": Knob(16, 0.5, "log", 64),  # whose routes a customer is offered
     "look_far": Knob(0.1, 1.0, "logit"),  # the chance that it is offered distant routes too
     "cross": Knob(0.0, 0.3),  # the chance that two cut routes swap tails, where they can
-    "despair": Knob(0.0, 0.15),  # the share of a removal's gain that its return is taken to cost
 }
 RULE = {"stay_first": Knob(0.0, 0.3)}  # against a customer's old route, while nobody has moved
 LEARNED = {

@@ -6,23 +6,38 @@ from rlyard.families.vrp.problem.instance import Routes
 from rlyard.families.vrp.search.layout import FULL, Array, Space
 from rlyard.families.vrp.search.legs import exact_duration, kernel, leg_length
 
+# A chain of customers is known at both its ends by its load, the time that it takes without
+# waiting, the earliest time at which it can be finished, and the latest at which it can be begun.
+LOAD, SPAN, FINISH, BEGIN = range(4)
+BEFORE, AFTER, OTHER_END = range(3)
+
+LIGHTEST_ENDS = 128  # of routes, among which every pair is tried
+
 
 def savings_routes(space: Space) -> Routes:
-    """Any number of routes. Only neighbours are joined, and a customer who cannot be served alone
-    is left out. This also fills in each place's `from_depot`, `to_end` and `alone`."""
-    size, width = len(space.places), space.near.shape[1]
-    gains = np.zeros((size - 1, width), np.float32)
-    chains = np.zeros((size, 4))
-    _measure(space, gains, chains)
-    pairs = np.flatnonzero(gains > 0)
-    # Ties go by index. One integer key sorts several times faster than a stable argsort.
-    keys = np.sort(pairs - (gains.ravel()[pairs].view(np.int32).astype(np.int64) << 32))
-    links = np.zeros((size, 3), np.int64)
-    links[:, 2] = np.arange(size)
-    _join(space, keys & 0xFFFFFFFF, links, chains)
+    """Any number of routes, without the customers who cannot be served alone. This also fills in
+    each place's `from_depot`, `to_end` and `alone`."""
+    size, near = len(space.places), space.near.astype(np.int64)
+    chains, links = np.zeros((size, 4)), np.zeros((size, 3), np.int64)
+    links[:, OTHER_END] = np.arange(size)
+    _measure(space, chains)
 
-    routes, following = [], links[:, 1].tolist()
-    starts = (links[:, 0] == 0) & np.isfinite(space.places["alone"])
+    def join(tails: Array, heads: Array) -> None:
+        gains = np.zeros(len(tails), np.float32)
+        _gains(space, tails, heads, gains)
+        pairs = np.flatnonzero(gains > 0)
+        # Ties go by index. One integer key sorts several times faster than a stable argsort.
+        order = np.sort(pairs - (gains[pairs].view(np.int32).astype(np.int64) << 32)) & 0xFFFFFFFF
+        _join(space, tails[order], heads[order], links, chains)
+
+    join(near[1:, 0].repeat(near.shape[1] - 1), near[1:, 1:].ravel())
+    # Neighbours alone would never link two towns.
+    ends = np.flatnonzero(links[1:-1, BEFORE] * links[1:-1, AFTER] == 0) + 1
+    ends = ends[chains[ends, LOAD].argsort(kind="stable")[:LIGHTEST_ENDS]]
+    join(ends.repeat(len(ends)), np.tile(ends, len(ends)))
+
+    routes, following = [], links[:, AFTER].tolist()
+    starts = (links[:, BEFORE] == 0) & np.isfinite(space.places["alone"])
     for customer in (np.flatnonzero(starts[1:-1]) + 1).tolist():
         routes.append([customer])
         while following[routes[-1][-1]]:
@@ -30,14 +45,8 @@ def savings_routes(space: Space) -> Routes:
     return routes
 
 
-# A chain of customers is known at both its ends by its load, the time that it takes without
-# waiting, the earliest time at which it can be finished, and the latest at which it can be begun.
-LOAD, SPAN, FINISH, BEGIN = range(4)
-BEFORE, AFTER, OTHER_END = range(3)
-
-
 @kernel
-def _measure(space: Space, gains: Array, chains: Array) -> None:
+def _measure(space: Space, chains: Array) -> None:
     geometry, places, lengths = space.geometry[0], space.places, space.lengths
     end, table = geometry.customers + 1, space.exact_durations
     for customer in range(1, end):
@@ -57,20 +66,24 @@ def _measure(space: Space, gains: Array, chains: Array) -> None:
             is_possible &= start <= place.exact_closes and home <= places[end].exact_closes
         place.from_depot, place.to_end = out, back
         place.alone = out + back if is_possible else np.inf
-    for tail in range(1, end):
-        for rank in range(1, space.near.shape[1]):
-            head = np.int64(space.near[tail, rank])
-            leg = leg_length(geometry, places, lengths, tail, head)
-            if places[tail].alone + places[head].alone < np.inf and leg < geometry.forbidden:
-                gains[tail, rank] = places[tail].to_end + places[head].from_depot - leg
 
 
 @kernel
-def _join(space: Space, pairs: Array, links: Array, chains: Array) -> None:
+def _gains(space: Space, tails: Array, heads: Array, gains: Array) -> None:
+    geometry, places = space.geometry[0], space.places
+    for pair in range(len(tails)):
+        tail, head = places[tails[pair]], places[heads[pair]]
+        leg = leg_length(geometry, places, space.lengths, tails[pair], heads[pair])
+        if tail.alone + head.alone < np.inf and leg < geometry.forbidden:
+            gains[pair] = tail.to_end + head.from_depot - leg
+
+
+@kernel
+def _join(space: Space, tails: Array, heads: Array, links: Array, chains: Array) -> None:
     geometry, places, table = space.geometry[0], space.places, space.exact_durations
-    end, width = geometry.customers + 1, space.near.shape[1]
-    for pair in pairs:
-        tail, head = pair // width, np.int64(space.near[pair // width, pair % width])
+    end = geometry.customers + 1
+    for pair in range(len(tails)):
+        tail, head = tails[pair], heads[pair]
         if geometry.reversible:
             is_inner = (
                 links[tail, BEFORE] * links[tail, AFTER] + links[head, BEFORE] * links[head, AFTER]

@@ -9,7 +9,7 @@ from rlyard.families.vrp.search import kernels, layout
 from rlyard.families.vrp.search.lanes import WIDTH
 from rlyard.families.vrp.search.layout import FULL, Space, State
 
-USUAL_WORK = 500_000  # for each customer: the budget at which the fact `budget` is 0
+USUAL_WORK = 200_000  # for each customer: the budget at which the fact `budget` is 0
 
 
 def first_state(space: Space, routes: Routes, vehicles: int | None, seed: int) -> State:
