@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-FAMILIES ?= tsp bbo hls
+FAMILIES ?= tsp vrp bbo hls
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
 .PHONY: reproduce test check pytest lint setup weights tuning benchmarks optima lock
@@ -48,6 +48,7 @@ weights: setup
 # Search each baseline's grid on validation instances, and keep the rankings in benchmarks/tuning.
 tuning: setup
 	.venv/bin/python scripts/tune_baselines.py
+	.venv/bin/python scripts/tune_routing.py
 
 # Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
 benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed

@@ -1,7 +1,7 @@
 """Exports the weights that ship: python scripts/export_weights.py STUDY COMMIT FAMILY...
 
-Each agent's first run is copied with its params, its code's commit and its validation scores,
-which the tests check.
+Each agent's run is copied with its params, its code's commit and its validation scores, which the
+tests check. Of several seeds, the routing agent's best on validation is taken; otherwise the first.
 """
 
 import sys
@@ -24,11 +24,16 @@ from rlyard.families.tsp.problem import datasets
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.solving import methods as tsp
 from rlyard.families.tsp.solving.trained import policy_solver
+from rlyard.families.vrp import methods as vrp
+from rlyard.families.vrp.problem import cases as deliveries
+from rlyard.families.vrp.scoring import mean_gap
+from rlyard.families.vrp.solvers import searching
 from rlyard.learn.weights import load_weights, save_weights
 from rlyard.study.stage.layout import GENERATED, PARAMS, WEIGHTS, Layout
 from rlyard.study.stage.params import read_params
 
 TSP_METHODS = ("policy_greedy", "policy")
+VRP_WORK = 1.0
 HLS_GRAPHS = 8  # of each task's validation graphs, which a test makes and scores again
 
 
@@ -71,8 +76,25 @@ def hls_scores(weights: Path, data: Path) -> dict[str, Any]:
     }
 
 
+def vrp_gap(weights: Path, cases: Iterable[deliveries.Case], work: float) -> float:
+    return round(
+        mean_gap(searching(vrp.policy_of("learned", weights), 0, work), cases, "steered"), 4
+    )
+
+
+def vrp_scores(weights: Path, data: Path) -> dict[str, Any]:
+    cases = deliveries.load_cases([data])
+    first = [case for case in cases if case.instance.name == "0"]  # which a test makes again
+    return {
+        "validation_gap": vrp_gap(weights, cases, VRP_WORK),
+        "first_validation_gap": vrp_gap(weights, first, VRP_WORK),
+    }
+
+
+CHOSEN_BY = {"vrp": "validation_gap"}  # the score whose lowest value chooses among the seeds
 SHIPPED = {  # by family: each agent's place in the package, and what scores it
     "tsp": {"pomo": (tsp.SHIPPED_WEIGHTS, tsp_scores)},
+    "vrp": {"steered": (vrp.SHIPPED_WEIGHTS, vrp_scores)},
     "bbo": {name: (bbo.shipped_weights(name), bbo_scores) for name in bbo.AGENTS},
     "hls": {name: (hls.shipped_weights(name), hls_scores) for name in ("move", "priority")},
 }
@@ -81,9 +103,11 @@ SHIPPED = {  # by family: each agent's place in the package, and what scores it
 def export(study: Path, commit: str, family: str) -> None:
     params, layout = read_params(study / PARAMS)[family], Layout(family)
     for agent, (place, scores_of) in SHIPPED[family].items():
-        source = study / layout.training(agent, params["seeds"][0]) / WEIGHTS
-        weights, description = load_weights(source, family)
-        scores = scores_of(source, study / layout.data("train", GENERATED))
+        seeds = params["seeds"] if family in CHOSEN_BY else params["seeds"][:1]
+        sources = [study / layout.training(agent, seed) / WEIGHTS for seed in seeds]
+        runs = {file: scores_of(file, study / layout.data("train", GENERATED)) for file in sources}
+        source = min(runs, key=lambda file: runs[file].get(CHOSEN_BY.get(family, ""), 0))
+        (weights, description), scores = load_weights(source, family), runs[source]
         final = {key: array for key, array in weights.items() if not key.startswith(WARM_START)}
         save_weights(place, final, description | {"commit": commit, "params": params} | scores)
 

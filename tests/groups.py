@@ -5,7 +5,7 @@ xdist hands out the groups with the most tests first, and the tests of no group 
 
 import pytest
 
-LARGE = ("tsp", "bbo", "hls")
+LARGE = ("tsp", "vrp", "bbo", "hls")
 SMALL = ("control", "feedback", "games", "graph", "populations", "transfer")
 BY_FILE = {
     **{f"test_{family}_study": family for family in LARGE},

@@ -41,6 +41,7 @@ DATA = {
     "populations": {"worlds": 1, "ticks": 2},
     "transfer": {"episodes": 1},
     "tsp": {"sets": [{"cities": 5, "count": 1}], "distributions": ["uniform"]},
+    "vrp": {"sets": [{"generator": "capacity", "count": 1, "customers": [30, 30]}]},
 }
 
 # Changes to the smoke preset, by family or by kind. One that an agent lacks is left out.
@@ -71,6 +72,7 @@ TINY = {
         **{"steps": 2, "batch_size": 6, "min_cities": 6, "max_cities": 9, "network.layers": 1},
         **{"starts": 4, "gradient_share": 0.5, "epoch_steps": 1, "challenge_instances": 8},
     },
+    "vrp": {"steps": 8, "least_work": 0.002, "most_work": 0.008},
 }
 
 # By setting: the changes without which it is rightly idle, or not allowed.
@@ -90,6 +92,7 @@ NEEDS = {
 # By setting: other values, where its type suggests none that would matter.
 VALUES = {
     "controller": [f"{__name__}:Contrary"],
+    "customers": [[20, 30]],
     "gradient_clip": [1e-6],
     "phases": [[{"trains": "shared", "rooms": [2], "steps": 4000}]],
     "clip": [1e6],
@@ -163,6 +166,8 @@ def folders(bench, family):
         found["maps"] = bench.folder / "maps"
         found["maps"].mkdir(exist_ok=True)
         save_cases(found["maps"], [Case("maps", random_instance(40), None, "none")])
+    if family == "vrp":  # likewise
+        found["days"] = bench.folder / "test"
     return found
 
 

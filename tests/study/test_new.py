@@ -100,7 +100,7 @@ def test_nothing_is_overwritten_and_a_refusal_changes_nothing(empty, make, messa
 
 @pytest.mark.slow
 def test_each_open_family_gets_a_valid_agent_and_baseline(tmp_path):
-    assert {"tsp", "bbo", "hls", "control"} <= set(OPEN)
+    assert {"tsp", "vrp", "bbo", "hls", "control"} <= set(OPEN)
     init_study(tmp_path / "study", "smoke", [*OPEN, "games"])
     with visiting(tmp_path / "study"):
         before = Path("params.yaml").read_text().splitlines()
@@ -109,7 +109,7 @@ def test_each_open_family_gets_a_valid_agent_and_baseline(tmp_path):
             new_method("baselines", family, "plain")
         assert only_adds(before, Path("params.yaml").read_text().splitlines())
         check_params(read_params())
-        with pytest.raises(InputError, match="those that have one are bbo, control, hls, tsp"):
+        with pytest.raises(InputError, match="those that have one are bbo, control, hls, tsp, vrp"):
             new_method("agents", "games", "mine")
     assert "exists already" in Study(tmp_path / "study").run(
         "sh", "-c", "rlyard new agent tsp mine; test $? = 2"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rlyard import control, hls, tsp
+from rlyard import control, hls, tsp, vrp
 from rlyard.contract import InputError
 
 
@@ -25,7 +25,13 @@ def test_a_stage_runs_the_source_though_old_bytecode_looks_current(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "problems", [tsp.validation_problems, hls.validation_problems, control.training_tasks]
+    "problems",
+    [
+        tsp.validation_problems,
+        vrp.validation_problems,
+        hls.validation_problems,
+        control.training_tasks,
+    ],
 )
 def test_a_solver_is_not_handed_test_instances_to_validate_on(problems):
     with pytest.raises(InputError, match="only the job that `train` is given"):

@@ -29,17 +29,17 @@ WARM_UP = 0.4  # the share of the steps in which budgets grow, and the weights o
 class Settings(AgentSettings):
     learns: Literal["policy", "rule", "constants"] = "policy"
     """All the weights; or only what the baselines of those names may tune."""
-    steps: int = Field(400, ge=0)
+    steps: int = Field(1000, ge=0)
     """Pairs of searches."""
-    customers: Sizes = [100, 300]
+    customers: Sizes = Field([100, 200])
     """The least and the most in a generated training instance."""
-    windows_share: float = Field(0.4, ge=0, le=1)
+    windows_share: float = Field(0.35, ge=0, le=1)
     """Of the generated training instances, those with time windows."""
     folder_share: float = Field(0.5, ge=0, le=1)
     """Of the training instances, if train_folders names any."""
     least_work: Work = 0.03
     """Of a search, for each customer. Each step draws a budget from this up to a limit..."""
-    most_work: Work = 0.3
+    most_work: Work = 0.2
     """...that rises to this, which validation uses too."""
     noise: float = Field(0.8, gt=0)
     """The size of a change, in each knob's own step."""
@@ -47,7 +47,7 @@ class Settings(AgentSettings):
     """At first. It falls to a quarter."""
     facts_rate: float = Field(0.2, ge=0)
     """The share of that rate for the weights on facts, such as the routes' length."""
-    validations: int = Field(2, ge=1)
+    validations: int = Field(4, ge=1)
     """Points on the learning curve, after the first."""
 
 

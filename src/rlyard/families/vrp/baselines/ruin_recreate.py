@@ -13,7 +13,7 @@ from rlyard.families.vrp.solvers import searching
 
 class Settings(MethodSettings):
     constants: Literal["published", "tuned", "rule"] = "rule"
-    """The paper's; tuned ones; or tuned ones with a hand rule against rebuilding the same routes."""
+    """The paper's; tuned ones; or those tuned with a rule against rebuilding the same routes."""
     changes: dict[str, float] = Field({})
     """Values that replace some of those, as in {removed: 15}. docs/vrp.md lists the names."""
     most_seeds: int | None = Field(None, ge=1)

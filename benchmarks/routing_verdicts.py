@@ -1,0 +1,32 @@
+"""Runs the routing family's `long` preset: python benchmarks/routing_verdicts.py [SNAKEMAKE OPTION...]
+
+It takes about 17 CPU minutes, in a study under .work/. The estimates, the verdicts and each seed's
+scores are copied to benchmarks/results/vrp. All but the timings repeat exactly on one machine.
+"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import rlyard
+from rlyard.study.init import init_study
+
+HERE = Path(__file__).resolve().parent
+STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"
+
+
+def main():
+    if not STUDY.exists():
+        init_study(STUDY, "long", ["vrp"])
+    subprocess.run([sys.executable, "-m", "snakemake", *sys.argv[1:]], cwd=STUDY, check=True)
+    KEPT.mkdir(parents=True, exist_ok=True)
+    for name in ("summary.csv", "comparisons.csv"):
+        shutil.copyfile(STUDY / "results" / name, KEPT / name)
+    scores = rlyard.Study(STUDY).scores("vrp").query("metric == 'gap'")
+    by_seed = scores.groupby(["task", "method", "seed"]).value.mean().rename("gap")
+    by_seed.round(4).to_csv(KEPT / "seeds.csv")
+
+
+if __name__ == "__main__":
+    main()
