@@ -142,7 +142,7 @@ def _loads(stops: Stops, options: Options, ends: list[int]) -> tuple[Floats, flo
 
 def _check_values(stops: Stops, distances: Floats | None, durations: Floats | None) -> None:
     if stops.coordinates is not None:
-        is_usable = (np.abs(stops.coordinates) <= LARGEST_NUMBER).all(axis=1)
+        is_usable = np.abs(stops.coordinates).max(axis=1) <= LARGEST_NUMBER
         _refuse(stops, ~is_usable, "has a coordinate that is no finite number of at most 1e15")
         try:
             if stops.metric == "great_circle":
@@ -161,7 +161,7 @@ def _check_values(stops: Stops, distances: Floats | None, durations: Floats | No
         opens, closes = stops.windows.T
         is_usable = (np.abs(opens) <= LARGEST_NUMBER) & ~np.isnan(closes)
         _refuse(stops, ~is_usable, "has an opening or closing time that is no finite number")
-        for row in np.flatnonzero(closes < opens):
+        for row in np.flatnonzero(closes < opens).tolist():
             times = f"opens at {shown_time(stops, opens[row])}"
             times += f", after it closes at {shown_time(stops, closes[row])}"
             raise stops.error(

@@ -14,7 +14,6 @@ from rlyard.families.vrp.files.stops import Id
 from rlyard.families.vrp.problem.checker import Trip, check
 from rlyard.families.vrp.problem.instance import Routes
 from rlyard.families.vrp.solving.impossible import refuse_impossible
-from rlyard.families.vrp.solving.methods import chosen_method, prepare
 from rlyard.families.vrp.solving.problems import Request, Source, load_problem
 from rlyard.families.vrp.solving.timetable import as_driven
 from rlyard.files.options import check_search_options
@@ -129,11 +128,15 @@ def solve_vrp(
 
 
 def make_plan(request: Request) -> Plan:
-    method, seconds = chosen_method(request.method, request.weights is not None), request.seconds
+    seconds = request.seconds
     check_search_options(seconds, request.seed)
     problem = load_problem(request)
     instance, ids, notes = problem.instance, problem.ids, list(problem.stops.notes)
     refuse_impossible(problem)
+    # Only now, so that bad input is refused without waiting for Numba.
+    from rlyard.families.vrp.solving.methods import chosen_method, prepare
+
+    method = chosen_method(request.method, request.weights is not None)
     weights = None if request.weights is None else Path(request.weights)
     solve = prepare(method, weights, instance, int(request.seed), request.progress)
     if seconds is not None and method == "savings":
