@@ -248,6 +248,7 @@ def test_the_coordinates_show_what_a_demands_comma_means(load):
         (STOPS, {"matrix": ",Depot,A,C\nDepot,0,1,1\nA,1,0,1\nC,1,1,0\n"}, "no row for stop 'B'"),
         (STOPS, {"matrix": "0,1,2\n1,0,\n2,3,0\n"}, "line 2: column 3 is empty"),
         (STOPS, {"matrix": "0,1,2\n1,0,-3\n2,3,0\n"}, "line 2: -3 is negative"),
+        (STOPS, {"matrix": "3,a\n1.5,b\n"}, "line 1: 'a' in column 2"),
         (STOPS, {"matrix": "1," * 3100}, "a matrix may have 3,000 places"),
     ],
 )
@@ -286,6 +287,13 @@ def test_a_labelled_matrix_may_be_in_any_order(load, rows, columns, first):
     stops = pd.DataFrame({"demand": [0, 1, 1, 1], "id": ids})
     assert np.array_equal(load(stops, matrix=frame.to_csv()).instance.distances, values)
     assert np.array_equal(load(stops, matrix=frame).instance.distances, values)
+
+
+def test_a_matrix_alone_gives_the_stops(load):
+    in_order = load(",Depot,A,B\nDepot,0,1,2\nA,3,0,4\nB,5,6,0\n")
+    shuffled = load(",B,A,Depot\nA,4,0,3\nDepot,2,1,0\nB,0,6,5\n", layout="matrix")
+    for problem in (in_order, shuffled):
+        assert (problem.ids, problem.instance.distances.tolist()) == (["Depot", "A", "B"], ONE_WAY)
 
 
 def test_a_workbook(load, tmp_path):

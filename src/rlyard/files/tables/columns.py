@@ -117,7 +117,7 @@ def chosen_columns(sheet: Sheet, choices: Mapping[str, str]) -> tuple[Row, dict[
     """The header that holds the headings which a user gave for some roles, and their columns."""
     wanted = {role: folded(str(heading)) for role, heading in choices.items()}
     header = max(
-        sheet.rows[:TOP],
+        sheet.rows[:TOP] or [Row(1, [])],
         key=lambda row: (len({*wanted.values()} & {*map(folded, row.cells)}), len(row.cells)),
     )
     cells = [folded(cell) for cell in header.cells]
@@ -164,12 +164,17 @@ def place_ids(sheet: Sheet, rows: list[Row], columns: Columns) -> list[int] | li
                 faults.append(sheet.error(row, cause))
                 break
         else:
-            if all(re.fullmatch(r"0|[1-9][0-9]{0,14}", name) for name in seen):
-                return [int(name) for name in seen]
-            return list(seen)
+            return as_ids(list(seen))
     if faults and columns.must_name:
         raise faults[0]
     return list(range(1, len(rows) + 1))
+
+
+def as_ids(names: list[str]) -> list[int] | list[str]:
+    """Numbers, where nothing is lost by that."""
+    if all(re.fullmatch(r"0|[1-9][0-9]{0,14}", name) for name in names):
+        return [int(name) for name in names]
+    return names
 
 
 def _axes(header: Row) -> dict[str, list[int]]:

@@ -160,9 +160,8 @@ def _frame(sheet: Sheet, rows: list[Row]) -> tuple[list[str] | None, list[str] |
                 return top, None, body
         if any(map(is_number, row.cells[1:])) and len(row.cells) >= min(width - 1, size):
             break
-    start = next(
-        at for at, row in enumerate(rows) if is_number(row.cells[-1]) or len(row.cells) > 2
-    )
+    is_data = [_is_entry(row.cells[-1]) or len(row.cells) > 2 for row in rows]
+    start = is_data.index(True) if any(is_data) else 0
     body = rows[start:]
     side = [row.cells[0] for row in body]
     if start:

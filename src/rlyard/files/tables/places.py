@@ -65,7 +65,7 @@ def _as_matrix(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Places |
             re.fullmatch(r"0([.,]0*)?(e[-+]0+)?|[-\u2013x]?", cell) for cell in diagonal
         )
         # Three rows of id, x, y can have such a diagonal by chance.
-        is_likely = is_hollow and (size > 3 or block[0].cell(first + 1) == block[1].cell(first))
+        is_likely = is_hollow and (size != 3 or block[0].cell(first + 1) == block[1].cell(first))
         if any(map(_is_data, above)) or any(_names_axes(row) for row in above if layout is None):
             continue
         if is_likely or layout:

@@ -15,12 +15,14 @@ from rlyard.files.tables.columns import (
     TOP,
     Columns,
     Layout,
+    as_ids,
     chosen_columns,
     name_columns,
     offered_layouts,
     place_ids,
     words,
 )
+from rlyard.files.tables.matrix import as_matrix
 from rlyard.files.tables.places import Places, find_places, is_comment, rows_under
 from rlyard.files.tables.sheet import Row, Sheet, is_number
 from rlyard.files.tsplib import UnsupportedProblem
@@ -38,8 +40,12 @@ def read_table(
     path, sheet = sheet.path, replace(sheet, nouns=NOUNS)
     for role in choices.keys() - set(ROLES):
         raise InputError(f"columns: {role!r} is no role; {suggestion(role, ROLES)}")
+    if layout == "matrix":
+        return _from_matrix(sheet, choices)
     header, chosen = chosen_columns(sheet, choices) if choices else (None, {})
     rows, columns, header = _find_stops(sheet, layout, header, chosen, has_matrix)
+    if columns.layout == "matrix" and columns.values:
+        return _from_matrix(sheet, choices)
     check_size(path, len(rows))
     if not rows:
         raise InputError(f"{path}: lists no stops")
@@ -54,9 +60,7 @@ def read_table(
 
     stops = Stops(source=str(path), ids=ids, rows=rows, notes=sheet.notes)
     stops.aliases = [[row.cell(column) for row in rows] for column in labels]
-    if columns.layout == "matrix" and columns.values:
-        stops.distances = sheet.numbers(rows, columns.values)
-    elif columns.values:
+    if columns.values:
         stops.coordinates = sheet.numbers(rows, columns.values)
         stops.metric = "great_circle" if columns.layout == "latlon" else "plane"
     if "demand" in roles:
@@ -70,6 +74,17 @@ def read_table(
     stops.depots, marked_by = _marked_depots(sheet, heading, roles, stops)
     stops.header = heading.cells
     _note_the_rest(sheet, heading, rows, {*used, *named_by, *marked_by})
+    return stops
+
+
+def _from_matrix(sheet: Sheet, choices: Mapping[str, str]) -> Stops:
+    if choices:
+        raise InputError(f"{sheet.path}: is a matrix, so give no columns")
+    matrix = as_matrix(sheet)
+    names = matrix.labels or [str(at + 1) for at in range(len(matrix.values))]
+    stops = Stops(source=matrix.source, ids=as_ids(names), distances=matrix.values)
+    stops.depots = [at for at, name in enumerate(names) if words(name) == {"depot"}]
+    stops.notes += matrix.notes
     return stops
 
 
@@ -94,7 +109,7 @@ def _find_stops(
         if places.header or not has_matrix:
             return places
     header = header or _header_without_coordinates(sheet)
-    if header is None or layout == "matrix":
+    if header is None:
         return find_places(sheet, layout)
     if not has_matrix:
         raise sheet.error(
