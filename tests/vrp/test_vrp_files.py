@@ -219,6 +219,7 @@ def test_columns_that_had_no_effect_get_a_note(load):
 def test_the_coordinates_show_what_a_demands_comma_means(load):
     assert load("x;y;demand\n0,5;0;0\n1;1;1,250\n").instance.demands[1] == 1.25
     assert load('x,y,demand\n0.5,0,0\n1,1,"1,250"\n').instance.demands[1] == 1250
+    assert load("x;y;close\n0,5;0;12.000\n1;1;9.000\n").instance.windows[1, 1] == 9000
 
 
 @pytest.mark.parametrize(

@@ -89,10 +89,13 @@ class Sheet:
                     "could have decimals or thousands; save the numbers without thousands"
                     " separators, or with a fourth decimal",
                 )
-            if is_unclear:
+            if len(self.marks) == 1 and (
+                self.delimiter != "," or is_unclear
+            ):  # as other columns show
                 (mark,) = self.marks
-            elif self.delimiter != ",":
-                self.notes.append(f"Numbers such as {texts[marked[0]]} were read as decimals.")
+            if self.delimiter != "," or is_unclear:
+                kind = "decimals" if mark in texts[marked[0]] else "thousands"
+                self.notes.append(f"Numbers such as {texts[marked[0]]} were read as {kind}.")
         elif marked:
             self.marks.add(mark)
         grouping = "," if mark == "." else "."
