@@ -20,8 +20,10 @@ from studies import CHECKOUT
 import rlyard
 from rlyard import cli
 from rlyard.families.vrp.methods import METHODS
+from rlyard.families.vrp.search.policy import Policy
 from rlyard.families.vrp.search.run import Outcome
 from rlyard.families.vrp.solving import methods
+from rlyard.learn.weights import save_weights
 
 DELIVERIES = CHECKOUT / "examples/deliveries.csv"
 LINE = "name,x,y,demand,open,close,service\nDepot,0,0,0,08:00,12:00,0\n"
@@ -90,6 +92,23 @@ def test_every_method_serves_the_example_and_repeats(command, method):
     names = [row["name"] for row in table(DELIVERIES)]
     assert sorted(itertools.chain(*first["routes"])) == sorted(names[1:])
     assert max(first["loads"]) <= 15 and sum(first["distances"]) == pytest.approx(first["cost"])
+
+
+def test_a_studys_weights_and_the_seed_reach_the_search(monkeypatch, tmp_path):
+    calls, path = [], tmp_path / "weights.safetensors"
+
+    def search(instance, policy, *, seed, **_):
+        calls.append((policy.weights.tolist(), seed))
+        return Outcome([[1]], [], 0, 0, False)
+
+    monkeypatch.setattr(methods, "search", search)
+    weights = Policy().weights + 0.5
+    save_weights(path, {"policy": weights}, {"family": "vrp", "settings": {}})
+    assert rlyard.solve_vrp([[0, 0], [3, 4]], weights=path, seed=7).method == "learned"
+    assert calls == [(weights.tolist(), 7)]
+    save_weights(path, {"policy": weights}, {"family": "tsp", "settings": {}})
+    with pytest.raises(ValueError, match="for the family tsp, not vrp"):
+        rlyard.solve_vrp([[0, 0], [3, 4]], weights=path)
 
 
 def test_vrplib_reads_the_solution_of_a_file_whose_depot_is_not_first(command, tmp_path):
