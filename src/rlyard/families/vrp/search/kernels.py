@@ -474,9 +474,7 @@ def _recreate(space: Space, state: State) -> bool:
             moved += home < len(state.routes)
             continue
         limit = allowance + allowance_for_packing - expected * (run.removed - 1 - index)
-        if not _insert(
-            space, state, customer, number, position, legs, np.inf if patient else limit
-        ):
+        if not _insert(space, state, customer, number, position, legs, np.inf if patient else limit):
             return False
         moved += number != home
     if moved == 0 and abs(run.change) < 1e-9 * geometry.leg:
