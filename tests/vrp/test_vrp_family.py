@@ -137,7 +137,10 @@ def test_the_agent_learns_and_begins_as_the_published_search(bench):
 @slow
 @pytest.mark.parametrize("learns", ["constants", "rule"])
 def test_a_control_is_tuned_in_all_of_its_knobs_and_no_others(bench, learns):
-    rows, columns = bench.train("steered", learns=learns)["policy"].nonzero()
+    start = np.ones((len(KNOBS), len(FACTS)))
+    rows, columns = (
+        bench.train("steered", start={"policy": start}, learns=learns)["policy"] - start
+    ).nonzero()
     assert {list(KNOBS)[row] for row in rows} == set(steered.FREE_KNOBS[learns])
     assert {FACTS[column] for column in columns} == {"untimed", "timed"}
 

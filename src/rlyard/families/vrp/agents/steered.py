@@ -17,7 +17,15 @@ from rlyard.families.vrp.problem.instance import Floats
 from rlyard.families.vrp.problem.stream import Stream
 from rlyard.families.vrp.problem.view import Solver
 from rlyard.families.vrp.scoring import mean_gap
-from rlyard.families.vrp.search.policy import CONSTANTS, FACTS, KINDS, KNOBS, RULE, Policy
+from rlyard.families.vrp.search.policy import (
+    CONSTANTS,
+    FACTS,
+    KINDS,
+    KNOBS,
+    OFF_BELOW_ZERO,
+    RULE,
+    Policy,
+)
 from rlyard.families.vrp.search.run import Start, search
 from rlyard.families.vrp.settings import WORK_UNIT, Sizes, Work
 from rlyard.families.vrp.solvers import searching
@@ -55,6 +63,8 @@ def train(settings: Settings, job: Training) -> Weights:
     weights = policy_from(job.initial_weights).weights
     average, spread = weights.copy(), np.full(len(KINDS), 0.005)
     is_free = np.array([name in FREE_KNOBS[settings.learns] for name in KNOBS])
+    floor = np.full(weights.shape, -np.inf)
+    floor[[name in OFF_BELOW_ZERO for name in KNOBS], : len(KINDS)] = 0
     stream = Stream(job, settings.customers, settings.windows_share, settings.folder_share)
     cases, generator = load_cases([job.data["generated"]]), np.random.default_rng(job.seed)
 
@@ -81,6 +91,7 @@ def train(settings: Settings, job: Training) -> Weights:
             settings.learns == "policy" and share > WARM_UP
         )
         weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
+        np.maximum(weights, floor, out=weights)  # below it, no change would have an effect
         average += (weights - average) / (1 + step / 4)  # mostly of the last quarter
 
         if (

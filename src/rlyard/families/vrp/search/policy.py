@@ -71,6 +71,7 @@ LEARNED = {
     "stay_trend": Knob(0.0, 0.6),
 }
 KNOBS = CONSTANTS | RULE | LEARNED
+OFF_BELOW_ZERO = ("cross", "focus")  # chances that begin at 0
 
 # The first two are 0 or 1, so that constants have one value with time windows and one without.
 FACTS = ("untimed", "timed", "route_length", "budget", "demand_spread", "fill")
