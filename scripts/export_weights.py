@@ -1,7 +1,7 @@
 """Exports the weights that ship: python scripts/export_weights.py STUDY COMMIT FAMILY[/AGENT]...
 
-Each agent's first run is copied with its params, its code's commit and its validation scores,
-which the tests check. Of the portfolio's runs, the best on validation is taken.
+Each agent's run is copied with its params, its code's commit and its validation scores, which the
+tests check. It is the first seed's, or for the agents in MERIT the best on validation.
 """
 
 import sys
@@ -28,12 +28,17 @@ from rlyard.families.tsp.problem import datasets
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.solving import methods as tsp
 from rlyard.families.tsp.solving.trained import policy_solver
+from rlyard.families.vrp import methods as vrp
+from rlyard.families.vrp.problem import cases as deliveries
+from rlyard.families.vrp.scoring import mean_gap
+from rlyard.families.vrp.solvers import searching
 from rlyard.learn.weights import load_weights, save_weights
 from rlyard.study.stage.layout import GENERATED, PARAMS, WEIGHTS, Layout
 from rlyard.study.stage.params import read_params
 
 TSP_METHODS = ("policy_greedy", "policy")
 PORTFOLIO_SIZES = [(10, 20_000), (10, 1000), (4, 300)]  # each a dimension and a budget
+VRP_WORK = 1.0
 HLS_GRAPHS = 8  # of each task's validation graphs, which a test makes and scores again
 
 
@@ -91,8 +96,28 @@ def hls_scores(weights: Path, data: Path) -> dict[str, Any]:
     }
 
 
+def vrp_gap(weights: Path, cases: Iterable[deliveries.Case], work: float) -> float:
+    return round(
+        mean_gap(searching(vrp.policy_of("learned", weights), 0, work), cases, "steered"), 4
+    )
+
+
+def vrp_scores(weights: Path, data: Path) -> dict[str, Any]:
+    cases = deliveries.load_cases([data])
+    first = [case for case in cases if case.instance.name == "0"]  # which a test makes again
+    return {
+        "validation_gap": vrp_gap(weights, cases, VRP_WORK),
+        "first_validation_gap": vrp_gap(weights, first, VRP_WORK),
+    }
+
+
+MERIT = {  # of a seed, from its scores
+    "portfolio": lambda scores: scores["validation_reward"],
+    "steered": lambda scores: -scores["validation_gap"],
+}
 SHIPPED = {  # by family: each agent's place in the package, and what scores it
     "tsp": {"pomo": (tsp.SHIPPED_WEIGHTS, tsp_scores)},
+    "vrp": {"steered": (vrp.SHIPPED_WEIGHTS, vrp_scores)},
     "bbo": {name: (bbo.shipped_weights(name), bbo_scores) for name in bbo.AGENTS}
     | {"portfolio": (bbo.shipped_weights("portfolio"), portfolio_scores)},
     "hls": {name: (hls.shipped_weights(name), hls_scores) for name in ("move", "priority")},
@@ -104,10 +129,12 @@ def export(study: Path, commit: str, wanted: str) -> None:
     params, layout = read_params(study / PARAMS)[family], Layout(family)
     for agent in [only] if only else SHIPPED[family]:
         (place, scores_of), data = SHIPPED[family][agent], study / layout.data("train", GENERATED)
-        seeds = params["seeds"] if agent == "portfolio" else params["seeds"][:1]
+        seeds = params["seeds"] if agent in MERIT else params["seeds"][:1]
         sources = [study / layout.training(agent, seed) / WEIGHTS for seed in seeds]
         scored = [(source, scores_of(source, data)) for source in sources]
-        source, scores = max(scored, key=lambda pair: pair[1].get("validation_reward", 0))
+        source, scores = max(
+            scored, key=lambda pair: MERIT[agent](pair[1]) if agent in MERIT else 0
+        )
         weights, description = load_weights(source, family)
         final = {key: array for key, array in weights.items() if not key.startswith(WARM_START)}
         save_weights(place, final, description | {"commit": commit, "params": params} | scores)

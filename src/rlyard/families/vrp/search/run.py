@@ -1,0 +1,118 @@
+"""The search's one entry point."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rlyard.families.vrp.problem.instance import Floats, Instance, Routes
+from rlyard.families.vrp.search import kernels
+from rlyard.families.vrp.search.layout import Space, State
+from rlyard.families.vrp.search.policy import Policy
+from rlyard.families.vrp.search.savings import savings_routes
+from rlyard.families.vrp.search.space import build_space
+from rlyard.families.vrp.search.state import best_routes, facts_of, first_state
+
+WORK_A_SECOND = 1_000_000_000  # roughly, on one core
+_WORK_A_CALL = 4_000_000  # between calls the clock and Ctrl-C get their turn
+_WORK_TO_FIT = 2_000_000  # for each customer, when savings alone has no budget
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float  # of the budget that is spent, from 0 to 1
+    cost: float  # of the best routes so far
+    unassigned: int  # the customers that those leave out
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The routes break no rule, but may leave out customers for whom no place was found."""
+
+    routes: Routes
+    unassigned: list[int]
+    cost: float  # to about seven digits; the checker's is exact
+    work: int
+    interrupted: bool  # by Ctrl-C
+
+
+class Start:
+    """An instance with its savings routes, which several searches can share."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+
+    @cached_property
+    def prepared(self) -> tuple[Space, Routes]:
+        space = build_space(self.instance)
+        return space, savings_routes(space)
+
+    def state(self, seed: int) -> tuple[Space, State]:
+        space, routes = self.prepared
+        return space, first_state(space, routes, self.instance.vehicles, seed)
+
+    def facts(self, work: float) -> Floats:
+        """What a policy is told about the instance and the budget."""
+        return facts_of(*self.prepared, work)
+
+
+def search(
+    instance: Instance | Start,
+    policy: Policy | None,
+    *,
+    seed: int,
+    work: float = math.inf,
+    seconds: float = math.inf,
+    progress: Callable[[Progress], None] | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> Outcome:
+    """Builds routes by savings, and improves them until the work or the seconds are used up.
+
+    The seconds run from this call, set-up included. Without them the result depends on the seed
+    alone. With no policy it stops once every customer has a place. `progress` is called many times
+    a second.
+    """
+    began = clock()
+    start = instance if isinstance(instance, Start) else Start(instance)
+    customers = start.instance.customers
+    if not customers or start.instance.vehicles == 0:
+        return Outcome([], list(customers), 0.0, 0, interrupted=False)
+    if math.isinf(min(work, seconds)):
+        if policy is not None:
+            raise ValueError("the search needs a budget of work or of seconds")
+        work = _WORK_TO_FIT * len(customers)
+    space, state = start.state(seed)
+    facts = start.facts(min(work, seconds * WORK_A_SECOND))
+    state.settings[0] = tuple((policy or Policy()).values(facts).values())
+    run, unit, interrupted = state.run[0], float(space.geometry["unit"][0]), False
+    ready = clock()
+    seconds_left = seconds - (ready - began)
+    try:
+        while run["work"] < work and (spent := clock() - ready) < seconds_left:
+            if policy is None and not run["best_unassigned"]:
+                break
+            share = max(run["work"] / work, spent / seconds_left)
+            if progress:
+                progress(Progress(share, unit * run["best_cost"], int(run["best_unassigned"])))
+            step = min(_WORK_A_CALL, work - run["work"], seconds_left * WORK_A_SECOND / 200)
+            step = step if policy else min(step, _WORK_A_CALL / 100)
+            kernels.improve(space, state, math.ceil(step), float(share), 1 / work)
+    except KeyboardInterrupt:
+        interrupted = True
+    routes = best_routes(state)
+    unassigned = sorted(set(customers).difference(*routes))
+    return Outcome(
+        routes, unassigned, unit * float(run["best_cost"]), int(run["work"]), interrupted
+    )
+
+
+def compile_search(instance: Instance | None = None) -> None:
+    """Compiles the loops, or loads them from Numba's cache, so that no timing includes that.
+    The same loops serve every instance."""
+    points = np.random.default_rng(0).random((5, 2))
+    search(
+        Instance(name="warm-up", demands=np.ones(5), coordinates=points), Policy(), seed=0, work=1
+    )
