@@ -170,7 +170,8 @@ def hls(
         typer.Option(
             metavar="M",
             help="iterated_list (the default), sampled_list, two_way_list, list, priority,"
-            " priority_sampled, move, cp_sat, force_directed, entropy_directed, asap or alap.",
+            " priority_sampled, move, cp_sat, force_directed, entropy_directed, asap or alap."
+            " For a loop: modulo (the default), iterative_modulo or cp_sat.",
         ),
     ] = None,
     weights: Annotated[
@@ -181,6 +182,15 @@ def hls(
         typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the search's noise.")] = 0,
+    attribute: Annotated[
+        str | None, typer.Option(metavar="A", help="The nodes' attribute that holds the operation.")
+    ] = None,
+    loop: Annotated[
+        bool, typer.Option("--loop", help="Overlap iterations, at the least initiation interval.")
+    ] = False,
+    ii: Annotated[
+        int | None, typer.Option(metavar="N", help="Overlap iterations, one every N cycles.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Also write CSV, or a .json or .txt file.")
@@ -202,6 +212,9 @@ def hls(
         weights=weights,
         seconds=seconds,
         seed=seed,
+        attribute=attribute,
+        loop=loop,
+        ii=ii,
         as_json=as_json,
         out=out,
         plot=plot,

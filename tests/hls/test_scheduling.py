@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from hls.problems import limited, optimum, timed
+from hls.problems import any_classes, limited, optimum, timed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -55,22 +55,31 @@ def test_the_checker_refuses_each_kind_of_fault(starts, limits, message):
 @given(timed(5) | limited(5))
 def test_bounds_and_cp_sat_agree_with_exhaustive_search(problem):
     best, design = optimum(problem), problem.design
-    one_by_one = design.delay.cumsum() - design.delay
+    turns = np.maximum(design.delay, design.busy)
+    one_by_one = turns.cumsum() - turns
     starts, bound = solve_exactly(
         problem, design.earliest if isinstance(problem, Timed) else one_by_one, 5
     )
     assert lower_bound(problem) <= best == cost(problem, starts) == bound
 
 
+@settings(max_examples=60)
+@given(timed(5, any_classes) | limited(5, any_classes))
+def test_zero_delays_cost_no_optimum_and_raise_no_bound(problem):
+    starts, bound = run_method(problem, "cp_sat", None, None, seed=0)
+    assert bound == cost(problem, starts) == optimum(problem)
+
+
 @settings(max_examples=25)
-@given(timed(60) | limited(60))
+@given(timed(60, any_classes) | limited(60, any_classes))
 def test_every_method_gives_a_valid_schedule_no_better_than_the_bound(problem):
     costs = {}
     for method in METHODS:
         if method != "cp_sat" and (isinstance(problem, Timed) or method not in DEADLINE_ONLY):
             starts, bound = run_method(problem, method, None, None, seed=0)
             costs[method] = cost(problem, starts)
-            assert bound <= costs[method] == problem.cost(starts)
+            assert bound <= costs[method]
+            assert not problem.design.delay.any() or costs[method] == problem.cost(starts)
     assert (
         max(costs["iterated_list"], costs["sampled_list"]) <= costs["two_way_list"] <= costs["list"]
     )
@@ -95,8 +104,8 @@ def test_the_decoders_follow_their_plain_rules(problem, seed):
             if i not in by_cycle and can_start(i, cycle, by_cycle):
                 by_cycle[i] = cycle
     while len(in_turn) < len(design):
-        i = next(i for i in keys.argsort() if i not in in_turn and can_start(i, 99, in_turn))
-        in_turn[i] = next(cycle for cycle in range(99) if can_start(i, cycle, in_turn))
+        i = next(i for i in keys.argsort() if i not in in_turn and can_start(i, 199, in_turn))
+        in_turn[i] = next(cycle for cycle in range(199) if can_start(i, cycle, in_turn))
 
     assert dict(enumerate(decoders.list_schedule(design.forward, units, keys))) == by_cycle
     assert dict(enumerate(decoders.serial_schedule(design.forward, units, keys))) == in_turn

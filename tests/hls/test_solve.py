@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from studies import CHECKOUT
 
 import rlyard
-from rlyard.cli import main
 from rlyard.families.hls.files.dot import read_dot
 from rlyard.families.hls.search import exact
 from rlyard.families.hls.solving import methods
@@ -51,18 +50,6 @@ def contents(path):
     return labels, sorted(graph.ids[a] + graph.ids[b] for a, b in graph.edges)
 
 
-@pytest.fixture
-def solve(monkeypatch, capfd, tmp_path):
-    def run(*arguments):
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["rlyard", "solve", "hls", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capfd.readouterr()
-
-    return run
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -91,10 +78,10 @@ def test_an_operation_without_a_label_is_labelled_with_its_id(tmp_path, solve):
 
 def test_llvms_ids_are_kept_and_a_doubtful_label_gets_a_note(tmp_path, solve):
     (tmp_path / "g.dot").write_text(
-        'digraph { "%1" [label="mul i32"]; "%2" [label=mul]; "%1" -> "%2" }'
+        'digraph { "%1" [label=MUL_3]; "%2" [label=mul]; "%1" -> "%2" }'
     )
     _, out, error = solve("g.dot", "--deadline", 3, "--json")
-    assert json.loads(out)["start"] == {"%1": 0, "%2": 1} and "no class lists 'mul i32'" in error
+    assert json.loads(out)["start"] == {"%1": 0, "%2": 1} and "no class lists 'MUL_3'" in error
 
 
 def test_a_library_as_people_type_it(tmp_path):
@@ -155,7 +142,13 @@ def test_bad_input_gets_one_line(tmp_path, solve, text, options, message):
     ("text", "message"),
     [
         ("mul: {dealy: 2}", "mul.dealy: unknown key; did you mean delay"),
-        ("mul: {delay: 0}", "mul.delay: should be greater than or equal to 1"),
+        ("mul: {delay: -1}", "mul.delay: should be greater than or equal to 0"),
+        ("mul: {area: 1e-9}", "mul.area: should be 0, or at least"),
+        ("mul: {area: [&a [x], [*a, *a]]}", "mul.area: should not be nested"),
+        ("mul: {ii: 0}", "mul.ii: should be greater than or equal to 1"),
+        ("mul: {ii: 2, pipelined: true}", "mul.ii: contradicts"),
+        ("mul: {delay: 0, ii: 1}", "mul.ii: cannot go with"),
+        pytest.param(f"mul: {{labels: [{'a, ' * 40_000}]}}", "limit of", id="long"),
         ("mul: {delay: 1.5}", "mul.delay: should be a valid integer"),
         ("mul: {labels: [*, /]}", "needs quotes"),
         ("mul: 2", "mul: should be a block"),

@@ -1,5 +1,6 @@
 """Makes or reads a split's problems, and labels each with the best schedule that it can find."""
 
+import logging
 from fractions import Fraction
 from pathlib import Path
 from zlib import crc32
@@ -10,10 +11,12 @@ from rlyard.contract import InputError, Job
 from rlyard.families.hls.generators import GENERATORS
 from rlyard.families.hls.problem.cases import Case, judge, save_cases
 from rlyard.families.hls.problem.design import Design, Problem, with_factor
-from rlyard.families.hls.problem.library import two_classes
+from rlyard.families.hls.problem.instant import lasting_design
+from rlyard.families.hls.problem.library import Library, two_classes
 from rlyard.families.hls.search.exact import solve_exactly
 from rlyard.families.hls.search.lists import iterated_list
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH, DataSettings, GraphSet
+from rlyard.files.output import printable
 
 VALIDATION_EVERY = 12  # of the train split's graphs
 FOLDER_FACTORS = ("1", "1.5", "2")
@@ -46,7 +49,7 @@ def nth_problem(seed: int, split: str, graphs: GraphSet, number: int) -> Problem
 
 def read_folder(folder: Path, job: Job) -> None:
     """Each DOT file gives a case for each factor. A library.yaml replaces the default."""
-    from rlyard.families.hls.files.dot import SUFFIXES, read_dot
+    from rlyard.families.hls.files.dot import SUFFIXES
     from rlyard.families.hls.files.library import read_library
 
     files = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES]
@@ -57,7 +60,7 @@ def read_folder(folder: Path, job: Job) -> None:
     if len(given) > 1:
         raise InputError(f"{folder}: holds both {' and '.join(LIBRARIES)}")
     library = read_library(given[0]) if given else two_classes()
-    designs = {path.name: Design(read_dot(path), library) for path in files}
+    designs = {path.name: _design_in(path, library) for path in files}
     cases = []
     for name, design in job.progress(list(designs.items()), job.name):
         task = f"{job.name}.files" if job.name in GENERATORS else job.name
@@ -68,6 +71,20 @@ def read_folder(folder: Path, job: Job) -> None:
                 _labelled(task, f"{name}@{factor}", problem, FOLDER_PASSES, FOLDER_PROOF_WORK)
             )
     save_cases(job.out, cases)
+
+
+def _design_in(path: Path, library: Library) -> Design:
+    """Without its operations of zero delay, which leave a method nothing to decide."""
+    from rlyard.families.hls.files.dot import parse_dot
+    from rlyard.families.hls.files.reading import read_source
+
+    graph, notes = read_source(parse_dot(path), library)
+    for note in notes:
+        logging.getLogger("rlyard").warning("%s: %s", path, printable(note.text))
+    design = Design(graph, library)
+    if not (design.delay * design.areas[design.kind]).any():
+        raise InputError(f"{path}: no operation needs a unit with an area, so all schedules tie")
+    return lasting_design(design)
 
 
 def _labelled(task: str, name: str, problem: Problem, passes: int, proof_work: float) -> Case:

@@ -1,6 +1,5 @@
 """Reads a DOT file with Graphviz's own parser."""
 
-import html
 import os
 import re
 import sys
@@ -13,7 +12,11 @@ from typing import IO, Any
 import pygraphviz
 
 from rlyard.contract import InputError
-from rlyard.families.hls.problem.graph import Graph, build_graph, check_size
+from rlyard.families.hls.files.dot_size import check_dot_size
+from rlyard.families.hls.files.reading import read_source
+from rlyard.families.hls.files.source import OPERATION_ATTRIBUTES, Edge, Source
+from rlyard.families.hls.problem.graph import Graph, check_size
+from rlyard.families.hls.problem.library import two_classes
 from rlyard.files.text import read_text
 
 SUFFIXES = (".dot", ".gv")
@@ -25,8 +28,14 @@ _NOTHING = re.compile(rf"(?:[\s;\x1a]|{_COMMENT})*+", re.DOTALL)
 
 
 def read_dot(path: Path) -> Graph:
-    """As in Graphviz, an operation with no label is labelled with its id."""
+    """As the default library sees it."""
+    return read_source(parse_dot(path), two_classes()).graph
+
+
+def parse_dot(path: Path, attribute: str | None = None) -> Source:
+    """Keeps the attributes that may hold an operation, among them the one that is named."""
     text = read_text(path)
+    check_dot_size(str(path), text)
     with _captured_stderr() as complaints:
         try:
             parsed = pygraphviz.AGraph().from_string(_for_graphviz(text))
@@ -42,11 +51,17 @@ def read_dot(path: Path) -> Graph:
     if not parsed.directed:
         raise InputError(f"{path}: the graph is undirected; data flow needs `digraph` and `->`")
     check_size(str(path), parsed.number_of_nodes(), 0)
+    on_nodes, on_edges = parsed.node_attr.keys(), parsed.edge_attr.keys()
+    wanted = {"label", "shape", (attribute or "").lower(), *OPERATION_ATTRIBUTES}
+    for_nodes = [name for name in on_nodes if name.lower() in wanted]
+    for_edges = [name for name in on_edges if name.lower() in ("distance", "label")]
     try:
-        labels = {_id(node): _label(node) for node in parsed.nodes_iter()}
+        nodes = {_id(node): _attributes(node, for_nodes) for node in parsed.nodes_iter()}
     except TypeError:
         raise InputError(f"{path}: a node has an empty id") from None
-    return build_graph(str(path), labels, ((_id(a), _id(b)) for a, b in parsed.edges_iter()))
+    edges = [Edge(_id(e[0]), _id(e[1]), **_attributes(e, for_edges)) for e in parsed.edges_iter()]
+    names = ({name.lower() for name in found} - {"ignored"} for found in (on_nodes, on_edges))
+    return Source(str(path), nodes, edges, *names)
 
 
 def _for_graphviz(text: str) -> str:
@@ -76,11 +91,8 @@ def _require_one_graph(path: Path, text: str) -> None:
         )
 
 
-def _label(node: Any) -> str:
-    label = (node.attr.get("label") or r"\N").replace(_SHIELD, "")
-    if re.search("</|/>", label):
-        label = html.unescape(re.sub("<[^<>]*>", " ", label))
-    return re.sub(r"\\[nlr]", " ", label).replace(r"\N", _id(node)).strip()
+def _attributes(item: Any, names: list[str]) -> dict[str, str]:
+    return {name.lower(): text.replace(_SHIELD, "") for name in names if (text := item.attr[name])}
 
 
 @contextmanager

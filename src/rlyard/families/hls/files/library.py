@@ -14,18 +14,25 @@ from rlyard.families.hls.problem.library import MOST_CLASSES, Library, UnitClass
 from rlyard.files.faults import first_fault
 from rlyard.files.text import read_text
 
+LONGEST = 100_000  # characters; the parser needs seconds for many more
 _EXAMPLE = "as in `mul: {labels: [mul, div], delay: 2}`"
 
 
 def read_library(path: Path) -> Library:
+    too_long = InputError(f"{path}: is larger than a library's limit of {LONGEST // 1000} kB")
+    if path.is_file() and path.stat().st_size > 4 * LONGEST:  # bytes, in any encoding
+        raise too_long
+    if len(text := read_text(path)) > LONGEST:
+        raise too_long
     try:
         # Everything stays text, so that labels such as `null` and `007` keep their spelling.
-        blocks = YAML(typ="base", pure=True).load(read_text(path))
+        blocks = YAML(typ="base", pure=True).load(text)
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         hint = "; a label such as * needs quotes" * bool(re.search("alias|anchor", str(error)))
-        raise InputError(f"{path}{place}: {getattr(error, 'problem', error)}{hint}") from None
+        cause = str(getattr(error, "problem", error))[:200]
+        raise InputError(f"{path}{place}: {cause}{hint}") from None
     except RecursionError:
         raise InputError(f"{path}: is nested too deeply to be a library") from None
     return as_library(blocks, str(path))
@@ -53,8 +60,16 @@ def _unit_class(block: Any, place: str) -> UnitClass:
     block = {} if block in ("", None) else block
     if not isinstance(block, Mapping):
         raise InputError(f"{place}: should be a block, {_EXAMPLE}")
+    block = _merged(block)
+    for key, value in block.items():
+        # Aliases can nest a short file's lists into billions of items, too many to quote.
+        parts = (
+            value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        )
+        if any(isinstance(part, list | dict) for part in parts):
+            raise InputError(f"{place}.{key}: should not be nested; write it {_EXAMPLE}")
     try:
-        return UnitClass.model_validate(_merged(block))
+        return UnitClass.model_validate(block)
     except ValidationError as error:
         keys, cause = first_fault(UnitClass, error)
         raise InputError(f"{place}.{keys[0]}: {cause}") from None

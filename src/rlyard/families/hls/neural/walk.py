@@ -39,7 +39,7 @@ def walk(
     """
     size, horizon, starts, best = len(earliest), 0, earliest.copy(), earliest.copy()
     for i in range(size):
-        horizon = max(horizon, latest[i] + flow.delay[i])
+        horizon = max(horizon, latest[i] + max(flow.delay[i], flow.busy[i]))
     loads, levels = np.zeros((len(areas), horizon + 1), np.int64), bounds.copy()
     pinned, least = loads.copy(), np.inf
     for i in range(size):

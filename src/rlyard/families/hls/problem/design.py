@@ -14,6 +14,7 @@ from rlyard.families.hls.problem.graph import Floats, Graph, Ints
 from rlyard.families.hls.problem.library import Library, normal
 
 MOST_CLASS_CYCLES = 20_000_000  # classes times the sum of all delays: the size of a table of loads
+AREA_SCALE = 10**6
 
 
 class Flow(NamedTuple):
@@ -33,8 +34,8 @@ class Design:
 
     def __init__(self, graph: Graph, library: Library) -> None:
         self.graph, self.library = graph, library
-        by_label, catch_all = library.by_label(), library.catch_all
-        names = [by_label.get(normal(label), catch_all) for label in graph.labels]
+        owners = {label: library.class_of(label) for label in dict.fromkeys(graph.labels)}
+        names = [owners[label] for label in graph.labels]
         if None in names:
             stray = names.index(None)
             raise InputError(
@@ -49,7 +50,9 @@ class Design:
         self.delay = np.array([unit.delay for unit in units], dtype=np.int64)[self.kind]
         self.busy = np.array([unit.busy for unit in units], dtype=np.int64)[self.kind]
         self.areas: Floats = np.array([unit.area for unit in units], dtype=np.float64)
-        self.serial_latency = int(self.delay.sum())
+        self.serial_latency = int(np.maximum(self.delay, self.busy).sum())
+        # How long a unit may stay busy after the last result is ready.
+        self.overhang = max(0, int((self.busy - self.delay).max()))
         if self.serial_latency * len(units) > MOST_CLASS_CYCLES:
             raise InputError(
                 f"{graph.name}: its delays add up to {self.serial_latency:,} cycles; with"
@@ -86,7 +89,8 @@ class Design:
 
     def loads(self, starts: Ints) -> Ints:
         """[classes, cycles]: the units in use."""
-        changes = np.zeros((len(self.classes), self.latency(starts) + 1), dtype=np.int64)
+        cycles = self.latency(starts) + self.overhang
+        changes = np.zeros((len(self.classes), cycles + 1), dtype=np.int64)
         np.add.at(changes, (self.kind, starts), 1)
         np.add.at(changes, (self.kind, starts + self.busy), -1)
         return changes.cumsum(1)[:, :-1]
@@ -152,7 +156,7 @@ def with_factor(design: Design, factor: Fraction) -> Timed:
     return with_deadline(design, math.floor(factor * design.critical_path))
 
 
-def with_units(design: Design, units: Mapping[str, int]) -> Limited:
+def with_units(design: Design, units: Mapping[str, int], loop: bool = False) -> Limited:
     names = {normal(name): name for name in design.library.classes}
     counts: dict[str, int] = {}
     for name, count in units.items():
@@ -164,9 +168,22 @@ def with_units(design: Design, units: Mapping[str, int]) -> Limited:
             raise InputError(f"units: {name} is given twice")
         counts[names[normal(name)]] = count
     for name, needed in zip(design.classes, np.bincount(design.kind), strict=True):
-        if not counts.get(name):
+        if not counts.get(name) and design.library.classes[name].delay:
             raise InputError(
                 f"{design.graph.name}: the class {name} has no units, but {needed} of the"
                 " operations need one"
             )
-    return Limited(design, np.array([min(counts[name], len(design)) for name in design.classes]))
+    # In a loop, one operation can keep a unit busy in each of its cycles.
+    most = int(design.busy.sum()) if loop else len(design)
+    return Limited(design, np.array([min(counts.get(name, 0), most) for name in design.classes]))
+
+
+def whole_prices(areas: Floats) -> tuple[list[int], float, bool]:
+    """For CP-SAT: whole numbers, how many of them make an area of 1, and whether they are exact.
+
+    They never exceed the areas, so a lower bound on them also holds for the areas.
+    """
+    exact = [Fraction(repr(area)) * AREA_SCALE for area in areas.tolist()]
+    prices = [math.floor(price) for price in exact]
+    divisor = math.gcd(*prices) or 1
+    return [price // divisor for price in prices], AREA_SCALE / divisor, prices == exact

@@ -1,7 +1,7 @@
 """A data-flow graph, with its operations numbered so that every edge points forwards."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from zlib import crc32
 
@@ -18,18 +18,29 @@ MOST_EDGES = 1_000_000
 _COLOURING_ROUNDS = 8
 
 
+class Cycle(InputError):
+    """Within one iteration."""
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     name: str
     ids: Sequence[Any]
     labels: Sequence[str]
     edges: Ints  # a row (from, to) for each, with none twice
+    # A row (from, to, distance) for each edge that leads to a later iteration of a loop.
+    carried: Ints = field(default_factory=lambda: np.zeros((0, 3), dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.ids)
 
 
-def build_graph(name: str, labels: Mapping[Any, str], edges: Iterable[tuple[Any, Any]]) -> Graph:
+def build_graph(
+    name: str,
+    labels: Mapping[Any, str],
+    edges: Iterable[tuple[Any, Any]],
+    carried: Iterable[tuple[Any, Any, int]] = (),
+) -> Graph:
     """The numbering follows the graph's shape, and not its ids or the order of its lines."""
     if not labels:
         raise InputError(f"{name}: has no operation")
@@ -42,11 +53,27 @@ def build_graph(name: str, labels: Mapping[Any, str], edges: Iterable[tuple[Any,
     pairs = np.stack(np.divmod(np.unique(np.array(listed, dtype=np.int64)), len(ids)), axis=1)
     check_size(name, len(ids), len(pairs))
     order = _depth_first(name, ids, pairs, _colours(list(labels.values()), pairs))
-    renumbered = np.argsort(order)[pairs]
+    numbers = np.argsort(order)
+    renumbered = numbers[pairs]
+    spans = sorted({(numbers[place[a]], numbers[place[b]], span) for a, b, span in carried})
     sorted_ids = [ids[position] for position in order]
     return Graph(
-        name, sorted_ids, [labels[key] for key in sorted_ids], renumbered[np.lexsort(renumbered.T)]
+        name,
+        sorted_ids,
+        [labels[key] for key in sorted_ids],
+        renumbered[np.lexsort(renumbered.T)],
+        np.array(spans, dtype=np.int64).reshape(-1, 3),
     )
+
+
+def components(size: int, edges: Ints) -> Ints:
+    """A number for each operation, which those on a common cycle share."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    sources, targets = edges.reshape(-1, 2).T
+    links = csr_array((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+    return connected_components(links, connection="strong")[1]
 
 
 def check_size(name: str, operations: int, edges: int) -> None:
@@ -93,11 +120,11 @@ def _depth_first(
                 path.append(source)
             elif not finished[source]:
                 loop = [source, *reversed(path[path.index(source) :])]
-                raise InputError(f"{name}: has a cycle: {_shown([ids[step] for step in loop])}")
+                raise Cycle(f"{name}: has a cycle: {shown_cycle([ids[step] for step in loop])}")
     return order
 
 
-def _shown(loop: list[Any]) -> str:
+def shown_cycle(loop: list[Any]) -> str:
     steps = [str(step) for step in loop]
     if len(steps) > 24:
         steps[12:-12] = [f"({len(steps) - 24} more)"]

@@ -41,7 +41,7 @@ class Problem:
         self.delays: Ints = _read_only(design.delay)
         """For each operation, the cycles until its result is ready."""
         self.busy: Ints = _read_only(design.busy)
-        """For each operation, the cycles that it holds a unit: its delay, or 1 if pipelined."""
+        """For each operation, the cycles that it holds a unit: its `ii`, or else its delay."""
         self.earliest: Ints = _read_only(design.earliest)
         """For each operation, its earliest start if units were plentiful."""
         self.tails: Ints = _read_only(design.tails)

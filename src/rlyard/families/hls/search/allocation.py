@@ -42,9 +42,10 @@ def solve(problem: Problem, fit: Fit) -> Ints:
             return starts
 
     design, low = problem.design, unit_bounds(problem)
-    best = _bisect(attempt, low, design.units(design.earliest), design.earliest)
+    high = np.maximum(design.units(design.earliest), low)
+    best = _bisect(attempt, low, high, design.earliest)
     for k in np.argsort(-design.areas * design.units(best), kind="stable"):
-        units = design.units(best)
+        units = np.maximum(design.units(best), low)
         best = _bisect(attempt, np.where(np.arange(len(low)) == k, low, units), units, best)
     return best
 
@@ -58,7 +59,7 @@ def improve(problem: Problem, starts: Ints, fit: Fit) -> Ints:
     failures = max(fewest, min(most, FAILURE_STEPS // (len(design) + len(design.graph.edges))))
     attempt, low = _attempter(problem, fit, failures), unit_bounds(problem)
     for _ in range(_tries(problem)):
-        cheaper = _cheaper(problem, design.units(starts), low)
+        cheaper = _cheaper(problem, np.maximum(design.units(starts), low), low)
         if (better := next((s for s in map(attempt, cheaper) if s is not None), None)) is None:
             break
         starts = better
@@ -127,6 +128,7 @@ def _cheaper(problem: Timed, units: Ints, low: Ints) -> Iterator[Ints]:
         for k in spare
         if units[k] - dropped >= low[k]
         for other in range(len(units))
-        if other != k and (added := math.ceil(dropped * areas[k] / areas[other] - 1e-9) - 1) > 0
+        if other != k and areas[other]
+        if (added := math.ceil(dropped * areas[k] / areas[other] - 1e-9) - 1) > 0
     )
     yield from islice(exchanges, _tries(problem))

@@ -11,7 +11,10 @@ MOST_OPENINGS = 128  # of the windows that a bound tries, for each class
 
 
 def unit_bounds(problem: Timed) -> Ints:
-    """m operations that must all start within w cycles need m / ceil(w / busy) units."""
+    """m operations that must all start within w cycles need m / ceil(w / busy) units.
+
+    Units of no area are free, so such a class starts with all that it could use.
+    """
     design, bounds = problem.design, []
     for k in range(len(design.classes)):
         earliest, tails, busy = _of_class(design, k, design.earliest, design.tails)
@@ -20,7 +23,7 @@ def unit_bounds(problem: Timed) -> Ints:
             closings = problem.horizon - tails[earliest >= opening]
             turns = (closings - opening) // busy + 1
             bound = max(bound, int((np.arange(len(turns)) // turns).max()) + 1)
-        bounds.append(bound)
+        bounds.append(bound if design.areas[k] else len(earliest))
     return np.array(bounds)
 
 

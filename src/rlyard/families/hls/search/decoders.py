@@ -171,7 +171,7 @@ def serial_schedule(flow: Flow, units: Ints, keys: Floats) -> Ints:
     kind, delay, busy, first, targets, inputs, _ = flow
     size, horizon = len(kind), 2
     for i in range(size):
-        horizon += delay[i]
+        horizon += max(delay[i], busy[i])
     loads = np.zeros((len(units), horizon), np.int32)
     skips = loads.copy()  # from a start that no longer fits, how far to the next that might
     starts, missing, heap = np.zeros(size, np.int64), inputs.copy(), np.zeros(size, np.int64)

@@ -10,8 +10,9 @@ from rlyard.families.hls.problem.graph import Ints
 def entropy_directed(problem: Problem) -> Ints:
     assert isinstance(problem, Timed)
     design, latest = problem.design, problem.latest
-    levels = -(-np.bincount(design.kind, design.busy).astype(np.int64) // problem.horizon)
-    loads = np.zeros((len(levels), problem.horizon + 1), dtype=np.int64)
+    cycles = problem.horizon + design.overhang
+    levels = -(-np.bincount(design.kind, design.busy).astype(np.int64) // cycles)
+    loads = np.zeros((len(levels), cycles + 1), dtype=np.int64)
     order = np.lexsort([latest, latest > design.earliest])  # those with no slack, then by urgency
     starts = _fill(design.forward, order, design.earliest.copy(), latest, levels, loads)
     _smooth(design.forward, design.backward, starts, loads, problem.horizon)

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.hls.problem.design import Problem, Timed
+from rlyard.families.hls.problem.design import Problem, Timed, whole_prices
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.search.allocation import lower_bound
 from rlyard.families.hls.search.bounds import unit_bounds
 
 LARGEST_MODEL = 2000  # operations; beyond this, presolving is work that no limit bounds
-AREA_SCALE = 10**6  # CP-SAT needs whole numbers
 
 
 def solve_exactly(
@@ -35,7 +34,8 @@ def solve_exactly(
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return known, bound
     best = min(known, np.array([solver.value(start) for start in starts]), key=problem.cost)
-    if status == cp_model.OPTIMAL:
+    is_exact = not isinstance(problem, Timed) or whole_prices(problem.design.areas)[2]
+    if status == cp_model.OPTIMAL and is_exact:
         return best, problem.cost(best)
     return best, max(bound, round(solver.best_objective_bound / scale, 9))
 
@@ -58,13 +58,11 @@ def _build(model: Any, problem: Problem, known: Ints, bound: float) -> tuple[lis
     if isinstance(problem, Timed):
         ranges = zip(unit_bounds(problem).tolist(), np.bincount(design.kind).tolist(), strict=True)
         units = [model.new_int_var(low, high, "") for low, high in ranges]
-        for count, hint in zip(units, design.units(known).tolist(), strict=True):
+        used = np.maximum(design.units(known), unit_bounds(problem))
+        for count, hint in zip(units, used.tolist(), strict=True):
             model.add_hint(count, hint)
-        prices = (design.areas * AREA_SCALE).round().astype(np.int64)
-        scale = AREA_SCALE / (divisor := int(np.gcd.reduce(prices)))
-        objective = sum(
-            price // divisor * n for price, n in zip(prices.tolist(), units, strict=True)
-        )
+        prices, scale, _ = whole_prices(design.areas)
+        objective = sum(price * count for price, count in zip(prices, units, strict=True))
     else:
         units, objective = problem.units.tolist(), model.new_int_var(int(bound), horizon, "")
         model.add_hint(objective, horizon)

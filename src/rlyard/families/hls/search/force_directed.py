@@ -11,7 +11,8 @@ def force_directed(problem: Problem) -> Ints:
     assert isinstance(problem, Timed)
     design = problem.design
     windows = design.earliest.copy(), problem.latest
-    return _fix_all(design.forward, design.backward, *windows, design.areas, problem.horizon)
+    cycles = problem.horizon + design.overhang
+    return _fix_all(design.forward, design.backward, *windows, design.areas, cycles)
 
 
 @njit(cache=True)

@@ -11,12 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.hls.problem.design import Design
-from rlyard.families.hls.problem.library import normal
-from rlyard.families.hls.solving.schedule import Schedule, load_problem, schedule_problem
+from rlyard.families.hls.problem.design import Design, Limited
+from rlyard.families.hls.problem.graph import Graph, Ints
+from rlyard.families.hls.solving.request import Request, load_request
+from rlyard.families.hls.solving.result import LOOP_FIELDS, Schedule
+from rlyard.families.hls.solving.schedule import answer
 from rlyard.files.output import check_picture_name, check_writable, printable, show
 
 COLUMNS = ["operation", "label", "class", "start", "end"]
+MOST_DRAWN = 20_000  # operations, over the iterations of a loop
 
 
 def solve_file(
@@ -30,6 +33,9 @@ def solve_file(
     weights: Path | None,
     seconds: float | None,
     seed: int,
+    attribute: str | None,
+    loop: bool,
+    ii: int | None,
     as_json: bool,
     out: Path | None,
     plot: Path | None,
@@ -38,36 +44,29 @@ def solve_file(
     check_picture_name(plot)
     check_writable(out, [file, library, weights])
     check_writable(plot, [file, library, weights, out])
-    if sum(goal is not None for goal in (factor, deadline, units)) != 1:
+    goals = sum(goal is not None for goal in (factor, deadline, units))
+    if goals > 1 or not (goals or loop or ii is not None):
         raise InputError("give just one of --latency-factor, --deadline and --units")
-    counts = None if units is None else _counts(units)
-    problem = load_problem(file, library, factor, deadline, counts)
-    design, result = problem.design, schedule_problem(problem, method, weights, seconds, seed)
+    request = load_request(
+        file,
+        library=library,
+        factor=factor,
+        deadline=deadline,
+        units=None if units is None else _counts(units),
+        attribute=attribute,
+        loop=loop,
+        ii=ii,
+    )
+    result = answer(request, method, weights, seconds, seed)
 
-    if note := _doubt_about_labels(design):
+    for note in result.notes:
         print(f"rlyard: {file}: {printable(note)}", file=sys.stderr)
-    show(_as_json(design, result) if as_json else _as_table(design, result))
+    show(_as_json(request, result) if as_json else _as_table(request, result))
     if out:
         writer = {".json": _as_json, ".txt": _as_table}.get(out.suffix.lower(), _as_csv)
-        out.write_text(writer(design, result).rstrip("\n") + "\n", encoding="utf-8")
+        out.write_text(writer(request, result).rstrip("\n") + "\n", encoding="utf-8")
     if plot:
-        _save_gantt(plot, design, result)
-
-
-def _doubt_about_labels(design: Design) -> str | None:
-    """The class for other labels takes anything, even what was meant for another."""
-    graph, listed, others = design.graph, design.library.by_label(), design.library.catch_all
-    if list(graph.ids) == list(graph.labels) and design.classes == [others]:
-        return f"no operation has a label, so all are in the class {others}"
-    special = {label for label, name in listed.items() if name != others} | {"*", "/"}
-    doubtful = [
-        repr(label)
-        for label in sorted(set(graph.labels))
-        if normal(label) not in listed and special & set(re.findall(r"[a-z]+|[*/]", normal(label)))
-    ]
-    if doubtful:
-        return f"no class lists {', '.join(doubtful[:5])}, so the class {others} runs them"
-    return None
+        _save_gantt(plot, request.design, result)
 
 
 def _counts(text: str) -> dict[str, int]:
@@ -99,13 +98,14 @@ def _rows(design: Design, result: Schedule) -> list[list[str]]:
     ]
 
 
-def _as_json(design: Design, result: Schedule) -> str:
-    return json.dumps(asdict(result) | {"seconds": round(result.seconds, 4)})
+def _as_json(request: Request, result: Schedule) -> str:
+    fields = asdict(result) | {"seconds": round(result.seconds, 4)}
+    return json.dumps({k: v for k, v in fields.items() if request.loop or k not in LOOP_FIELDS})
 
 
-def _as_csv(design: Design, result: Schedule) -> str:
+def _as_csv(request: Request, result: Schedule) -> str:
     text = io.StringIO()
-    rows = ([_as_text_cell(cell) for cell in row] for row in _rows(design, result))
+    rows = ([_as_text_cell(cell) for cell in row] for row in _rows(request.design, result))
     csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
     return text.getvalue()
 
@@ -116,29 +116,44 @@ def _as_text_cell(cell: str) -> str:
     return ("'" + cell if is_formula else cell).replace("\r", "\n")
 
 
-def _as_table(design: Design, result: Schedule) -> str:
+def _as_table(request: Request, result: Schedule) -> str:
+    design = request.design
     rows = [COLUMNS, *([printable(cell) for cell in row] for row in _rows(design, result))]
     widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    measure = (
-        "latency" if result.deadline is None else "area" if (design.areas != 1).any() else "units"
-    )
-    verdict = (
-        "Provably optimal."
-        if result.optimal
-        else f"Not proven optimal: the lower bound on the {measure} is {result.lower_bound}."
-    )
-    summary = f"{_title(design, result)} ({result.method}, {result.seconds:.2f} s)"
-    return "\n".join([*lines, "", printable(summary), verdict])
+    counts = ", ".join(f"{count} on {name}" for name, count in result.operations.items())
+    summary = [f"Operations: {counts}."]
+    if request.loop:
+        summary.append(
+            f"Initiation interval {result.ii}: the resource bound is {result.resource_bound},"
+            f" and the recurrence bound {result.recurrence_bound}."
+        )
+    summary.append(f"{_title(design, result)} ({result.method}, {result.seconds:.2f} s)")
+    return "\n".join([*lines, "", *map(printable, summary), _verdict(request, result)])
+
+
+def _verdict(request: Request, result: Schedule) -> str:
+    if isinstance(request.goal, Limited):
+        measure = "initiation interval" if request.loop else "latency"
+    else:
+        measure = "area" if (request.design.areas != 1).any() else "units"
+    if not result.optimal:
+        return f"Not proven optimal: the lower bound on the {measure} is {result.lower_bound}."
+    if any(note.is_doubt for note in request.notes):
+        return "Optimal only for the graph as it was read, which the notes put in doubt."
+    if not request.loop:
+        return "Provably optimal."
+    at = "" if isinstance(request.goal, Limited) else " at this interval"
+    return f"Provably optimal in the {measure}{at}."
 
 
 def _title(design: Design, result: Schedule) -> str:
-    units = ", ".join(f"{name}={count}" for name, count in result.units.items() if count)
+    units = ", ".join(f"{name}={count}" for name, count in result.units.items() if count) or "none"
     area = f", area {result.area}" if (design.areas != 1).any() else ""
     deadline = "" if result.deadline is None else f", deadline {result.deadline}"
-    return (
-        f"{Path(design.graph.name).stem}: units {units}{area}; latency {result.latency}{deadline}"
-    )
+    ii = "" if result.ii is None else f"; ii {result.ii}"
+    name = Path(design.graph.name).stem
+    return f"{name}: units {units}{area}{ii}; latency {result.latency}{deadline}"
 
 
 def _save_gantt(path: Path, design: Design, result: Schedule) -> None:
@@ -146,9 +161,25 @@ def _save_gantt(path: Path, design: Design, result: Schedule) -> None:
 
     from rlyard.families.hls.gantt import draw_gantt
 
+    graph, starts = _bars(design, result)
     width = min(16, max(8, 0.45 * result.latency))
     height = min(12, 2.8 + 0.3 * sum(result.units.values()))
     figure = Figure(figsize=(width, height), layout="constrained")
-    starts = np.array([result.start[key] for key in design.graph.ids])
-    draw_gantt(figure, design, starts, _title(design, result))
+    if len(graph):
+        draw_gantt(figure, Design(graph, design.library), starts, _title(design, result))
+    else:
+        figure.suptitle(printable(_title(design, result)), parse_math=False)
     figure.savefig(path, dpi=130)
+
+
+def _bars(design: Design, result: Schedule) -> tuple[Graph, Ints]:
+    """The operations that hold a unit; of a loop, in enough iterations to fill the pipeline."""
+    graph, ii = design.graph, result.ii or 0
+    turns = 1
+    if ii:
+        affordable = min(MOST_DRAWN // len(graph), MOST_DRAWN * 10 // max(1, design.serial_latency))
+        turns = max(1, min((result.latency + design.overhang) // ii + 2, affordable))
+    bars = [(i, turn) for turn in range(turns) for i in np.flatnonzero(design.delay)]
+    ids = [f"{graph.ids[i]}[{turn}]" if ii else graph.ids[i] for i, turn in bars]
+    starts = np.array([result.start[graph.ids[i]] + turn * ii for i, turn in bars])
+    return Graph(graph.name, ids, [graph.labels[i] for i, _ in bars], graph.edges[:0]), starts

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import InputError, suggestion
+from rlyard.families.hls.loops.search import PROOF_WORK as LOOP_METHODS
 from rlyard.families.hls.problem.design import Problem, Timed
 from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.problem.instant import lasting_problem, with_instants
 from rlyard.families.hls.search import lists
 from rlyard.families.hls.search.allocation import lower_bound
 from rlyard.families.hls.search.entropy_directed import entropy_directed
@@ -36,6 +38,8 @@ def chosen_method(method: str | None, weights: Path | None, seconds: float | Non
 
         method = load_learner(weights)[0].settings.kind
     method = DEFAULT if method is None else method
+    if method in LOOP_METHODS and method not in METHODS:
+        raise InputError(f"method {method} is for loops; add --loop")
     if method not in METHODS:
         hint = suggestion(str(method).lower(), METHODS)
         raise InputError(f"method {method!r} is unknown; {hint}")
@@ -52,6 +56,17 @@ def run_method(
     problem: Problem, method: str, weights: Path | None, seconds: float | None, seed: int
 ) -> tuple[Ints, float]:
     """A schedule, and a lower bound."""
+    if method in DEADLINE_ONLY and not isinstance(problem, Timed):
+        raise InputError(f"method {method} needs a deadline or a latency factor, and not units")
+    if not problem.design.delay.any():
+        return problem.design.earliest, 0
+    starts, bound = _run(lasting_problem(problem), method, weights, seconds, seed)
+    return with_instants(problem.design, starts), bound
+
+
+def _run(
+    problem: Problem, method: str, weights: Path | None, seconds: float | None, seed: int
+) -> tuple[Ints, float]:
     _require_suited(problem, method)
     started, rng = time.monotonic(), np.random.default_rng(seed)
     if method == "cp_sat":
@@ -105,10 +120,7 @@ def _require_suited(problem: Problem, method: str) -> None:
         raise InputError(
             f"{design.graph.name}: has {len(design):,} operations; cp_sat takes {LARGEST_MODEL:,}"
         )
-    if not isinstance(problem, Timed):
-        if method in DEADLINE_ONLY:
-            raise InputError(f"method {method} needs a deadline or a latency factor, and not units")
-    elif method in ("move", "force_directed"):
+    if isinstance(problem, Timed) and method in ("move", "force_directed"):
         slack = int((problem.latest - design.earliest).sum())
         table = len(design.classes) * problem.horizon
         by_moves, by_forces = (

@@ -1,0 +1,1 @@
+"""Modulo scheduling: a new iteration of the graph begins every `ii` cycles."""
