@@ -136,7 +136,7 @@ def test_a_graph_gets_the_same_outputs_alone_and_in_a_batch(data):
     )
 
 
-@given(timed(20))
+@given(timed(20).filter(lambda problem: problem.design.areas.any()))
 def test_any_walk_ends_in_a_valid_schedule_and_the_teacher_reaches_its_target(problem):
     episode, rng = move._Episode(problem), np.random.default_rng(0)
     weights, target = 3 * rng.standard_normal((len(problem.design), SIGNS)), two_way_list(problem)

@@ -114,10 +114,12 @@ def test_an_accumulator(solve, tmp_path):
 @pytest.mark.parametrize("seed", range(24))
 def test_the_interval_is_cp_sats_least(seed):
     loop = Loop(seed)
-    result = loop.schedule(units=loop.units)
     work = Counter()
     for label, held in zip(loop.labels, loop.held, strict=True):
         work[label] += held
+    if seed % 2:  # units that make both bounds tight, which is when the least interval exceeds them
+        loop.units = {k: -(-work[k] // max(1, loop.recurrence_bound())) or 1 for k in loop.units}
+    result = loop.schedule(units=loop.units)
     bounds = max(-(-work[k] // n) for k, n in loop.units.items()), loop.recurrence_bound()
     best = next(ii for ii in count(max(1, *bounds)) if loop.fits(ii, loop.units))
     assert (result.resource_bound, result.recurrence_bound) == bounds

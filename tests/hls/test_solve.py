@@ -40,6 +40,7 @@ SPELLINGS = {
         "é" [label="a" + "dd"]; d [label="div", color="1,2"]; "a" -> {b}; b -> "é"; }""",
     "braces in labels": PLAIN.replace("d [", 'd [xlabel=<<i>}"</i>>, tooltip="\\"}", ') + "; // }",
     "a declared charset": PLAIN.replace("{", "{ charset=latin1;"),
+    "no-break spaces": PLAIN.replace(" ", "\xa0"),
     "html": PLAIN.replace("=div", "=<<b>div</b>>"),
 }
 
@@ -85,7 +86,7 @@ def test_llvms_ids_are_kept_and_a_doubtful_label_gets_a_note(tmp_path, solve):
 
 
 def test_a_library_as_people_type_it(tmp_path):
-    text = "slow: &slow\n  labels: mul, div\n  delay: 3\nport: {<<: *slow, labels: load}\nadd:\n"
+    text = "slow: &slow\n  labels: mul, div\n\xa0 delay: 3\nport: {<<: *slow, labels: load}\nadd:\n"
     (tmp_path / "units.yaml").write_text(text)
     graph = {"a": "load", "b": "div", "c": "add"}, ["ab", "bc"]
     assert rlyard.schedule(graph, latency_factor=1, library=tmp_path / "units.yaml").latency == 7

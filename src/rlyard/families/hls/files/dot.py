@@ -22,7 +22,8 @@ from rlyard.files.text import read_text
 SUFFIXES = (".dot", ".gv")
 _SHIELD = "\ue000"  # a character for private use
 _COMMENT = r"/\*.*?\*/|(?://|#)[^\n]*"
-_BRACKET = re.compile(rf'"(?:\\.|[^"\\])*+"|{_COMMENT}|[{{}}<]', re.DOTALL)
+_QUOTED = r'"(?:\\.|[^"\\])*+"'
+_BRACKET = re.compile(rf"{_QUOTED}|{_COMMENT}|[{{}}<]", re.DOTALL)
 _ANGLE = re.compile("[<>]")
 _NOTHING = re.compile(rf"(?:[\s;\x1a]|{_COMMENT})*+", re.DOTALL)
 
@@ -34,7 +35,7 @@ def read_dot(path: Path) -> Graph:
 
 def parse_dot(path: Path, attribute: str | None = None) -> Source:
     """Keeps the attributes that may hold an operation, among them the one that is named."""
-    text = read_text(path)
+    text = _with_plain_spaces(read_text(path))
     check_dot_size(str(path), text)
     with _captured_stderr() as complaints:
         try:
@@ -62,6 +63,14 @@ def parse_dot(path: Path, attribute: str | None = None) -> Source:
     edges = [Edge(_id(e[0]), _id(e[1]), **_attributes(e, for_edges)) for e in parsed.edges_iter()]
     names = ({name.lower() for name in found} - {"ignored"} for found in (on_nodes, on_edges))
     return Source(str(path), nodes, edges, *names)
+
+
+def _with_plain_spaces(text: str) -> str:
+    """Text from a web page has no-break spaces, which Graphviz would make part of the next id."""
+    if "\xa0" not in text:
+        return text
+    pieces = re.compile(rf"({_QUOTED}|{_COMMENT}|/\*.*)|\xa0", re.DOTALL)
+    return pieces.sub(lambda found: found[1] or " ", text)
 
 
 def _for_graphviz(text: str) -> str:

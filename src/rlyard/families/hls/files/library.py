@@ -26,7 +26,7 @@ def read_library(path: Path) -> Library:
         raise too_long
     try:
         # Everything stays text, so that labels such as `null` and `007` keep their spelling.
-        blocks = YAML(typ="base", pure=True).load(text)
+        blocks = YAML(typ="base", pure=True).load(text.replace("\xa0", " "))
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""

@@ -28,8 +28,8 @@ def iterative(
             keys -= 1e9 * np.array(body.recurs)
         shifts = rng.integers(ii, size=len(units)) * (attempt >= 4)
         tables = [
-            _Table(ii, *map(int, facts), is_aligned)
-            for facts in zip(body.counts, body.busy, units, shifts, strict=True)
+            _Table(ii, int(body.counts[k]), int(body.busy[k]), count, int(shifts[k]), is_aligned)
+            for k, count in enumerate(units.tolist())
         ]
         if starts := _attempt(body, ii, tables, keys.tolist(), heads, latest, cycles_first):
             found.append(body.packed(starts, ii))

@@ -179,7 +179,7 @@ def _bars(design: Design, result: Schedule) -> tuple[Graph, Ints]:
     if ii:
         affordable = min(MOST_DRAWN // len(graph), MOST_DRAWN * 10 // max(1, design.serial_latency))
         turns = max(1, min((result.latency + design.overhang) // ii + 2, affordable))
-    bars = [(i, turn) for turn in range(turns) for i in np.flatnonzero(design.delay)]
+    bars = [(i, turn) for turn in range(turns) for i in np.flatnonzero(design.delay).tolist()]
     ids = [f"{graph.ids[i]}[{turn}]" if ii else graph.ids[i] for i, turn in bars]
     starts = np.array([result.start[graph.ids[i]] + turn * ii for i, turn in bars])
     return Graph(graph.name, ids, [graph.labels[i] for i, _ in bars], graph.edges[:0]), starts
