@@ -197,7 +197,14 @@ def vrp(
 
 @solve.command()
 def tsp(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="TSPLIB, CSV or a text table.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="TSPLIB, a table, Excel or GeoJSON.")
+    ],
+    start: Annotated[str | None, typer.Option(metavar="ID", help="Begin at this city.")] = None,
+    end: Annotated[
+        str | None, typer.Option(metavar="ID", help="End at this city, and do not return.")
+    ] = None,
+    is_open: Annotated[bool, typer.Option("--open", help="Do not return to the start.")] = False,
     method: Annotated[
         str | None,
         typer.Option(
@@ -216,28 +223,47 @@ def tsp(
     seed: Annotated[int, typer.Option(metavar="N", help="Of the search's random kicks.")] = 0,
     layout: Annotated[
         str | None,
-        typer.Option(metavar="L", help="For a table with no header: xy, latlon or matrix."),
+        typer.Option(metavar="L", help="If no header says: xy, latlon, lonlat or matrix."),
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="lat=A,lon=B",
+            help="Headings, for the roles name, x, y, lat, lon, coordinates, from, to and cost.",
+        ),
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="S", help="Of an Excel workbook; else its first.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Also write a TSPLIB .tour file.")
     ] = None,
+    table: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write CSV: the stops, legs and totals.")
+    ] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="F", help="Also draw the tour: .png, .svg or .pdf.")
     ] = None,
 ) -> None:
-    """Find a short closed tour through the cities in FILE."""
+    """Find a short route through the cities in FILE."""
     from rlyard.families.tsp.solving.command import solve_file
 
     solve_file(
         file,
+        start=start,
+        end=end,
+        is_open=is_open,
         method=method,
         weights=weights,
         seconds=seconds,
         seed=seed,
         layout=layout,
+        columns=columns,
+        sheet=sheet,
         as_json=as_json,
         out=out,
+        table=table,
         plot=plot,
     )
 

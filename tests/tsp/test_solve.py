@@ -18,7 +18,6 @@ from studies import CHECKOUT
 from tsp.truth import optimum, plain_length, random_instance
 
 import rlyard
-from rlyard import cli
 from rlyard.families.tsp.files.tsplib import read_tour
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
@@ -28,21 +27,6 @@ from rlyard.learn.weights import save_weights
 
 CAPITALS = CHECKOUT / "examples/capitals.csv"
 MATRIX = "0,1,9,1\n1,0,1,9\n9,1,0,1\n1,9,1,0\n"
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, code=0):
-        monkeypatch.setattr(sys, "argv", ["rlyard", "solve", "tsp", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        output = capsys.readouterr()
-        assert stop.value.code == code, output.err
-        return output
-
-    return run
 
 
 @pytest.mark.parametrize("method", ["local_search", "policy", "policy_local_search"])
@@ -133,7 +117,7 @@ def test_a_studys_own_weights_replace_the_shipped_ones(tmp_path):
         ([[0, 1], [2]], {}, "rows of real numbers"),
         ([[0, 1j]], {}, "rows of real numbers"),
         ([[0, 0], [math.nan, 1]], {}, "row 1: nan is not a finite number"),
-        ([[0, 1], [2, 0]], {"layout": "matrix"}, "asymmetric"),
+        ([[0, -math.inf], [2, 0]], {"layout": "matrix"}, "row 0: -inf is not a finite"),
         ([[0, 0]], {"layout": "polar"}, "layout 'polar' is unknown"),
         ([[0, 0]], {"method": "magic"}, "choose from local_search"),
         ([[0, 0]], {"seconds": math.nan}, "seconds should be"),
@@ -192,7 +176,7 @@ def test_names_stay_text(command, tmp_path):
     [
         (["gone.tsp"], "gone.tsp: No such file"),
         (["."], ".: Is a directory"),
-        (["book.xlsx"], "save the sheet as CSV"),
+        (["book.ods"], "save it as .xlsx or CSV"),
         (["m.csv", "--out", "./m.csv"], "would overwrite m.csv"),
         (["m.csv", "--out", "a.png", "--plot", "a.png"], "would overwrite a.png"),
         (["m.csv", "--out", "no/a.tour"], "the folder no does not exist"),

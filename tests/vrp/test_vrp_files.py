@@ -230,7 +230,7 @@ def test_the_coordinates_show_what_a_demands_comma_means(load):
         (VRP.replace(": 3", ": 30002"), {}, "the limit is a depot and 30,000 customers"),
         (VRP.replace(": 3", ": 5001").replace("EUC_2D", "EXPLICIT"), {}, "may have 5000 stops"),
         (SOLOMON[:-15], {}, "line 12: expected a customer's number"),
-        pytest.param("x,y\n" + "1,2\n" * 90_000, {}, "the limit is 30,000", id="long"),
+        pytest.param("x,y\n" + "1,2\n" * 90_000, {}, "the limit is a depot and", id="long"),
         ("name,x,y,demand\nA,0,0,1\nB,1,1,1\n", {}, "the depot is unclear"),
         ("name,x,y,demand\nDepot,0,0,0\nB,1,1,\n", {}, "line 3: stop 'B' has no demand"),
         ("name,x,y,demand\nDepot,0,0,0\nB,1,1,-2\n", {}, "stop 'B' has a negative demand"),
@@ -250,7 +250,7 @@ def test_the_coordinates_show_what_a_demands_comma_means(load):
         (STOPS, {"matrix": "0,1,2\n1,0,\n2,3,0\n"}, "line 2: column 3 is empty"),
         (STOPS, {"matrix": "0,1,2\n1,0,-3\n2,3,0\n"}, "line 2: -3 is negative"),
         (STOPS, {"matrix": "3,a\n1.5,b\n"}, "line 1: 'a' in column 2"),
-        (STOPS, {"matrix": "1," * 3100}, "a matrix may have 3,000 places"),
+        (STOPS, {"matrix": "1," * 5100}, "a matrix may have 5,000 places"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(load, text, options, message):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -69,14 +70,14 @@ class Document:
             raise self.error(f"there is no {name}; is the file truncated?")
         return self.sections[name]
 
-    def numbers(self, line: int, text: str) -> list[float]:
+    def numbers(self, line: int, text: str, may_forbid: bool = False) -> list[float]:
         values = []
         for word in text.split():
             try:
                 value = float(word)
             except ValueError:
                 raise self.error(f"{word[:40]!r} is not a number", line) from None
-            if not abs(value) <= LARGEST_NUMBER:
+            if not abs(value) <= LARGEST_NUMBER and not (may_forbid and value == np.inf):
                 raise self.error(f"{word} is not a finite number of at most 1e15", line)
             values.append(value)
         return values
@@ -151,7 +152,8 @@ def read_weights(document: Document, size: int) -> Floats:
         raise document.error(f"EDGE_WEIGHT_FORMAT {found}; choose from {layouts}")
     check_matrix_size(document, size)
     lines = document.section("EDGE_WEIGHT_SECTION")
-    values = np.fromiter((v for line, text in lines for v in document.numbers(line, text)), float)
+    weights = (document.numbers(line, text, may_forbid=True) for line, text in lines)
+    values = np.fromiter(chain.from_iterable(weights), float)
     cells = size * size
     if layout in _TRIANGLES:
         cells = (cells + (-size if _TRIANGLES[layout][1] else size)) // 2

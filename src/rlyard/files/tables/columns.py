@@ -13,7 +13,7 @@ Layout: TypeAlias = Literal["xy", "latlon", "lonlat", "matrix"]  # Columns never
 
 ADD_A_HEADER = "add a header such as name,x,y or name,lat,lon"
 TOP = 50  # rows in which a header is looked for
-_AXES = {
+AXES = {
     "x": {"x", "xcoord", "xpos", "easting", "east"},
     "y": {"y", "ycoord", "ypos", "northing", "north"},
     "z": {"z", "zcoord", "zpos"},
@@ -21,6 +21,7 @@ _AXES = {
     "lon": {"lon", "lng", "long", "longitude", "longitud", "longitudine", "länge", "längengrad"},
 }
 _PAIRS: dict[Layout, tuple[str, str]] = {"xy": ("x", "y"), "latlon": ("lat", "lon")}
+SIGN_WORDS = {"ns", "ew", "hemisphere", "hem", "dir", "direction", "ref"}
 _SERIAL_WORDS = {"no", "nr", "number", "index", "code"}  # alone: "zip code" is no id
 _NAME_WORDS = {
     "name",
@@ -41,7 +42,8 @@ class Columns:
     layout: Layout
     values: list[int]
     labels: list[int]  # those that could name the places, the likeliest first
-    must_name: bool = False  # whether it is an error if none of them can
+    must_name: bool = False  # whether they are surely meant as names
+    is_swapped: bool = False  # whether one cell holds the longitude and then the latitude
 
 
 def words(cell: str) -> set[str]:
@@ -76,6 +78,8 @@ def named_columns(sheet: Sheet, header: Row, layout: Layout | None) -> Columns:
     if layout == "lonlat" and "latlon" not in offered:  # x and y, as a GIS saves degrees
         planar = named_columns(sheet, header, "xy")
         return replace(planar, layout="latlon", values=planar.values[::-1])
+    if layout == "latlon" and "latlon" not in offered:  # and as some people do
+        return replace(named_columns(sheet, header, "xy"), layout="latlon")
     layout = "latlon" if layout == "lonlat" else layout
     if layout is None and len(offered) > 1:
         raise sheet.error(header, "has both x, y and lat, lon; choose a layout, xy or latlon")
@@ -111,6 +115,14 @@ def parse_choices(text: str) -> dict[str, str]:
     if len(choices) < len(pairs) or not all(choices.values()):
         raise InputError(f"columns should be like lat=A,lon=B, with each role once (got {text!r})")
     return choices
+
+
+def chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> tuple[Row | None, dict[str, int]]:
+    """With those that the format fixes, unless the user has chosen other coordinates."""
+    header, chosen = chosen_columns(sheet, choices) if choices else (None, {})
+    if sheet.roles and not chosen.keys() & {*AXES, "coordinates"}:
+        return sheet.rows[0], sheet.roles | chosen
+    return header, chosen
 
 
 def chosen_columns(sheet: Sheet, choices: Mapping[str, str]) -> tuple[Row, dict[str, int]]:
@@ -180,10 +192,11 @@ def as_ids(names: list[str]) -> list[int] | list[str]:
 def _axes(header: Row) -> dict[str, list[int]]:
     """A column called just `x` outranks one that only mentions it."""
     cells = [words(cell) for cell in header.cells]
+    cells = [set() if len(found) > 1 and found & SIGN_WORDS else found for found in cells]
     return {
         axis: [at for at, found in enumerate(cells) if found and found <= names]
         or [at for at, found in enumerate(cells) if found & names]
-        for axis, names in _AXES.items()
+        for axis, names in AXES.items()
     }
 
 

@@ -1,22 +1,28 @@
 """Reads the distances between places: a square, a triangle, or a list of legs."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.files.tables.columns import TOP, folded, words
-from rlyard.files.tables.places import is_comment
-from rlyard.files.tables.sheet import Floats, Row, Sheet, is_number, read_sheet, read_table_text
-from rlyard.files.tables.workbook import EXCEL, read_workbook
+from rlyard.files.tables.columns import TOP, folded
+from rlyard.files.tables.legs import lists_legs, read_legs
+from rlyard.files.tables.lengths import BLANKS, check_size, is_entry, read_lengths
+from rlyard.files.tables.places import is_comment, is_data, names_axes
+from rlyard.files.tables.sheet import Floats, Row, Sheet, is_number
+from rlyard.files.tables.values import mirrored
 
-LARGEST_TABLE = 3000  # places; each cell is first held as text
-_FORBIDDEN = re.compile(r"\+?(inf|infinity|∞)", re.I)
-_DISTANCES = {"distance", "dist", "km", "miles", "metres", "meters", "length", "cost"}
-_TIMES = {"duration", "time", "minutes", "min", "seconds"}
-_TAILS, _HEADS = {"from", "origin", "source"}, {"to", "destination", "target"}
+_HOLLOW = re.compile(r"0([.,]0*)?(e[-+]0+)?|[-\u2013x]?")
+
+
+class Grid(NamedTuple):
+    top: list[str] | None  # the names across the top
+    side: list[str] | None  # and those in the first cell of each row
+    body: list[Row]
 
 
 @dataclass(frozen=True)
@@ -27,92 +33,162 @@ class Matrix:
     notes: tuple[str, ...] = ()
 
 
-def read_matrix(path: Path, is_time: bool = False) -> Matrix:
-    """`is_time` picks the column, where a list of legs has both distances and times."""
-    if path.suffix.lower() in EXCEL:
-        return as_matrix(read_workbook(path), is_time)
-    text = read_table_text(path)
-    refuse_large_tables(path, text, 1_100_000, "1,000 places in a list of legs")
-    return as_matrix(read_sheet(path, text), is_time)
+def holds_distances(sheet: Sheet) -> bool:
+    """Whether a table is a matrix or a list of legs, where nobody has said what it is."""
+    rows = _table_rows(sheet)
+    if not rows or sheet.roles:
+        return False
+    if _square(rows, is_stated=False) or lists_legs(rows):
+        return True
+    if len(rows) > max(len(row.cells) for row in rows[:TOP] + rows[-2:]) + TOP:
+        return False
+    if any(
+        names_axes(row) and row.cells[1:] != [r.cells[0] for r in rows[1:]] for row in rows[:TOP]
+    ):
+        return False
+    if _ragged(rows):
+        return True
+    try:
+        top, side, body = _frame(sheet, rows)
+    except InputError:
+        return False
+    if (
+        top
+        and side
+        and len(side) > 2
+        and 2 * len({*map(folded, top)} & {*map(folded, side)}) > len(side)
+    ):
+        return True
+    first, size = int(side is not None), min(len(body), 20)
+    cells = [[row.cell(first + at) for at in range(size)] for row in body[:size]]
+    is_even = cells == [list(column) for column in zip(*cells, strict=True)]
+    has_one_diagonal = len({cells[at][at] for at in range(size)}) == 1
+    is_square = max(len(row.cells) for row in body) >= first + len(body) - 1
+    return is_square and (size > 3 or (size == 3 and is_even)) and (is_even or has_one_diagonal)
 
 
-def as_matrix(sheet: Sheet, is_time: bool = False) -> Matrix:
-    rows = [row for row in sheet.rows if not is_comment(row)]
-    while rows and len(rows[-1].cells) == 1 and ":" in rows[-1].cells[0]:  # a footnote
-        rows.pop()
-    if not any(is_number(cell) for row in rows[:TOP] for cell in row.cells):
+def as_matrix(
+    sheet: Sheet, is_time: bool = False, choices: Mapping[str, str] | None = None
+) -> Matrix:
+    """`is_time` picks the column, where a list of legs has both distances and times. `choices`
+    names the headings of such a list."""
+    rows = _table_rows(sheet)
+    if not any(is_entry(cell) and cell for row in rows[:TOP] for cell in row.cells):
         raise InputError(f"{sheet.path}: holds no matrix of numbers")
-    labels, values = _from_legs(sheet, rows, is_time) or _from_grid(sheet, rows)
-    np.fill_diagonal(values, 0)  # no route uses it, and people put anything there
+    grid = None if choices else _square(rows, is_stated=False)
+    legs = None if grid else read_legs(sheet, rows, is_time, choices or {})
+    labels, values = legs or _from_grid(sheet, grid or _ragged(rows) or _any_grid(sheet, rows))
     return Matrix(str(sheet.path), values, labels, tuple(dict.fromkeys(sheet.notes)))
 
 
-def refuse_large_tables(path: Path, text: str, most_lines: int, limit: str) -> None:
-    """At a glance, since splitting a large file into cells takes long."""
-    if (lines := text.count("\n")) > most_lines:
-        raise InputError(f"{path}: has {lines:,} lines; the limit is {limit}")
-    body = text[-2_000_000:].rstrip()
-    for line in body.rsplit("\n", 3)[-3:]:
-        # A comma may be a decimal mark, and a blank may be padding, so they count last.
-        cells = max(map(line.count, ";\t|")) or line.count(",") or len(line.split())
-        if cells > LARGEST_TABLE + 1 and not ('","' in line and line.count('","') <= LARGEST_TABLE):
-            raise InputError(
-                f"{path}: has about {cells:,} columns; a matrix may have {LARGEST_TABLE:,} places"
-            )
+def _table_rows(sheet: Sheet) -> list[Row]:
+    rows = [row for row in sheet.rows if not is_comment(row)]
+    while (
+        rows and len(rows[-1].cells) == 1 and re.search(":|^EOF$", rows[-1].cells[0])
+    ):  # a footnote
+        rows.pop()
+    return rows
 
 
-def _from_legs(sheet: Sheet, rows: list[Row], is_time: bool) -> tuple[list[str], Floats] | None:
-    """Rows of from, to and a length. A leg that is given one way only holds both ways."""
-    for header in rows[:TOP]:
-        tails = [at for at, cell in enumerate(header.cells) if words(cell) & _TAILS]
-        heads = [at for at, cell in enumerate(header.cells) if words(cell) & _HEADS]
-        if len(tails) == len(heads) == 1 and tails != heads:
-            break
-    else:
+def _square(rows: list[Row], is_stated: bool) -> Grid | None:
+    """The last rows, if they form a square. Unless that is stated, its diagonal must be empty."""
+    width = max((len(row.cells) for row in rows[-2:]), default=0)  # a blank last cell is cut off
+    for first in (1, 0):
+        size = width - first
+        if not (1 if is_stated else 3) <= size <= len(rows) <= size + TOP:
+            continue
+        above, body = rows[:-size], rows[-size:]
+        diagonal = [row.cell(first + at) for at, row in enumerate(body)]
+        side = [row.cells[0] for row in body] if first else None
+        top = above[-1].cells[-size:] if above and len(above[-1].cells) in (size, width) else None
+        if top and top == side:
+            # The names again, across the top; unless this is the first row of a larger matrix.
+            corner = above[-1].cells[0] if len(above[-1].cells) > size else "name"
+            if not (is_data(above[-1]) and (is_number(corner) or corner == diagonal[0])):
+                above = above[:-1]
+        if any(map(is_data, above)) or (not is_stated and any(map(names_axes, above))):
+            continue
+        # Three rows of id, x, y can have an empty diagonal by chance.
+        is_even = size != 3 or body[0].cell(first + 1) == body[1].cell(first)
+        if is_stated or (
+            all(map(_HOLLOW.fullmatch, diagonal)) and (is_even or (top and top == side))
+        ):
+            return Grid(top if top and _orders(top, side) else None, side, body)
+    return None
+
+
+def _orders(top: list[str], side: list[str] | None) -> bool:
+    """Whether the row above a square names its columns, and says more than their order does."""
+    if side is None:
+        return all(top) and len(set(top)) == len(top) and not any(map(is_entry, top))
+    names = set(map(folded, side))
+    return any(
+        folded(a) in names and folded(a) != folded(b) for a, b in zip(top, side, strict=True)
+    )
+
+
+def _ragged(rows: list[Row]) -> Grid | None:
+    """A triangle whose rows all start at the left, with or without the diagonal."""
+    first = int(not is_entry(rows[-1].cells[0]))
+    start = next(
+        (at for at, row in enumerate(rows) if row.cells[first:] and is_entry(row.cells[first])),
+        len(rows),
+    )
+    if start + 1 < len(rows) and len(rows[start].cells) == 1 and len(rows[start + 1].cells) > 2:
+        start += 1  # the number of places
+    body = rows[start:]
+    counts = [len(row.cells) - first for row in body]
+    steps = {after - before for before, after in pairwise(counts)}
+    if (
+        len(body) < 3
+        or steps not in ({1}, {-1})
+        or min(counts) > 1
+        or any("" in row.cells for row in body)
+    ):
         return None
-    legs = [row for row in rows if row.line > header.line and row.cells != header.cells]
-    rest = [at for at, cell in enumerate(header.cells) if cell and at not in (*tails, *heads)]
-    if len(rest) > 1:
-        kinds = (_TIMES,) if is_time else (_DISTANCES, _TIMES)
-        offers = ([at for at in rest if words(header.cells[at]) & kind] for kind in kinds)
-        rest = next(filter(None, offers), [])
-        sheet.notes.extend(f"The column {header.cells[at]!r} was read." for at in rest)
-    if len(rest) != 1:
-        raise sheet.error(header, "a list of legs needs from, to, and one distance or duration")
-    ends = [(row.cell(tails[0]), row.cell(heads[0])) for row in legs]
-    for row, pair in zip(legs, ends, strict=True):
-        if not all(pair):
-            raise sheet.error(row, "this leg lacks the name of one end")
-    names = list(dict.fromkeys(name for pair in ends for name in pair))
-    spelling = {folded(name): name for name in reversed(names)}  # the first of each
-    labels = [name for name in names if spelling[folded(name)] == name]
-    _check_size(sheet, len(labels))
-    index = {folded(label): at for at, label in enumerate(labels)}
-    position = {name: index[folded(name)] for name in names}
-    values = np.full((len(labels),) * 2, np.nan)
-    lengths = _lengths(sheet, legs, rest)[:, 0]
-    for row, (tail, head), length in zip(legs, ends, lengths, strict=True):
-        known = values[position[tail], position[head]]
-        if not np.isnan(known) and known != length:
-            raise sheet.error(row, f"the leg from {tail!r} to {head!r} has another length above")
-        values[position[tail], position[head]] = length
-    np.fill_diagonal(values, 0)
-    if np.isnan(values).any():
-        values = np.where(np.isnan(values), values.T, values)
-        sheet.notes.append("A leg that is listed one way only was taken to hold both ways.")
-    if missing := int(np.isnan(values).sum()):
-        sheet.notes.append(f"The {missing:,} legs that are not listed are forbidden.")
-    return labels, np.where(np.isnan(values), np.inf, values)
+    is_lower = steps == {1}
+    ends = {row.cell(len(row.cells) - 1 if is_lower else first) for row in body}
+    has_diagonal = len(ends) == 1
+    if first and is_lower:
+        return None  # its rows are in place already
+    if first and not has_diagonal and min(counts):
+        return None  # its last place has no name
+    if not is_lower:
+        body = [
+            Row(
+                row.line,
+                [*row.cells[:first], *[""] * (at + (not has_diagonal)), *row.cells[first:]],
+            )
+            for at, row in enumerate(body)
+        ]
+    if not has_diagonal and not first:
+        body.insert(0 if is_lower else len(body), Row(body[0].line, []))
+    side = [row.cells[0] for row in body] if first else None
+    top = rows[start - 1].cells[-len(body) :] if start else []
+    return Grid(top if len(top) == len(body) and _orders(top, side) else None, side, body)
 
 
-def _from_grid(sheet: Sheet, rows: list[Row]) -> tuple[list[str] | None, Floats]:
-    top, side, body = _frame(sheet, rows)
+def _any_grid(sheet: Sheet, rows: list[Row]) -> Grid:
+    try:
+        grid = _frame(sheet, rows)
+    except InputError:
+        if square := _square(rows, is_stated=True):
+            return square
+        raise
+    if grid.top and grid.side and not _orders(grid.top, grid.side):
+        return grid._replace(top=None)
+    if not grid.top and rows[0] is not grid.body[0]:
+        sheet.notes.append(f"Everything above line {grid.body[0].line} was skipped as a title.")
+    return grid
+
+
+def _from_grid(sheet: Sheet, grid: Grid) -> tuple[list[str] | None, Floats]:
+    top, side, body = grid
     size, first = len(body), int(side is not None)
-    _check_size(sheet, size)
-    for labels, row in ((top, rows[-size - 1] if top else body[0]), (side, body[0])):
-        if labels and len(set(labels)) < size:
-            twice = next(label for label in labels if labels.count(label) > 1)
-            raise sheet.error(row, f"the name {twice[:40]!r} is in the matrix twice")
+    check_size(sheet, size)
+    if top and side and (len(set(top)) < size or len(set(side)) < size):
+        twice = next(name for names in (top, side) for name in names if names.count(name) > 1)
+        raise sheet.error(body[0], f"the name {twice[:40]!r} is in the matrix twice")
     order = list(range(size))  # the column of each row's place
     if top and side:
         fold = str if set(top) == set(side) else folded
@@ -125,27 +201,26 @@ def _from_grid(sheet: Sheet, rows: list[Row]) -> tuple[list[str] | None, Floats]
     for row in (row for row in body if len(row.cells) > first + size):
         raise sheet.error(row, f"has {len(row.cells) - first} numbers, but there are {size} rows")
 
-    grid = [[row.cell(first + at) for at in order] for row in body]
-    for at, cells in enumerate(grid):
-        cells[at] = "0"
-    is_blank = np.array([[not cell for cell in cells] for cells in grid])
-    triangle = np.triu(np.ones((size, size), dtype=bool), 1)
-    is_half = size > 1 and any(np.array_equal(is_blank, half) for half in (triangle, triangle.T))
-    for tail, head in np.argwhere(is_blank):
-        if not is_half:
-            cause = f"column {first + order[head] + 1} is empty or missing"
-            raise sheet.error(body[tail], f"{cause}; write inf for a forbidden leg")
-        grid[tail][head] = grid[head][tail]
-    back = np.argsort(order).tolist()  # so that a message names the file's own column
-    filled = [
-        Row(row.line, [""] * first + [cells[at] for at in back])
-        for row, cells in zip(body, grid, strict=True)
-    ]
-    return side or top, _lengths(sheet, filled, [first + at for at in order])
+    is_blank = np.zeros((size, size), dtype=bool)
+    filled = []
+    for at, row in enumerate(body):
+        cells = row.cells + [""] * (first + size - len(row.cells))
+        cells[first + order[at]] = "0"  # no route uses it, and people put anything there
+        if not BLANKS.isdisjoint(cells[first:]):
+            is_blank[at] = [cells[first + column] in BLANKS for column in order]
+            cells[first:] = ["0" if cell in BLANKS else cell for cell in cells[first:]]
+        filled.append(Row(row.line, cells))
+    values = read_lengths(sheet, filled, [first + at for at in order])
+    values[is_blank] = np.nan
+    values = mirrored(values, sheet.notes)
+    for tail, head in np.argwhere(np.isnan(values)):
+        error = sheet.cell_error(body[tail], first + order[head], "is not a number")
+        raise InputError(f"{error}; write inf for a forbidden leg")
+    return side or top, values
 
 
-def _frame(sheet: Sheet, rows: list[Row]) -> tuple[list[str] | None, list[str] | None, list[Row]]:
-    """The names across the top and down the side, if any, and the rows of numbers."""
+def _frame(sheet: Sheet, rows: list[Row]) -> Grid:
+    """A square or a triangle with anything on its diagonal, and its names in any order."""
     width = max(len(row.cells) for row in rows)
     for at, row in enumerate(rows[:TOP]):
         body, size = rows[at + 1 :], len(rows) - at - 1
@@ -153,50 +228,23 @@ def _frame(sheet: Sheet, rows: list[Row]) -> tuple[list[str] | None, list[str] |
         if size and (has_corner or len(row.cells) == size):
             top, side = row.cells[-size:], [each.cells[0] for each in body]
             is_named = not any(map(is_number, top))
-            has_side = has_corner or width > size or not all(map(_is_entry, side))
+            has_side = has_corner or width > size or not all(map(is_entry, side))
             if has_side and (sorted(top) == sorted(side) or is_named):
-                return top, side, body
+                return Grid(top, side, body)
             if width == size and not has_corner:
-                return top, None, body
+                return Grid(top, None, body)
         if any(map(is_number, row.cells[1:])) and len(row.cells) >= min(width - 1, size):
             break
-    is_data = [_is_entry(row.cells[-1]) or len(row.cells) > 2 for row in rows]
-    start = is_data.index(True) if any(is_data) else 0
+    has_numbers = [is_entry(row.cells[-1]) or len(row.cells) > 2 for row in rows]
+    start = has_numbers.index(True) if any(has_numbers) else 0
     body = rows[start:]
     side = [row.cells[0] for row in body]
-    if start:
-        sheet.notes.append(f"Everything above line {body[0].line} was skipped as a title.")
-    if not all(map(_is_entry, side)) and sum(map(_is_entry, side)) < len(side) / 2:
-        return None, side, body
+    if not all(map(is_entry, side)) and sum(map(is_entry, side)) < len(side) / 2:
+        return Grid(None, side, body)
     if width == len(body) + 1 and len(set(side)) == len(side) and body[0].cell(1) in ("0", ""):
-        return None, side, body
+        return Grid(None, side, body)
     if abs(width - len(body)) > 1 or width > len(body):
         raise InputError(
             f"{sheet.path}: has {len(body)} rows and {width} columns, so is not square"
         )
-    return None, None, body
-
-
-def _is_entry(cell: str) -> bool:
-    return cell in ("", "-") or is_number(cell) or _FORBIDDEN.fullmatch(cell) is not None
-
-
-def _lengths(sheet: Sheet, rows: list[Row], columns: list[int]) -> Floats:
-    forbidden = []
-    for at, row in enumerate(rows):
-        if re.search("inf|∞", "".join(row.cells), re.I):
-            for position, column in enumerate(columns):
-                if _FORBIDDEN.fullmatch(row.cell(column)):
-                    row.cells[column] = "0"
-                    forbidden.append((at, position))
-    values = sheet.numbers(rows, columns)
-    for leg in forbidden:
-        values[leg] = np.inf
-    for at, position in np.argwhere(values < 0):
-        raise sheet.error(rows[at], f"{values[at, position]:g} is negative")
-    return values
-
-
-def _check_size(sheet: Sheet, size: int) -> None:
-    if size > LARGEST_TABLE:
-        raise InputError(f"{sheet.path}: has {size:,} places; a matrix may have {LARGEST_TABLE:,}")
+    return Grid(None, None, body)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlyard.contract import InputError
+from rlyard.files.tables.angles import read_angle
 from rlyard.files.tables.columns import (
     ADD_A_HEADER,
     TOP,
@@ -32,7 +33,7 @@ class Places(NamedTuple):
 def find_places(sheet: Sheet, layout: Layout | None) -> Places:
     """`layout` says what the numbers are where no header does."""
     rows = sheet.rows[:-1] if sheet.rows and sheet.rows[-1].cells == ["EOF"] else sheet.rows
-    return _as_matrix(sheet, rows, layout) or _as_points(sheet, rows, layout)
+    return _as_points(sheet, rows, layout)
 
 
 def rows_under(sheet: Sheet, header: Row, summed: list[int]) -> list[Row]:
@@ -44,50 +45,13 @@ def rows_under(sheet: Sheet, header: Row, summed: list[int]) -> list[Row]:
     return _without_totals(sheet, rows, summed)
 
 
-def _as_matrix(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Places | None:
-    """The last rows, if they form a square of distances, with or without a column of names."""
-    if layout not in (None, "matrix"):
-        return None
-    rows = [row for row in rows if not is_comment(row)]
-    width = max((len(row.cells) for row in rows[-2:]), default=0)  # a blank last cell is cut off
-    for first in (1, 0):
-        size = width - first
-        if not (1 if layout else 3) <= size <= len(rows):
-            continue
-        above, block = rows[:-size], rows[-size:]
-        diagonal = [row.cell(first + at) for at, row in enumerate(block)]
-        if first and above and above[-1].cells[-size:] == [row.cells[0] for row in block]:
-            # The names again, across the top; unless this is the first row of a larger matrix.
-            corner = above[-1].cells[0] if len(above[-1].cells) > size else "name"
-            if not (_is_data(above[-1]) and (is_number(corner) or corner == diagonal[0])):
-                above = above[:-1]
-        is_hollow = all(
-            re.fullmatch(r"0([.,]0*)?(e[-+]0+)?|[-\u2013x]?", cell) for cell in diagonal
-        )
-        # Three rows of id, x, y can have such a diagonal by chance.
-        is_likely = is_hollow and (size != 3 or block[0].cell(first + 1) == block[1].cell(first))
-        if any(map(_is_data, above)) or any(_names_axes(row) for row in above if layout is None):
-            continue
-        if is_likely or layout:
-            filled = [
-                Row(row.line, [*row.cells[: first + at], "0", *row.cells[first + at + 1 :]])
-                for at, row in enumerate(block)
-            ]
-            _refuse_wider_rows(sheet, filled, width)
-            columns = Columns("matrix", list(range(first, width)), [0] * first, must_name=True)
-            return Places(filled, columns)
-    if layout:
-        raise InputError(f"{sheet.path}: a matrix needs as many columns of numbers as rows")
-    return None
-
-
 def _as_points(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Places:
     header = _header(sheet, rows[:TOP])
-    first_place = next((row.line for row in rows if _is_data(row) and not _is_index(row)), np.inf)
+    first_place = next((row.line for row in rows if is_data(row) and not _is_index(row)), np.inf)
     top = header.line if header else first_place - 1
     above = [row for row in rows if row.line <= top and (not header or row.line != header.line)]
     rows = [row for row in rows if row.line > top]
-    for row in filter(lambda row: is_comment(row) or (header and _is_data(row)), above):
+    for row in filter(lambda row: is_comment(row) or (header and is_data(row)), above):
         if _numbers_in(row) >= 2:
             sheet.notes.append(f"Line {row.line} was skipped as a comment or title.")
     rows = _without_remarks(sheet, rows)
@@ -110,8 +74,6 @@ def _as_points(sheet: Sheet, rows: list[Row], layout: Layout | None) -> Places:
     if not rows:
         raise InputError(f"{sheet.path}: no row holds two coordinates")
     _refuse_wider_rows(sheet, rows, len((header or rows[0]).cells))
-    if columns.layout == "latlon":
-        _refuse_hemisphere_columns(sheet, rows)
     return Places(_without_totals(sheet, rows, columns.values), columns, header)
 
 
@@ -129,10 +91,10 @@ def _header(sheet: Sheet, rows: list[Row]) -> Row | None:
     """The last row above the places that names two coordinates and fits the rows below it."""
     header, data_rows = None, 0
     for position, row in enumerate(rows):
-        data_rows += _is_data(row)
-        if _is_data(row) and (header or data_rows > 2):  # a title or two may hold numbers
+        data_rows += is_data(row)
+        if is_data(row) and (header or data_rows > 2):  # a title or two may hold numbers
             break
-        if _names_axes(row) and not (data_rows and is_comment(row)):
+        if names_axes(row) and not (data_rows and is_comment(row)):
             cells = row.cells
             if sheet.delimiter == " ":  # numpy.savetxt starts with #, and units stand apart
                 cells = [
@@ -140,7 +102,7 @@ def _header(sheet: Sheet, rows: list[Row]) -> Row | None:
                     for cell in cells
                     if cell != "#" and not re.fullmatch(r"[(\[].*[)\]]", cell)
                 ]
-            below = next(filter(_is_data, rows[position + 1 :]), None)
+            below = next(filter(is_data, rows[position + 1 :]), None)
             if _fits(sheet, Row(row.line, cells), below, is_remark=is_comment(row)):
                 header = Row(row.line, cells)
     return header
@@ -155,7 +117,7 @@ def _fits(sheet: Sheet, header: Row, place: Row | None, is_remark: bool) -> bool
         place = _rejoin(place)
     same_width = len(place.cells) == len(header.cells)
     points_at_numbers = any(
-        all(is_number(place.cell(at)) for at in values)
+        all(read_angle(place.cell(at)) or is_number(place.cell(at)) for at in values)
         for values in offered_layouts(header).values()
     )
     if not (is_remark or spaced):
@@ -203,6 +165,10 @@ def _without_totals(sheet: Sheet, rows: list[Row], summed: list[int]) -> list[Ro
         return rows
     kept = rows[:end]
     filled = [row for row in kept if any(row.cell(at) for at in summed)] or kept
+    if not any(row.cell(at) for row in rows[end:] for at in summed):
+        summed = []
+    elif not all(is_number(row.cell(at)) for row in rows[end:] for at in summed if row.cell(at)):
+        return rows  # degrees with a hemisphere are no total
     values = sheet.numbers(filled, summed)
     summaries = (values.sum(axis=0), values.mean(axis=0))
     for row in rows[end:]:
@@ -225,14 +191,6 @@ def _refuse_wider_rows(sheet: Sheet, rows: list[Row], width: int) -> None:
             raise sheet.error(row, cause)
 
 
-def _refuse_hemisphere_columns(sheet: Sheet, rows: list[Row]) -> None:
-    for column in range(len(rows[0].cells)):
-        letters = {row.cell(column) for row in rows}
-        if letters in ({"S"}, {"N", "S"}, {"W"}, {"E", "W"}):
-            cause = f"column {column + 1} holds hemispheres; write south and west as negative"
-            raise sheet.error(rows[0], cause)
-
-
 def _rejoin(row: Row) -> Row:
     """Where spaces separate cells, neighbouring words are one name."""
     merged = row.cells[:1]
@@ -248,11 +206,11 @@ def _numbers_in(row: Row) -> int:
     return sum(map(is_number, row.cells))
 
 
-def _is_data(row: Row) -> bool:
+def is_data(row: Row) -> bool:
     return _numbers_in(row) >= 2 and not is_comment(row)
 
 
-def _names_axes(row: Row) -> bool:
+def names_axes(row: Row) -> bool:
     return _numbers_in(row) < 2 and bool(offered_layouts(row))
 
 

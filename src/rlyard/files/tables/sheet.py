@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -13,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlyard.contract import InputError
+from rlyard.files.tables.angles import is_position
 from rlyard.files.text import read_text
 
 Floats: TypeAlias = NDArray[np.float64]
 
-WORKBOOKS = (".xls", ".xlsx", ".ods", ".numbers")
+WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".xlsx", ".ods", ".numbers")
 _DELIMITERS = {
     "\t": 3.0,
     ";": 3.0,
@@ -51,9 +53,17 @@ class Sheet:
     notes: list[str] = field(default_factory=list)  # what its readers had to assume
     marks: set[str] = field(default_factory=set)  # the decimal marks that its numbers have shown
     nouns: tuple[str, str] = ("city", "cities")  # what messages call one row, and several
+    row_noun: str = "line"  # what `Row.line` counts
+    allows_negative: bool = False  # lengths of legs
+    roles: dict[str, int] = field(default_factory=dict)  # columns whose meaning the format fixes
 
     def error(self, row: Row, cause: str) -> InputError:
-        return InputError(f"{self.path}, line {row.line}: {cause}")
+        return InputError(f"{self.path}, {self.row_noun} {row.line}: {cause}")
+
+    def cell_error(self, row: Row, column: int, cause: str) -> InputError:
+        if not row.cell(column):
+            return self.error(row, f"column {column + 1} is empty or missing")
+        return self.error(row, f"{row.cell(column)[:40]!r} in column {column + 1} {cause}")
 
     def numbers(self, rows: Sequence[Row], columns: Sequence[int]) -> Floats:
         """The cells' values. One decimal mark has to fit them all."""
@@ -67,10 +77,8 @@ class Sheet:
         }
 
         def fault(position: int, cause: str) -> InputError:
-            row, column = rows[position // len(columns)], columns[position % len(columns)]
-            if not row.cell(column):
-                return self.error(row, f"column {column + 1} is empty or missing")
-            return self.error(row, f"{row.cell(column)[:40]!r} in column {column + 1} {cause}")
+            row, column = divmod(position, len(columns))
+            return self.cell_error(rows[row], columns[column], cause)
 
         if not (either := fits["."] | fits[","]).all():
             raise fault(int(either.argmin()), "is not a finite number")
@@ -107,11 +115,11 @@ class Sheet:
 
 def is_number(cell: str) -> bool:
     text = _tidy(cell)
-    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
 def read_sheet(path: Path, text: str | None = None) -> Sheet:
-    text = read_table_text(path) if text is None else text
+    text = read_text(path) if text is None else text
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
@@ -122,10 +130,13 @@ def read_sheet(path: Path, text: str | None = None) -> Sheet:
         raise InputError(f"{path}, {error}") from error
 
 
-def read_table_text(path: Path) -> str:
-    if path.suffix.lower() in WORKBOOKS:
-        raise InputError(f"{path}: is a workbook; save the sheet as CSV")
-    return read_text(path)
+def sample_sheet(path: Path, text: str, delimiter: str | None = None) -> Sheet:
+    """As many rows as can be made out in a piece of a file."""
+    delimiter = delimiter or _likeliest_delimiter(text[:50_000])
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(_rows(text, delimiter, strict=False))
+    return Sheet(path, delimiter, rows)
 
 
 def _rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
@@ -155,7 +166,8 @@ def _likeliest_delimiter(sample: str) -> str:
 
     def fitness(delimiter: str) -> tuple[float, int]:
         rows = (row.cells for row in islice(_rows(sample, delimiter, strict=False), 200))
-        shares = [sum(map(is_number, cells)) / len(cells) for cells in rows if len(cells) > 1]
+        counts = is_number if delimiter == " " else lambda c: is_number(c) or is_position(c)
+        shares = [sum(map(counts, cells)) / len(cells) for cells in rows if len(cells) > 1]
         return _DELIMITERS[delimiter] * sum(shares), len(shares)
 
     return max(_DELIMITERS, key=fitness)

@@ -1,6 +1,7 @@
 """Excel's workbooks and pandas' DataFrames as sheets, so that they are read as CSV is."""
 
 import datetime
+import io
 import re
 import warnings
 import zipfile
@@ -9,29 +10,32 @@ from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError, suggestion
+from rlyard.files.tables.columns import TOP
+from rlyard.files.tables.limits import Limit
 from rlyard.files.tables.sheet import Row, Sheet
 
 EXCEL = (".xlsx", ".xlsm")
 LARGEST_WORKBOOK = 40_000_000  # bytes, after unpacking
 MOST_CELLS = 2_000_000  # the blank ones between others included
+_MOST_LEGS = 30_000  # rows that any sheet may have, since it could be a list of legs
+_MOST_ROWS = 2**20  # Excel's own limit
+_MOST_OTHER_TAGS = 300_000  # in a part that holds no cells, such as the styles
 
 
-def read_workbook(path: Path, name: str | None = None) -> Sheet:
+def read_workbook(path: Path, raw: bytes, name: str | None, limit: Limit) -> Sheet:
     """The sheet of that name, or else the first that is neither hidden nor empty."""
-    import openpyxl
-
     try:
-        with path.open("rb") as file, warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > LARGEST_WORKBOOK:
-                limit = f"{LARGEST_WORKBOOK // 10**6} MB"
-                raise InputError(f"{path}: unpacks to more than the limit of {limit}")
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            _check_size(path, zipfile.ZipFile(io.BytesIO(raw)), limit)
+            import openpyxl
+
+            book = openpyxl.load_workbook(
+                io.BytesIO(raw), read_only=True, data_only=True, keep_links=False
+            )
             return _chosen_sheet(path, book.worksheets, name)
     except InputError:
         raise
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
     except Exception as error:  # openpyxl lets through whatever a damaged part raises
         raise InputError(f"{path}: is no readable Excel workbook ({error})") from error
 
@@ -40,9 +44,33 @@ def frame_as_sheet(name: str, frame: Any) -> Sheet:
     """The index is a column too, unless it only numbers the rows."""
     has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
     first = 0 if has_names or set(frame.index) == set(frame.columns) else 1
+    if frame.size > MOST_CELLS:
+        raise InputError(f"{name}: has more than the limit of {MOST_CELLS:,} cells")
     cells = frame.astype(object).where(frame.notna(), None).itertuples(name=None)
     records = [(frame.index.name, *frame.columns), *cells]
-    return _as_sheet(Path(name), (record[first:] for record in records))
+    return as_sheet(Path(name), (record[first:] for record in records))
+
+
+def _check_size(path: Path, archive: zipfile.ZipFile, limit: Limit) -> None:
+    """By counting tags, which takes a hundredth of the time that parsing them would."""
+    if sum(part.file_size for part in archive.infolist()) > LARGEST_WORKBOOK:
+        raise InputError(
+            f"{path}: unpacks to more than the limit of {LARGEST_WORKBOOK // 10**6} MB"
+        )
+    lengths = []
+    for name in archive.namelist():
+        if not re.search("worksheets/[^/]*$|sharedStrings|styles|workbook|Content_Types", name):
+            continue
+        xml = archive.read(name)
+        rows, cells = xml.count(b"<row"), sum(map(xml.count, (b"<c ", b"<c>", b"<c/", b"<si")))
+        if cells > MOST_CELLS or rows > _MOST_ROWS:
+            raise InputError(f"{path}: has more than the limit of {MOST_CELLS:,} cells")
+        if not (rows or cells or b"sheetData" in xml) and xml.count(b"<") > _MOST_OTHER_TAGS:
+            raise InputError(f"{path}: its part {name} is too large; save the sheet as CSV")
+        if filled := xml.count(b"</v></c></row>") + xml.count(b"</is></c></row>"):
+            lengths.append(filled)
+    if lengths and min(lengths) > max(limit.places, _MOST_LEGS) + TOP:
+        raise limit.error(path, f"{min(lengths):,} rows")
 
 
 def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:
@@ -53,7 +81,7 @@ def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:
         raise InputError(f"{path}: has no sheet called {name!r}; {hint}")
     for page in offered:
         page.reset_dimensions()  # some programs state them wrongly
-        if (sheet := _as_sheet(path, page.iter_rows(values_only=True))).rows:
+        if (sheet := as_sheet(path, page.iter_rows(values_only=True))).rows:
             if len(offered) > 1:
                 sheet.notes.append(
                     f"Only the sheet {page.title!r} was read; --sheet names another."
@@ -62,9 +90,9 @@ def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:
     raise InputError(f"{path}: is empty" if name is None else f"{path}: {name!r} is empty")
 
 
-def _as_sheet(path: Path, records: Iterable[tuple[Any, ...]]) -> Sheet:
+def as_sheet(path: Path, records: Iterable[tuple[Any, ...]], first_line: int = 1) -> Sheet:
     rows, count = [], 0
-    for line, record in enumerate(records, start=1):
+    for line, record in enumerate(records, start=first_line):
         count += len(record) or 1
         if count > MOST_CELLS:
             raise InputError(f"{path}: has more than the limit of {MOST_CELLS:,} cells")

@@ -1,6 +1,6 @@
 """Reads TSPLIB's problem and tour files (Reinelt, TSPLIB 95)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
@@ -34,16 +34,23 @@ class Problem:
     ids: list[int] | list[str]
     display: Floats | None = None
     notes: tuple[str, ...] = ()  # what the reader had to assume
+    source: str = "cities"  # what messages call the file
+    aliases: list[list[str]] = field(default_factory=list)  # other columns that name the cities
+    headings: list[str] = field(default_factory=list)  # of a table's own columns
+    cells: list[list[str]] = field(default_factory=list)  # each city's, in those columns
 
 
-def read_tsplib(path: Path, text: str | None = None) -> Problem:
+def read_tsplib(path: Path, text: str | None = None, takes_routes: bool = False) -> Problem:
+    """One-way costs and forbidden legs are refused, unless the caller `takes_routes`."""
     document = parse(path, read_text(path) if text is None else text, _KEYS)
-    _refuse_other_problems(document)
+    _refuse_other_problems(document, takes_routes)
     size, rule = document.dimension(), cast(Rule, document.word("EDGE_WEIGHT_TYPE"))
 
     display = None
     if rule == "EXPLICIT":
-        data, ids = _symmetric_matrix(document, size), list(range(1, size + 1))
+        data, ids = read_weights(document, size), list(range(1, size + 1))
+        if not takes_routes:
+            _refuse_routes(document, data)
         for name in sorted(document.sections.keys() - {"EDGE_WEIGHT_SECTION"}):
             shown, points = read_coordinates(document, name, size)
             display = points[np.argsort(shown)]
@@ -73,11 +80,12 @@ def read_tour(path: Path, ids: list[int] | list[str]) -> Tour:
     return np.array([index[name] for name in named])
 
 
-def _refuse_other_problems(document: Document) -> None:
+def _refuse_other_problems(document: Document, takes_routes: bool) -> None:
     kind = document.word("TYPE") or "TSP"
-    if kind != "TSP":
+    if kind != "TSP" and not (takes_routes and kind == "ATSP"):
         meaning = f" ({_OTHER_TYPES[kind]})" if kind in _OTHER_TYPES else ""
-        raise document.unsupported(f"TYPE {kind}{meaning} is not supported, only the symmetric TSP")
+        known = "TSP and ATSP" if takes_routes else "the symmetric TSP"
+        raise document.unsupported(f"TYPE {kind}{meaning} is not supported, only {known}")
     if "FIXED_EDGES_SECTION" in document.sections:
         raise document.unsupported("fixed edges (FIXED_EDGES_SECTION) are not supported")
     for name in [*document.sections.keys() - _SECTIONS, *document.keys.keys() & _CONSTRAINTS]:
@@ -92,12 +100,12 @@ def _refuse_other_problems(document: Document) -> None:
         raise document.error(f"an EDGE_WEIGHT_SECTION needs EDGE_WEIGHT_TYPE EXPLICIT, not {rule}")
 
 
-def _symmetric_matrix(document: Document, size: int) -> Floats:
-    matrix = read_weights(document, size)
+def _refuse_routes(document: Document, matrix: Floats) -> None:
+    if np.isinf(matrix).any():
+        raise document.unsupported("forbidden legs are not supported")
     if len(uneven := np.argwhere(matrix != matrix.T)):
         a, b = uneven[0]
         raise document.unsupported(
             f"an asymmetric matrix is not supported: city {a + 1} to {b + 1} is"
             f" {matrix[a, b]:g}, but back is {matrix[b, a]:g}"
         )
-    return matrix

@@ -1,61 +1,63 @@
-"""Turns what a user hands over, a file or an array, into a problem."""
+"""Turns what a user hands over, be it a file, a DataFrame or an array, into a problem."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import cast, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.files.table import read_table
+from rlyard.families.tsp.files.frames import read_array, read_frame
+from rlyard.families.tsp.files.table import LIMIT, read_table
 from rlyard.families.tsp.files.tsplib import Problem, read_tsplib
-from rlyard.families.tsp.files.values import RULES, checked_instance
-from rlyard.files.tables.columns import Layout
-from rlyard.files.tables.sheet import read_table_text
-from rlyard.files.tables.values import InvalidRow
-from rlyard.files.tsplib import LARGEST_MATRIX, looks_like_tsplib
+from rlyard.families.tsp.files.values import degrees_note
+from rlyard.files.tables.columns import Layout, parse_choices
+from rlyard.files.tables.opening import naming_the_sheet, open_file
+from rlyard.files.tables.sheet import Sheet, read_sheet
+from rlyard.files.tsplib import looks_like_tsplib
 
-MOST_CITIES = 200_000
 Cities = str | os.PathLike[str] | ArrayLike
+Choices = str | Mapping[str, str] | None
 
 
-def load_problem(cities: Cities, layout: str | None) -> Problem:
-    chosen = next((name for name in RULES if name == layout), None)
-    if layout is not None and chosen is None:
-        raise InputError(f"layout {layout!r} is unknown; choose from {', '.join(RULES)}")
+def load_problem(
+    cities: Cities,
+    layout: str | None = None,
+    columns: Choices = None,
+    sheet: str | None = None,
+    wants_names: bool = False,
+) -> Problem:
+    if layout not in (None, *get_args(Layout)):
+        raise InputError(f"layout {layout!r} is unknown; choose from {', '.join(get_args(Layout))}")
+    chosen = cast(Layout | None, layout)
+    choices = parse_choices(columns) if isinstance(columns, str) else dict(columns or {})
     if isinstance(cities, str | os.PathLike):
-        source, problem = str(cities), _from_file(Path(cities), chosen)
+        problem = replace(_from_file(Path(cities), chosen, choices, sheet), source=str(cities))
+    elif sheet is not None:
+        raise InputError("sheet: only an Excel workbook has sheets")
+    elif hasattr(cities, "columns") and hasattr(cities, "index"):
+        problem = read_frame(cities, chosen, choices, wants_names)
+    elif choices:
+        raise InputError("columns: an array has no headings to choose from")
     else:
-        source, problem = "cities", _from_array(cities, chosen or "xy")
-    limit = MOST_CITIES if problem.instance.has_coordinates else LARGEST_MATRIX
-    if len(problem.instance) > limit:
-        raise InputError(f"{source}: has {len(problem.instance):,} cities; the limit is {limit:,}")
-    return problem
+        problem = read_array(cities, chosen or "xy")
+    LIMIT.check(problem.source, len(problem.instance))
+    note = degrees_note(problem.instance, is_tsplib=problem.instance.rule.isupper())
+    return replace(problem, notes=(*problem.notes, *note))
 
 
-def _from_file(path: Path, layout: Layout | None) -> Problem:
-    text = read_table_text(path)
-    if looks_like_tsplib(text):
-        if layout is not None:
-            raise InputError(f"{path}: a TSPLIB file states its own distances, so give no layout")
-        return read_tsplib(path, text)
-    if (lines := text.count("\n")) > 3 * MOST_CITIES:  # too many to read before refusing them
-        raise InputError(f"{path}: has {lines:,} lines; the limit is {MOST_CITIES:,} cities")
-    return read_table(path, text, layout)
-
-
-def _from_array(cities: ArrayLike, layout: Layout) -> Problem:
-    try:
-        values = np.asarray(cities).astype(np.float64, casting="same_kind")
-    except (TypeError, ValueError) as error:
-        raise InputError("cities: expected a file's path, or rows of real numbers") from error
-    rows = len(values) if values.ndim else 0
-    if rows == 0 or values.shape != (rows, rows if layout == "matrix" else 2):
-        raise InputError(
-            f"cities: has the shape {values.shape}; expected (n, 2),"
-            " or (n, n) with layout='matrix', and at least one city"
-        )
-    try:
-        return Problem(checked_instance("cities", layout, values), list(range(rows)))
-    except InvalidRow as error:
-        raise InputError(f"cities, row {error.index}: {error.cause}") from None
+def _from_file(
+    path: Path, layout: Layout | None, choices: Mapping[str, str], sheet: str | None
+) -> Problem:
+    opened = open_file(path, sheet, LIMIT)
+    if isinstance(opened, Sheet):
+        with naming_the_sheet(opened):
+            return read_table(opened, layout, choices)
+    if not looks_like_tsplib(opened):
+        return read_table(read_sheet(path, opened), layout, choices)
+    if layout or choices:
+        given = "layout" if layout else "columns"
+        raise InputError(f"{path}: a TSPLIB file states its own distances, so give no {given}")
+    return read_tsplib(path, opened, takes_routes=True)

@@ -6,7 +6,6 @@ from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.files.tables.columns import words
 from rlyard.files.tables.sheet import Row, Sheet
 
-COORDINATES = {"xy": ("x", "y"), "latlon": ("lat", "lon")}
 MINUTES_IN = {
     **dict.fromkeys(("s", "sec", "secs", "seconds"), 1 / 60),
     **dict.fromkeys(("m", "min", "mins", "minutes"), 1.0),
@@ -29,7 +28,19 @@ _LOADS = {
     *("pallets", "parcels", "packages", "boxes", "crates", "litres", "liters", "tonnes"),
 }
 ROLES = (
-    *("name", "x", "y", "lat", "lon", "demand", "open", "close", "window", "service"),
+    *(
+        "name",
+        "x",
+        "y",
+        "lat",
+        "lon",
+        "coordinates",
+        "demand",
+        "open",
+        "close",
+        "window",
+        "service",
+    ),
     *("depot", "capacity", "vehicles"),
 )
 

@@ -12,14 +12,14 @@ from rlyard.families.vrp.files.solomon import (
     looks_like_solomon,
     read_solomon,
 )
-from rlyard.families.vrp.files.stops import MOST_CUSTOMERS, Stops
+from rlyard.families.vrp.files.stops import LIMIT, Stops
 from rlyard.families.vrp.files.table import read_table
 from rlyard.families.vrp.files.vrplib import read_vrplib
 from rlyard.families.vrp.problem.instance import Floats, Instance
 from rlyard.files.tables.columns import Layout, folded
-from rlyard.files.tables.matrix import Matrix, refuse_large_tables
-from rlyard.files.tables.sheet import read_sheet, read_table_text
-from rlyard.files.tables.workbook import EXCEL, read_workbook
+from rlyard.files.tables.matrix import Matrix
+from rlyard.files.tables.opening import naming_the_sheet, open_file
+from rlyard.files.tables.sheet import Sheet, read_sheet
 from rlyard.files.tsplib import UnsupportedProblem, looks_like_tsplib
 
 
@@ -40,21 +40,14 @@ def read_stops(
     has_matrix: bool = False,
     sheet: str | None = None,
 ) -> Stops:
-    if path.suffix.lower() in EXCEL:
-        page = read_workbook(path, sheet)
-        which = "".join(f". {note}" for note in page.notes)  # the stops may be on another
-        try:
-            return read_table(page, layout, choices or {}, has_matrix)
-        except InputError as error:
-            raise type(error)(f"{error}{which}") from None
-    if sheet is not None:
-        raise InputError(f"{path}: is no Excel workbook, so give no sheet")
-    text = read_table_text(path)
+    text = open_file(path, sheet, LIMIT)
+    if isinstance(text, Sheet):
+        with naming_the_sheet(text):
+            return read_table(text, layout, choices or {}, has_matrix)
     if looks_like_li_and_lim(text):
         raise UnsupportedProblem(f"{path}: pickups and deliveries are not supported")
     is_vrplib = looks_like_tsplib(text)
     if not (is_vrplib or looks_like_solomon(text)):
-        refuse_large_tables(path, text, 3 * MOST_CUSTOMERS, f"{MOST_CUSTOMERS:,} customers")
         return read_table(read_sheet(path, text), layout, choices or {}, has_matrix)
     if layout or choices:
         raise InputError(f"{path}: is no table, so give neither a layout nor columns")

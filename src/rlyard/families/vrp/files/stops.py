@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from rlyard.contract import InputError, suggestion
+from rlyard.contract import InputError
 from rlyard.families.vrp.problem.instance import Floats, Metric, Rounding
-from rlyard.files.tables.columns import folded
+from rlyard.files.tables.limits import Limit
+from rlyard.files.tables.naming import find_place
 from rlyard.files.tables.sheet import Row
 
 MOST_CUSTOMERS = 30_000
 NOUNS = ("stop", "stops")
+LIMIT = Limit(MOST_CUSTOMERS + 1, NOUNS, f"a depot and {MOST_CUSTOMERS:,} customers")
 Id = int | str
 
 
@@ -51,20 +53,8 @@ class Stops:
 
     def find(self, name: Id, option: str) -> int:
         """The row of the stop that an option names."""
-        wanted = str(name).strip()
-        for fold in (str, folded):
-            for names in self.namings():
-                rows = [row for row, each in enumerate(names) if fold(each) == fold(wanted)]
-                if len(rows) > 1:
-                    raise InputError(f"{self.source}: {option} {name!r} fits {len(rows)} stops")
-                if rows:
-                    return rows[0]
-        hint = suggestion(wanted, self.namings()[0][:30])
-        raise InputError(f"{self.source}: {option} {name!r} is none of its stops; {hint}")
+        return find_place(self.namings(), name, f"{self.source}: {option}", NOUNS[1])
 
 
 def check_size(source: object, stops: int) -> None:
-    if stops > MOST_CUSTOMERS + 1:
-        raise InputError(
-            f"{source}: has {stops:,} stops; the limit is a depot and {MOST_CUSTOMERS:,} customers"
-        )
+    LIMIT.check(source, stops)

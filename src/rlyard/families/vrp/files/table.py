@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from rlyard.contract import InputError, suggestion
-from rlyard.families.vrp.files.headings import COORDINATES, ROLES, find_roles, role_of
+from rlyard.families.vrp.files.headings import ROLES, find_roles, role_of
 from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
 from rlyard.families.vrp.files.times import read_service, read_windows
 from rlyard.families.vrp.files.unsupported import constraint_in
@@ -16,13 +16,15 @@ from rlyard.files.tables.columns import (
     Columns,
     Layout,
     as_ids,
-    chosen_columns,
+    chosen_roles,
     name_columns,
     offered_layouts,
     place_ids,
     words,
 )
-from rlyard.files.tables.matrix import as_matrix
+from rlyard.files.tables.coordinates import chosen_places, read_points, sign_columns, written_places
+from rlyard.files.tables.legs import find_header
+from rlyard.files.tables.matrix import as_matrix, holds_distances
 from rlyard.files.tables.places import Places, find_places, is_comment, rows_under
 from rlyard.files.tables.sheet import Row, Sheet, is_number
 from rlyard.files.tsplib import UnsupportedProblem
@@ -40,19 +42,18 @@ def read_table(
     path, sheet = sheet.path, replace(sheet, nouns=NOUNS)
     for role in choices.keys() - set(ROLES):
         raise InputError(f"columns: {role!r} is no role; {suggestion(role, ROLES)}")
-    if layout == "matrix":
+    if layout == "matrix" or (layout is None and _is_only_matrix(sheet, choices, has_matrix)):
         return _from_matrix(sheet, choices)
-    header, chosen = chosen_columns(sheet, choices) if choices else (None, {})
+    header, chosen = chosen_roles(sheet, choices)
     rows, columns, header = _find_stops(sheet, layout, header, chosen, has_matrix)
-    if columns.layout == "matrix" and columns.values:
-        return _from_matrix(sheet, choices)
     check_size(path, len(rows))
     if not rows:
         raise InputError(f"{path}: lists no stops")
 
     heading = header or Row(0, [])
     roles = find_roles(sheet, heading, chosen, columns.values)
-    used = {*columns.values, *roles.values()}
+    signs = sign_columns(sheet, Places(rows, columns, header)).values()
+    used = {*columns.values, *roles.values(), *signs}
     _refuse_constraints(sheet, heading, rows, used)
     labels = _label_columns(heading, columns, roles)
     rows = _without_return(sheet, rows, labels, columns)
@@ -61,7 +62,7 @@ def read_table(
     stops = Stops(source=str(path), ids=ids, rows=rows, notes=sheet.notes)
     stops.aliases = [[row.cell(column) for row in rows] for column in labels]
     if columns.values:
-        stops.coordinates = sheet.numbers(rows, columns.values)
+        stops.coordinates = read_points(sheet, Places(rows, columns, header))
         stops.metric = "great_circle" if columns.layout == "latlon" else "plane"
     if "demand" in roles:
         filled = [at for at, row in enumerate(rows) if row.cell(roles["demand"]) not in ("", "-")]
@@ -77,11 +78,18 @@ def read_table(
     return stops
 
 
+def _is_only_matrix(sheet: Sheet, choices: Mapping[str, str], has_matrix: bool) -> bool:
+    """In a table of stops, from and to are opening hours, so a list of legs needs its layout."""
+    return not (choices or has_matrix or find_header(sheet.rows)) and holds_distances(sheet)
+
+
 def _from_matrix(sheet: Sheet, choices: Mapping[str, str]) -> Stops:
     if choices:
         raise InputError(f"{sheet.path}: is a matrix, so give no columns")
     matrix = as_matrix(sheet)
     names = matrix.labels or [str(at + 1) for at in range(len(matrix.values))]
+    if len(set(names)) < len(names):
+        raise InputError(f"{sheet.path}: a name is in the matrix twice")
     stops = Stops(source=matrix.source, ids=as_ids(names), distances=matrix.values)
     stops.depots = [at for at, name in enumerate(names) if words(name) == {"depot"}]
     stops.notes += matrix.notes
@@ -95,15 +103,9 @@ def _find_stops(
     chosen: dict[str, int],
     has_matrix: bool,
 ) -> Places:
-    pairs = {
-        name: [chosen[axis] for axis in pair if axis in chosen]
-        for name, pair in COORDINATES.items()
-    }
-    if header and any(pairs.values()):
-        if sorted(map(len, pairs.values())) != [0, 2]:
-            raise InputError("columns: give both x and y, or both lat and lon")
-        columns = Columns("xy" if pairs["xy"] else "latlon", [*pairs["xy"], *pairs["latlon"]], [])
-        return Places(rows_under(sheet, header, columns.values), columns, header)
+    places = chosen_places(sheet, header, chosen, layout) if header else None
+    if places := places or written_places(sheet, layout):
+        return places
     if any(map(offered_layouts, sheet.rows[:TOP])):
         places = find_places(sheet, layout)
         if places.header or not has_matrix:
@@ -158,7 +160,7 @@ def _label_columns(header: Row, columns: Columns, roles: dict[str, int]) -> list
     if "name" in roles:
         return [roles["name"]]
     if not header.cells:
-        return columns.labels
+        return columns.labels or list(range(min(columns.values, default=0)))
     taken = {*columns.values, *roles.values()}
     taken |= {at for at, cell in enumerate(header.cells) if words(cell) & _KIND_WORDS}
     free = [at for at in range(len(header.cells)) if at not in taken]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
+from rlyard.families.vrp.files.stops import NOUNS, Stops
 from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.families.vrp.problem.instance import Floats
-from rlyard.files.tsplib import Document, check_matrix_size, parse, read_weights
+from rlyard.files.tsplib import Document, parse, read_weights
 
 _TYPES = {"", "VRP", "CVRP", "AVRP", "ACVRP", "VRPTW", "CVRPTW", "ACVRPTW", "OVRP"}
 _OTHER_TYPES = {
@@ -38,7 +38,6 @@ _SECTIONS = {
 
 
 def read_vrplib(path: Path, text: str) -> Stops:
-    _refuse_large_files(path, text)
     document = parse(path, text, _KEYS)
     document.nouns = NOUNS
     _refuse_other_problems(document)
@@ -81,16 +80,6 @@ def read_vrplib(path: Path, text: str) -> Stops:
     if not text.endswith("-1"):
         document.check_ending()
     return stops
-
-
-def _refuse_large_files(path: Path, text: str) -> None:
-    """Before the work of parsing them."""
-    top = text.lstrip()[:20_000]
-    if stated := re.search(r"^\s*DIMENSION[ \t:]*(\d{1,12})\b", top, re.I | re.M):
-        size = int(stated[1])
-        check_size(path, size)
-        if re.search(r"^\s*EDGE_WEIGHT_TYPE[ \t:]*EXPLICIT", top, re.I | re.M):
-            check_matrix_size(Document(path, nouns=NOUNS), size)
 
 
 def _refuse_other_problems(document: Document) -> None:

@@ -18,7 +18,8 @@ from rlyard.families.vrp.files.stops import Id, Stops, check_size
 from rlyard.families.vrp.files.table import read_table
 from rlyard.families.vrp.problem.instance import Floats
 from rlyard.files.tables.columns import Layout, parse_choices
-from rlyard.files.tables.matrix import as_matrix, read_matrix
+from rlyard.files.tables.matrix import as_matrix
+from rlyard.files.tables.opening import open_matrix
 from rlyard.files.tables.workbook import frame_as_sheet
 from rlyard.files.tsplib import LARGEST_MATRIX
 
@@ -114,7 +115,7 @@ def _load_matrix(source: Source | None, name: str, stops: Stops) -> Floats | Non
             f" {LARGEST_MATRIX:,}"
         )
     if isinstance(source, str | os.PathLike):
-        return in_order_of(stops, read_matrix(Path(source), name == "durations"))
+        return in_order_of(stops, as_matrix(open_matrix(Path(source)), name == "durations"))
     if _is_labelled(source, "columns") or _is_labelled(source, "index"):
         return in_order_of(stops, as_matrix(frame_as_sheet(name, source), name == "durations"))
     values = _array(name, source, (len(stops), len(stops)))
