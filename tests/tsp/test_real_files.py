@@ -85,7 +85,7 @@ def test_degrees_however_they_are_written(tmp_path, text):
             {"columns": {"x": "p", "y": "Q"}, "layout": "lonlat"},
         ),
         (
-            "n,p,q\nA,1 2,10.75 59.9\nB,3 4,10.5 60.1\n",
+            "n,p,q\nA,1.25 2.25,10.75 59.90\nB,3.25 4.25,10.5 60.1\n",
             {"columns": "coordinates=q", "layout": "lonlat"},
         ),
         ("A,10.75,59.9\nB,10.5,60.1\n", {"layout": "lonlat"}),
@@ -147,7 +147,7 @@ def test_repeated_names_lose_no_place_and_get_a_note(tmp_path, text, ids):
         (",C,A,D,B\nA,3,0,7,2\nB,4,2,8,0\nC,0,3,9,4\nD,9,7,0,8\n", ABCD),
         ("from/to;d;c;b;a\nA;7;3;2;0\nB;8;4;0;2\nC;9;0;4;3\nD;0;9;8;7\n", ABCD),
         (",8,7,6,5\n5,7,3,2,0\n6,8,4,0,2\n7,9,0,4,3\n8,0,9,8,7\n", [5, 6, 7, 8]),
-        ("A,B,C,D\n0,2,3,7\n2,0,4,8\n3,4,0,9\n7,8,9,0\n", ABCD),
+        ("A,B,C,D\n0,2,3,7\n2,0,4,8\n3,4,0,9\n7,8,9,0\n", [1, 2, 3, 4]),
         ("Km,2026\n,Al,Bo,Cy,Di\nA,x,2,3,7\nB,2,x,4,8\nC,3,4,x,9\nD,7,8,9,x\nSource: us\n", ABCD),
         (",A,B,C,D\nA,0,2,3,7\nB,,0,4,8\nC,,,0,9\nD,,,,0\n", ABCD),
         (",A,B,C,D\nA,,2,3,7\nB,,,4,8\nC,,,,9\nD,,,,\n", ABCD),
@@ -211,6 +211,12 @@ def test_a_frame_of_bare_numbers_keeps_the_ids_of_an_array():
     assert load_problem(flat).ids == load_problem(flat.assign(load=7).reset_index(drop=True)).ids
     assert (load_problem(flat).ids, load_problem(square, "matrix").ids) == ([0, 1], [0, 1, 2, 3])
     assert load_problem(square).ids == load_problem(square, "matrix", wants_names=True).ids == ABCD
+
+
+def test_a_matrix_with_only_a_header_is_numbered_unless_names_are_asked_for(tmp_path):
+    path = saved(tmp_path, pd.DataFrame(MATRIX, columns=ABCD).to_csv(index=False))
+    assert load_problem(path).cells == [[name] for name in ABCD]
+    assert load_problem(path, wants_names=True).ids == ABCD
 
 
 def test_a_workbooks_sheets(tmp_path):

@@ -23,7 +23,7 @@ from rlyard.files.tables.values import look_like_degrees
 
 COORDINATE_ROLES = ("x", "y", "lat", "lon", "coordinates")
 _GLOBE = {"gps", "latlon", "latlng", "latlong", "lonlat", "lnglat", *AXES["lat"]}
-_PAIRED = {"coordinates", "coordinate", "coords", "position", "geometry", "wkt", "xy", *_GLOBE}
+_PAIRED = {"coordinates", "coordinate", "coords", "geometry", "wkt", "xy", *_GLOBE}
 _HEMISPHERES = ({"N", "S", "NORTH", "SOUTH"}, {"E", "W", "EAST", "WEST"})
 _ABOUT_SIGNS = {"n", "s", "e", "w", *SIGN_WORDS}
 
@@ -45,7 +45,7 @@ def chosen_places(
     is_flat = roles == ["x", "y"] and layout in (None, "xy")
     values = values[::-1] if roles == ["x", "y"] and layout == "lonlat" else values
     rows = sheet.rows[1:] if sheet.roles else rows_under(sheet, header, values)
-    return Places(rows, Columns("xy" if is_flat else "latlon", values, []), header)
+    return Places(rows, Columns("xy" if is_flat else "latlon", values, [], True), header)
 
 
 def written_places(sheet: Sheet, layout: Layout | None) -> Places | None:
@@ -62,11 +62,15 @@ def written_places(sheet: Sheet, layout: Layout | None) -> Places | None:
     if not marked:
         headed = [at for at in columns if any(_heads_pair(row.cell(at)) for row in top[:TOP])]
         pairs = [at for at in headed if _mostly(top, at, read_pair)]
+    if pairs and not any(_heads_pair(row.cell(pairs[0])) for row in top[:TOP]):
+        with_decimals = [cell for cell in top[-1].cells if is_number(cell) and not cell.isdecimal()]
+        if len(with_decimals) == 2 and not re.search(r"[^\d.,\s-]", top[-1].cell(pairs[0])):
+            return None  # those two are the likelier coordinates
     values = pairs or marked or _lettered(top, width)
     if len(pairs) > 1:
         cause = f"columns {pairs[0] + 1} and {pairs[1] + 1} could each hold the coordinates"
         raise sheet.error(top[0], f"{cause}; choose with --columns coordinates=HEADING")
-    if len(values) != (1 if pairs else 2):
+    if len(values) != (1 if pairs else 2) or (layout == "xy" and not pairs):
         return None
     header = _header(top, values[0], read_pair if pairs else read_angle)
     heading = header or Row(0, [])
@@ -80,7 +84,7 @@ def written_places(sheet: Sheet, layout: Layout | None) -> Places | None:
     if first and (first.axis == "lon" or (first.axis is None and layout == "lonlat" and marked)):
         values = values[::-1]
     sheet.notes.append(f"Columns {values[0] + 1} and {values[1] + 1} were read as lat and lon.")
-    return Places(rows, Columns("latlon", values, []), header)
+    return Places(rows, Columns("latlon", values, [], True), header)
 
 
 def read_points(sheet: Sheet, places: Places) -> Floats:
@@ -115,9 +119,12 @@ def sign_columns(sheet: Sheet, places: Places) -> dict[int, int]:
                 continue
             heading = words(header.cell(column)) if header else set()
             is_beside = columns.values[axis : axis + 1] == [column - 1]
-            if axis not in found and (heading & _ABOUT_SIGNS or (is_beside and not heading)):
+            is_letter = all(len(row.cell(column)) == 1 for row in rows)
+            if axis not in found and (
+                heading & _ABOUT_SIGNS or (is_beside and is_letter and not heading)
+            ):
                 found[axis] = column
-            elif len(rows[0].cell(column)) == 1:
+            elif is_letter:
                 cause = f"column {column + 1} could hold hemispheres; call it NS or EW if it does"
                 raise sheet.error(rows[0], f"{cause}, or else remove it")
     return found
@@ -141,12 +148,15 @@ def _mostly(rows: list[Row], column: int, test: Callable[[str], object]) -> bool
 def _lettered(rows: list[Row], width: int) -> list[int]:
     """The two columns of numbers that are followed by N or S, and by E or W."""
     last = rows[len(rows) // 2 :]
-    return [
-        at
+    found = [
+        [
+            at
+            for at in range(width - 1)
+            if all(row.cell(at + 1) in letters and is_number(row.cell(at)) for row in last)
+        ]
         for letters in _HEMISPHERES
-        for at in range(width - 1)
-        if all(row.cell(at + 1) in letters and is_number(row.cell(at)) for row in last)
     ]
+    return [*found[0], *found[1]] if list(map(len, found)) == [1, 1] else []
 
 
 def _header(rows: list[Row], column: int, read: Callable[[str], object]) -> Row | None:
@@ -180,7 +190,7 @@ def _in_one_cell(
             meaning = {"xy": "x, y", "latlon": "lat, lon", "lonlat": "lon, lat"}[layout]
             sheet.notes.append(f"Column {column + 1} was read as {meaning}; --layout changes that.")
     kind: Layout = "xy" if layout == "xy" else "latlon"
-    return Places(rows, Columns(kind, [column], [], is_swapped=layout == "lonlat"), header)
+    return Places(rows, Columns(kind, [column], [], True, is_swapped=layout == "lonlat"), header)
 
 
 def _pairs(sheet: Sheet, rows: list[Row], column: int, is_swapped: bool) -> Floats:

@@ -24,10 +24,11 @@ class Header(NamedTuple):
 
 def find_header(rows: list[Row]) -> Header | None:
     """By words such as from and to, or by twin headings such as city1 and city2."""
+    width = max((len(row.cells) for row in rows[:TOP] if any(map(is_number, row.cells))), default=3)
     for row in rows[:TOP]:
         if sum(map(is_number, row.cells[:TOP])) > 1:
             break
-        if not 3 <= len(row.cells) <= TOP or not row.cells[1]:
+        if not 3 <= len(row.cells) <= TOP or not row.cells[1] or width < 3:
             continue
         found = [words(cell) for cell in row.cells]
         tails = [at for at, each in enumerate(found) if each & _TAILS and not each & _TIMES]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +30,7 @@ class Matrix:
     values: Floats  # from row to column, with a zero diagonal; inf forbids a leg
     labels: list[str] | None = None
     notes: tuple[str, ...] = ()
+    has_only_header: bool = False  # whether it is a full square with names only across the top
 
 
 def holds_distances(sheet: Sheet) -> bool:
@@ -46,7 +46,7 @@ def holds_distances(sheet: Sheet) -> bool:
         names_axes(row) and row.cells[1:] != [r.cells[0] for r in rows[1:]] for row in rows[:TOP]
     ):
         return False
-    if _ragged(rows):
+    if _shifted(rows) or _ragged(rows):
         return True
     try:
         top, side, body = _frame(sheet, rows)
@@ -75,10 +75,14 @@ def as_matrix(
     rows = _table_rows(sheet)
     if not any(is_entry(cell) and cell for row in rows[:TOP] for cell in row.cells):
         raise InputError(f"{sheet.path}: holds no matrix of numbers")
-    grid = None if choices else _square(rows, is_stated=False)
-    legs = None if grid else read_legs(sheet, rows, is_time, choices or {})
-    labels, values = legs or _from_grid(sheet, grid or _ragged(rows) or _any_grid(sheet, rows))
-    return Matrix(str(sheet.path), values, labels, tuple(dict.fromkeys(sheet.notes)))
+    grid = None if choices else _square(rows, is_stated=False) or _shifted(rows)
+    if grid is None and (legs := read_legs(sheet, rows, is_time, choices or {})):
+        return Matrix(str(sheet.path), legs[1], legs[0], tuple(dict.fromkeys(sheet.notes)))
+    top, side, body = grid = grid or _ragged(rows) or _any_grid(sheet, rows)
+    values = _from_grid(sheet, grid)
+    has_only_header = bool(top and not side and body[0].cell(1) and body[-1].cell(0))
+    notes = tuple(dict.fromkeys(sheet.notes))
+    return Matrix(str(sheet.path), values, side or top, notes, has_only_header)
 
 
 def _table_rows(sheet: Sheet) -> list[Row]:
@@ -127,52 +131,68 @@ def _orders(top: list[str], side: list[str] | None) -> bool:
     )
 
 
+def _shifted(rows: list[Row]) -> Grid | None:
+    """A labelled triangle with no diagonal needs no row for one place, nor a column for another."""
+    for at, row in enumerate(rows[: min(TOP, len(rows) - 2)]):
+        body, top = rows[at + 1 :], row.cells[1:]
+        if len(top) - len(body) not in (0, 1) or len(top) < 3 or any(map(is_entry, top)):
+            continue
+        if (
+            sum(cell not in BLANKS for each in (body[0], body[-1]) for cell in each.cells[1:])
+            > len(top) + 2
+        ):
+            continue
+        side = [each.cells[0] for each in body]
+        if top[1:] in (side, side[:-1]) and top[0] not in side:
+            return Grid(None, [top[0], *side], [Row(row.line, top[:1]), *body])
+        if top[:-1] in (side, side[1:]) and top[-1] not in side:
+            gap = [""] * (top[:-1] != side)
+            body = [Row(each.line, [each.cells[0], *gap, *each.cells[1:]]) for each in body]
+            return Grid(None, [*side, top[-1]], [*body, Row(row.line, top[-1:])])
+    return None
+
+
 def _ragged(rows: list[Row]) -> Grid | None:
-    """A triangle whose rows all start at the left, with or without the diagonal."""
+    """The last rows, if each is one longer than the one before it, or each one shorter."""
     first = int(not is_entry(rows[-1].cells[0]))
-    start = next(
-        (at for at, row in enumerate(rows) if row.cells[first:] and is_entry(row.cells[first])),
-        len(rows),
-    )
-    if start + 1 < len(rows) and len(rows[start].cells) == 1 and len(rows[start + 1].cells) > 2:
-        start += 1  # the number of places
-    body = rows[start:]
-    counts = [len(row.cells) - first for row in body]
-    steps = {after - before for before, after in pairwise(counts)}
-    if (
-        len(body) < 3
-        or steps not in ({1}, {-1})
-        or min(counts) > 1
-        or any("" in row.cells for row in body)
-    ):
+    step = len(rows[-1].cells) - len(rows[-2].cells) if len(rows) > 2 else 0
+    start = len(rows) - 1
+    while start and len(rows[start].cells) - len(rows[start - 1].cells) == step:
+        numbers = rows[start - 1].cells[first:]
+        if not all(numbers) or not all(map(is_entry, numbers[:3])):
+            break
+        start -= 1
+    above, body = rows[:start], rows[start:]
+    least = min(len(row.cells) - first for row in body)
+    if abs(step) != 1 or len(body) < 3 or least > 1 or any(map(is_data, above[:-1])):
         return None
-    is_lower = steps == {1}
-    ends = {row.cell(len(row.cells) - 1 if is_lower else first) for row in body}
-    has_diagonal = len(ends) == 1
-    if first and is_lower:
-        return None  # its rows are in place already
-    if first and not has_diagonal and min(counts):
-        return None  # its last place has no name
-    if not is_lower:
+    ends = {row.cell(len(row.cells) - 1 if step > 0 else first) for row in body}
+    has_diagonal = least == 1 and len(ends) == 1
+    if not has_diagonal and least == first:
+        return None  # one place has no name
+    if step < 0:
+        gaps = ([""] * (at + (not has_diagonal)) for at in range(len(body)))
         body = [
-            Row(
-                row.line,
-                [*row.cells[:first], *[""] * (at + (not has_diagonal)), *row.cells[first:]],
-            )
-            for at, row in enumerate(body)
+            Row(row.line, [*row.cells[:first], *gap, *row.cells[first:]])
+            for row, gap in zip(body, gaps, strict=True)
         ]
     if not has_diagonal and not first:
-        body.insert(0 if is_lower else len(body), Row(body[0].line, []))
+        body.insert(0 if step > 0 else len(body), Row(body[0].line, []))
     side = [row.cells[0] for row in body] if first else None
-    top = rows[start - 1].cells[-len(body) :] if start else []
+    top = above[-1].cells[-len(body) :] if above else []
+    if above and is_data(above[-1]) and top != side:
+        return None
     return Grid(top if len(top) == len(body) and _orders(top, side) else None, side, body)
 
 
 def _any_grid(sheet: Sheet, rows: list[Row]) -> Grid:
+    square = _square(rows, is_stated=True)
+    if square and len(square.body) > 2 and len({len(row.cells) for row in square.body}) == 1:
+        return square
     try:
         grid = _frame(sheet, rows)
     except InputError:
-        if square := _square(rows, is_stated=True):
+        if square:
             return square
         raise
     if grid.top and grid.side and not _orders(grid.top, grid.side):
@@ -182,7 +202,7 @@ def _any_grid(sheet: Sheet, rows: list[Row]) -> Grid:
     return grid
 
 
-def _from_grid(sheet: Sheet, grid: Grid) -> tuple[list[str] | None, Floats]:
+def _from_grid(sheet: Sheet, grid: Grid) -> Floats:
     top, side, body = grid
     size, first = len(body), int(side is not None)
     check_size(sheet, size)
@@ -216,7 +236,7 @@ def _from_grid(sheet: Sheet, grid: Grid) -> tuple[list[str] | None, Floats]:
     for tail, head in np.argwhere(np.isnan(values)):
         error = sheet.cell_error(body[tail], first + order[head], "is not a number")
         raise InputError(f"{error}; write inf for a forbidden leg")
-    return side or top, values
+    return values
 
 
 def _frame(sheet: Sheet, rows: list[Row]) -> Grid:
@@ -224,7 +244,9 @@ def _frame(sheet: Sheet, rows: list[Row]) -> Grid:
     width = max(len(row.cells) for row in rows)
     for at, row in enumerate(rows[:TOP]):
         body, size = rows[at + 1 :], len(rows) - at - 1
-        has_corner = len(row.cells) == size + 1 and not is_number(row.cells[0])
+        has_corner = len(row.cells) == size + 1 and (
+            row.cells[0] in BLANKS or not is_entry(row.cells[0])
+        )
         if size and (has_corner or len(row.cells) == size):
             top, side = row.cells[-size:], [each.cells[0] for each in body]
             is_named = not any(map(is_number, top))

@@ -15,13 +15,16 @@ def named_places(
     """The places without those that are listed twice, and their ids if anything names them."""
     rows, columns, header = places
     texts = text_columns(places)
-    labels = columns.labels or (name_columns(header, columns.values) if header else [])
-    must_name = columns.must_name or not columns.labels
-    labels = [chosen] if chosen is not None else labels or texts * must_name
+    labels, must_name = columns.labels, columns.must_name
+    if chosen is not None:
+        labels, must_name = [chosen], True
+    elif must_name and not labels:  # no heading was understood, or none has been looked at yet
+        varied = [at for at in texts if 2 * len({row.cell(at) for row in rows}) > len(rows)]
+        labels = (name_columns(header, columns.values) if header else []) or varied
     labels = [at for at in labels if any(row.cell(at) for row in rows)]
     if names := _first_distinct(rows, labels):
         return places, as_ids(names[1])
-    if not labels or not (must_name or chosen is not None):
+    if not labels or not must_name:
         return places, None
 
     kept = _without_repeats(sheet, rows, [*labels, *columns.values])

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rlyard.contract import InputError
 from rlyard.families.tsp.files.table import LIMIT, read_table
 from rlyard.families.tsp.files.tsplib import Problem
-from rlyard.families.tsp.files.values import checked_instance
+from rlyard.families.tsp.files.values import checked_instance, is_plain_matrix
 from rlyard.files.tables.columns import Layout, as_ids, offered_layouts
 from rlyard.files.tables.sheet import Row
 from rlyard.files.tables.values import InvalidRow
@@ -57,8 +57,8 @@ def read_frame(
         column = {name: at for at, name in enumerate(top)}
         order = [column[name] for name in side] if is_labelled else list(range(len(top)))
         problem = read_array(frame.to_numpy(dtype=float, na_value=np.nan)[:, order], "matrix")
-        data, names = problem.instance.data, side if frame.index.dtype.kind != "i" else top
-        is_plain = order == sorted(order) and np.isfinite(data).all() and (data == data.T).all()
+        names = side if frame.index.dtype.kind != "i" else top
+        is_plain = order == sorted(order) and is_plain_matrix(problem.instance)
         if (layout and is_plain and not wants_names) or len(set(names)) < len(names):
             return problem
         return replace(problem, ids=as_ids(side if is_labelled else names))
@@ -69,4 +69,4 @@ def read_frame(
             if stated == {"xy": [1, 0]} and layout == "lonlat":
                 layout = "latlon"
             return read_array(frame.to_numpy(dtype=float, na_value=np.nan), layout or "xy")
-    return read_table(frame_as_sheet("cities", frame), layout, choices, first_id=0)
+    return read_table(frame_as_sheet("cities", frame), layout, choices, True, first_id=0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rlyard.contract import InputError, suggestion
 from rlyard.families.tsp.files.tsplib import Problem
-from rlyard.families.tsp.files.values import checked_instance
+from rlyard.families.tsp.files.values import checked_instance, is_plain_matrix
 from rlyard.files.tables.columns import Layout, as_ids, chosen_roles
 from rlyard.files.tables.coordinates import (
     COORDINATE_ROLES,
@@ -28,17 +28,22 @@ ROLES = ("name", *COORDINATE_ROLES, *LEG_ROLES)
 
 
 def read_table(
-    sheet: Sheet, layout: Layout | None, choices: Mapping[str, str], first_id: int = 1
+    sheet: Sheet,
+    layout: Layout | None,
+    choices: Mapping[str, str],
+    wants_names: bool,
+    first_id: int = 1,
 ) -> Problem:
     """`layout` says what the numbers are where no header does, and `choices` names the headings
-    of some roles. Cities with no names are numbered from `first_id`."""
+    of some roles. Cities with no names are numbered from `first_id`. So are those of a
+    plain matrix with only a header, unless the caller `wants_names`."""
     for role in choices.keys() - set(ROLES):
         raise InputError(f"columns: {role!r} is no role; {suggestion(role, ROLES)}")
     is_matrix = layout == "matrix" or bool(choices.keys() & set(LEG_ROLES))
     if is_matrix and (choices.keys() - set(LEG_ROLES) or layout not in (None, "matrix")):
         raise InputError(f"{sheet.path}: distances take no other columns than from, to and cost")
     if is_matrix or (layout is None and not choices and holds_distances(sheet)):
-        return _from_distances(sheet, choices, first_id)
+        return _from_distances(sheet, choices, wants_names, first_id)
     if len(sheet.rows) > MOST_CITIES:
         LIMIT.check(sheet.path, sum(map(_is_surely_a_city, sheet.rows)))
     return _from_points(sheet, layout, choices, first_id)
@@ -48,14 +53,20 @@ def _is_surely_a_city(row: Row) -> bool:
     return sum(cell[-1:].isdigit() for cell in row.cells) > 1 and row.cells[0][:1] not in "#Tt"
 
 
-def _from_distances(sheet: Sheet, choices: Mapping[str, str], first_id: int) -> Problem:
+def _from_distances(
+    sheet: Sheet, choices: Mapping[str, str], wants_names: bool, first_id: int
+) -> Problem:
     matrix = as_matrix(replace(sheet, allows_negative=True), choices=choices)
     notes = list(matrix.notes)
     try:
         instance = checked_instance(sheet.path.stem, "matrix", matrix.values, notes)
     except InvalidRow as error:
         raise InputError(f"{sheet.path}, the matrix's row {error.index + 1}: {error}") from None
-    names = matrix.labels or [str(first_id + row) for row in range(len(instance))]
+    numbers = list(range(first_id, first_id + len(instance)))
+    names = matrix.labels or list(map(str, numbers))
+    if matrix.has_only_header and is_plain_matrix(instance) and not wants_names:
+        cells = [[name] for name in names]
+        return Problem(instance, numbers, notes=tuple(notes), headings=["name"], cells=cells)
     counts = Counter(names)
     ids = [
         name if name and counts[name] == 1 else f"{name} (row {row})".lstrip()

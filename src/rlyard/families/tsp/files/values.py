@@ -22,6 +22,11 @@ def checked_instance(name: str, layout: Layout, values: Floats, notes: list[str]
     return Instance(name, "great_circle", values)
 
 
+def is_plain_matrix(instance: Instance) -> bool:
+    """With neither one-way costs nor forbidden legs."""
+    return bool(np.isfinite(instance.data).all()) and np.array_equal(instance.data, instance.data.T)
+
+
 def degrees_note(instance: Instance, is_tsplib: bool) -> list[str]:
     if instance.is_geographic or not (
         instance.has_coordinates and look_like_degrees(instance.data)

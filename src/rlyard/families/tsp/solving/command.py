@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from rlyard.families.tsp.solving import outputs
-from rlyard.families.tsp.solving.ends import find_ends
+from rlyard.families.tsp.solving.ends import are_names, find_ends
 from rlyard.families.tsp.solving.problems import load_problem
 from rlyard.families.tsp.solving.solve import solve_problem
 from rlyard.files.output import check_picture_name, check_writable, printable, show
@@ -36,7 +36,7 @@ def solve_file(
     for path in (out, table, plot):
         check_writable(path, taken)
         taken.append(path)
-    problem = load_problem(file, layout, columns, sheet)
+    problem = load_problem(file, layout, columns, sheet, are_names(start, end))
     ends = find_ends(problem, start, end, is_open)
     solution = solve_problem(problem, method, weights, seconds, seed, ends)
 

@@ -18,6 +18,10 @@ class Ends:
     is_open: bool = False
 
 
+def are_names(*ids: Id | None) -> bool:
+    return any(isinstance(each, str) and not each.isdecimal() for each in ids)
+
+
 def find_ends(problem: Problem, start: Id | None, end: Id | None, is_open: bool) -> Ends:
     def row(name: Id | None, option: str) -> int | None:
         if name is None:

@@ -34,7 +34,8 @@ def load_problem(
     chosen = cast(Layout | None, layout)
     choices = parse_choices(columns) if isinstance(columns, str) else dict(columns or {})
     if isinstance(cities, str | os.PathLike):
-        problem = replace(_from_file(Path(cities), chosen, choices, sheet), source=str(cities))
+        problem = _from_file(Path(cities), chosen, choices, sheet, wants_names)
+        problem = replace(problem, source=str(cities))
     elif sheet is not None:
         raise InputError("sheet: only an Excel workbook has sheets")
     elif hasattr(cities, "columns") and hasattr(cities, "index"):
@@ -49,14 +50,18 @@ def load_problem(
 
 
 def _from_file(
-    path: Path, layout: Layout | None, choices: Mapping[str, str], sheet: str | None
+    path: Path,
+    layout: Layout | None,
+    choices: Mapping[str, str],
+    sheet: str | None,
+    wants_names: bool,
 ) -> Problem:
     opened = open_file(path, sheet, LIMIT)
     if isinstance(opened, Sheet):
         with naming_the_sheet(opened):
-            return read_table(opened, layout, choices)
+            return read_table(opened, layout, choices, wants_names)
     if not looks_like_tsplib(opened):
-        return read_table(read_sheet(path, opened), layout, choices)
+        return read_table(read_sheet(path, opened), layout, choices, wants_names)
     if layout or choices:
         given = "layout" if layout else "columns"
         raise InputError(f"{path}: a TSPLIB file states its own distances, so give no {given}")

@@ -10,10 +10,11 @@ import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.values import is_plain_matrix
 from rlyard.families.tsp.problem.checker import edge_lengths
 from rlyard.families.tsp.problem.instance import Instance, Tour
 from rlyard.families.tsp.search.routes import Route, find_route
-from rlyard.families.tsp.solving.ends import Ends, Id, find_ends
+from rlyard.families.tsp.solving.ends import Ends, Id, are_names, find_ends
 from rlyard.families.tsp.solving.forbidden import failure, refuse_hopeless
 from rlyard.families.tsp.solving.methods import METHODS, builder
 from rlyard.families.tsp.solving.problems import Choices, Cities, load_problem
@@ -72,8 +73,7 @@ def solve_tsp(
         ValueError: For bad input, or if no route avoids the forbidden legs. The message names
             the file, the line and the cause.
     """
-    wants_names = isinstance(start, str) or isinstance(end, str)
-    problem = load_problem(cities, layout, columns, sheet, wants_names)
+    problem = load_problem(cities, layout, columns, sheet, are_names(start, end))
     ends = find_ends(problem, start, end, open)
     return solve_problem(problem, method, weights, seconds, seed, ends)
 
@@ -125,8 +125,7 @@ def _why_only_local_search(method: str, instance: Instance, ends: Ends) -> str |
         return None
     if ends.is_open:
         return f"{method} builds only closed tours"
-    data = instance.data
-    if not (instance.has_coordinates or (np.isfinite(data).all() and (data == data.T).all())):
+    if not (instance.has_coordinates or is_plain_matrix(instance)):
         return f"{method} takes neither one-way costs nor forbidden legs"
     return None
 
