@@ -1,6 +1,8 @@
 """Refuses a file that is over a limit by a glance at its bytes. Parsing it would take too long."""
 
+import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.files.tables.columns import TOP
-from rlyard.files.tables.legs import find_header
+from rlyard.files.tables.legs import Header, find_header
 from rlyard.files.tables.sheet import Row, is_number, sample_sheet
 from rlyard.files.tsplib import LARGEST_MATRIX, Document, check_matrix_size
 
@@ -42,14 +44,12 @@ def check_tsplib(path: Path, raw: bytes, limit: Limit) -> None:
     top = ascii_of(raw[:_SAMPLE])
     stated = re.search(r"^[ \t]*DIMENSION[ \t:]*(\d{1,12})\b", top, re.I | re.M)
     size = int(stated[1]) if stated else limit.places
-    room = 20 * size + 100_000  # for each node's sections, and for comments
+    lines, words = 6 * size + 100_000, 20 * size + 100_000  # for each node's sections, and comments
     if stated and re.search(r"^[ \t]*EDGE_WEIGHT_TYPE[ \t:]*EXPLICIT", top, re.I | re.M):
         check_matrix_size(Document(path, nouns=limit.nouns), size)
-        lines, room = room + size**2, room + size**2
-    else:
-        lines, room = 6 * size + 100_000, room
+        lines, words = lines + size**2, words + size**2
     limit.check(path, size)
-    if len(raw) > lines and (_lines_in(raw) > lines or _words_in(raw) > room):
+    if len(raw) > lines and (_lines_in(raw) > lines or _words_in(raw) > words):
         fault = f"is far too long for DIMENSION {size}" if stated else "has no DIMENSION at its top"
         raise InputError(f"{path}: {fault}; the limit is {limit.wording}")
 
@@ -57,30 +57,31 @@ def check_tsplib(path: Path, raw: bytes, limit: Limit) -> None:
 def check_json(path: Path, raw: bytes, limit: Limit) -> None:
     if len(raw) > LARGEST_JSON:
         raise InputError(f"{path}: is larger than GeoJSON's limit of {LARGEST_JSON // 10**6} MB")
-    limit.check(path, raw.count(b'"Point"'))
+    limit.check(path, len(re.findall(rb'"type"\s*:\s*"Point"', raw)))
     if raw.count(b"[") > 5 * limit.places or raw.count(b"{") > 10 * limit.places:
         raise limit.error(path, "too many positions")
     if raw.count(b",") > 25 * max(limit.places, 100_000):
         raise limit.error(path, "too many values")
     if raw.count(b'"MultiPoint"') == 1 and b'"Point"' not in raw:
-        limit.check(path, raw.count(b"[") - 10)
+        limit.check(path, raw.count(b"[") - 1 - raw.count(b'"features"') - raw.count(b'"bbox"'))
 
 
 def check_table(path: Path, raw: bytes, limit: Limit) -> None:
     lines = _lines_in(raw)
     if len(raw) < 2 * LARGEST_MATRIX and lines <= limit.places:
         return
-    sheet = sample_sheet(path, ascii_of(raw[:_SAMPLE]))
-    last = sample_sheet(path, ascii_of(raw[-_SAMPLE:]), sheet.delimiter).rows[-3:]
-    _check_width(path, sheet.rows[:TOP], last, lines)
+    sheet = sample_sheet(path, ascii_of(raw[:_SAMPLE]), TOP)
+    end = "\n".join(ascii_of(raw[-_SAMPLE:]).rstrip().rsplit("\n", 3)[-3:])
+    _check_width(path, sheet.rows, sample_sheet(path, end, 3, sheet.delimiter).rows, lines)
+    if len(raw) > lines * _SAMPLE:
+        raise InputError(f"{path}: has a line that is longer than the limit of 1 MB")
     if lines <= limit.places:
         return
     if legs := find_header(sheet.rows):
-        names = {row.cell(at) for row in sheet.rows[:-1] for at in (legs.tail, legs.head)}
-        if len(names) > LARGEST_MATRIX + 2 * TOP:
-            raise InputError(f"{path}: has more than a matrix's {LARGEST_MATRIX:,} places")
         if lines > MOST_LEGS:
             raise InputError(f"{path}: has {lines:,} lines; the limit is {MOST_LEGS:,} legs")
+        if _has_too_many_ends(raw, sheet.delimiter, legs):
+            raise InputError(f"{path}: has more than a matrix's {LARGEST_MATRIX:,} places")
     elif lines > 3 * limit.places or _has_more_records(raw, limit.places + TOP):
         raise limit.error(path, f"{lines:,} lines")
 
@@ -92,7 +93,7 @@ def _check_width(path: Path, first: list[Row], last: list[Row], lines: int) -> N
         return
     width = max(len(row.cells) for row in wide)
     # One column more may be names. If those are numbers, they stand across the top too.
-    corner, side = wide[0].cells[0], last[-1].cells[0]
+    corner, side = wide[0].cells[0], (last or wide)[-1].cells[0]
     has_names = not is_number(side) or (not is_number(corner) and side in wide[0].cells)
     if width > LARGEST_MATRIX + 1 or (lines > LARGEST_MATRIX and not has_names):
         amount = f"{width:,}" if lines > 1 else f"at least {width:,}"
@@ -112,6 +113,18 @@ def _words_in(raw: bytes) -> int:
         is_blank = np.frombuffer(raw[start : start + _SAMPLE].translate(None, b"\0"), "u1") <= 32
         count += int(np.count_nonzero(is_blank[:-1] > is_blank[1:]))
     return count
+
+
+def _has_too_many_ends(raw: bytes, delimiter: str, legs: Header) -> bool:
+    lines = (found[0].replace(b"\0", b"").decode("latin-1") for found in _FILLED_LINE.finditer(raw))
+    names, width = set[str](), max(legs.tail, legs.head)
+    with suppress(csv.Error):  # the reader proper says where
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+            if len(cells) > width:
+                names.update((cells[legs.tail], cells[legs.head]))
+            if len(names) > LARGEST_MATRIX + TOP:
+                return True
+    return False
 
 
 def _has_more_records(raw: bytes, most: int) -> bool:

@@ -130,12 +130,12 @@ def read_sheet(path: Path, text: str | None = None) -> Sheet:
         raise InputError(f"{path}, {error}") from error
 
 
-def sample_sheet(path: Path, text: str, delimiter: str | None = None) -> Sheet:
-    """As many rows as can be made out in a piece of a file."""
+def sample_sheet(path: Path, text: str, most: int, delimiter: str | None = None) -> Sheet:
+    """The first rows of a piece of a file, as far as they can be made out."""
     delimiter = delimiter or _likeliest_delimiter(text[:50_000])
     rows: list[Row] = []
     with suppress(csv.Error):
-        rows.extend(_rows(text, delimiter, strict=False))
+        rows.extend(islice(_rows(text, delimiter, strict=False), most))
     return Sheet(path, delimiter, rows)
 
 

@@ -13,13 +13,15 @@ from rlyard.contract import InputError, suggestion
 from rlyard.files.tables.columns import TOP
 from rlyard.files.tables.limits import Limit
 from rlyard.files.tables.sheet import Row, Sheet
+from rlyard.files.tsplib import LARGEST_MATRIX
 
 EXCEL = (".xlsx", ".xlsm")
 LARGEST_WORKBOOK = 40_000_000  # bytes, after unpacking
 MOST_CELLS = 2_000_000  # the blank ones between others included
 _MOST_LEGS = 30_000  # rows that any sheet may have, since it could be a list of legs
+_MOST_FILLED_ROWS = 200_000
 _MOST_ROWS = 2**20  # Excel's own limit
-_MOST_OTHER_TAGS = 300_000  # in a part that holds no cells, such as the styles
+_MOST_OTHER_TAGS = 300_000  # in one part, for styles and the like
 
 
 def read_workbook(path: Path, raw: bytes, name: str | None, limit: Limit) -> Sheet:
@@ -65,12 +67,15 @@ def _check_size(path: Path, archive: zipfile.ZipFile, limit: Limit) -> None:
         rows, cells = xml.count(b"<row"), sum(map(xml.count, (b"<c ", b"<c>", b"<c/", b"<si")))
         if cells > MOST_CELLS or rows > _MOST_ROWS:
             raise InputError(f"{path}: has more than the limit of {MOST_CELLS:,} cells")
-        if not (rows or cells or b"sheetData" in xml) and xml.count(b"<") > _MOST_OTHER_TAGS:
-            raise InputError(f"{path}: its part {name} is too large; save the sheet as CSV")
+        if cells > (LARGEST_MATRIX + 1) * rows > 0:
+            raise InputError(f"{path}: has more than the limit of {LARGEST_MATRIX + 1:,} columns")
+        if xml.count(b"<") > 12 * cells + 2 * rows + _MOST_OTHER_TAGS:
+            raise InputError(f"{path}: its part {name} is over the limit; save the sheet as CSV")
         if filled := xml.count(b"</v></c></row>") + xml.count(b"</is></c></row>"):
             lengths.append(filled)
-    if lengths and min(lengths) > max(limit.places, _MOST_LEGS) + TOP:
-        raise limit.error(path, f"{min(lengths):,} rows")
+    most = min(max(limit.places, _MOST_LEGS) + TOP, _MOST_FILLED_ROWS)
+    if lengths and min(lengths) > most:
+        raise InputError(f"{path}: has {min(lengths):,} rows; the limit is {most:,} in a sheet")
 
 
 def _chosen_sheet(path: Path, pages: list[Any], name: str | None) -> Sheet:

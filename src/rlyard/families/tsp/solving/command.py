@@ -3,10 +3,8 @@
 import sys
 from pathlib import Path
 
-from rlyard.families.tsp.solving import outputs
 from rlyard.families.tsp.solving.ends import are_names, find_ends
 from rlyard.families.tsp.solving.problems import load_problem
-from rlyard.families.tsp.solving.solve import solve_problem
 from rlyard.files.output import check_picture_name, check_writable, printable, show
 from rlyard.files.tables.writing import check_table_name, write_table
 
@@ -38,6 +36,11 @@ def solve_file(
         taken.append(path)
     problem = load_problem(file, layout, columns, sheet, are_names(start, end))
     ends = find_ends(problem, start, end, is_open)
+
+    # Only now, so that bad input is refused without waiting for Numba.
+    from rlyard.families.tsp.solving import outputs
+    from rlyard.families.tsp.solving.solve import solve_problem
+
     solution = solve_problem(problem, method, weights, seconds, seed, ends)
 
     for note in solution.notes:
