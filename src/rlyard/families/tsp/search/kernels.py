@@ -15,23 +15,29 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# How `points` gives distances. On a sphere its rows are unit vectors.
-MATRIX, PLANE, PLANE_ROUNDED, PLANE_CEILING, PLANE_ATT, SPHERE, SPHERE_GEO = range(7)
+# How `points` gives distances. On a sphere its rows are unit vectors. With ONE_WAY costs, stop s
+# is two cities that a fixed edge joins: 2s to arrive at, and 2s + 1 to leave from.
+MATRIX, PLANE, PLANE_ROUNDED, PLANE_CEILING, PLANE_ATT, SPHERE, SPHERE_GEO, ONE_WAY = range(8)
+FIXED = -np.inf  # the length of an edge that must stay: no move that removes it can gain
 
 MOST_CANDIDATES = 10
-BREADTH = (5, 3, 2)  # choices tried at the first levels of a chain; deeper levels try one
-LONGEST_SEGMENT = 3  # cities that Or-opt moves at once
-KICK_WALK = 8  # steps of the random walks that choose a kick's edges
+KICK_SAMPLES = 4
 JOURNAL_SIZE = 20_000
 HEAD, WAITING, LOGGED = range(3)  # the entries of State.counts
+# A step of a chain cuts the path after SHORT and after LONG cities. It swaps the two pieces, or
+# reverses each. The first then ends at SHORT_END, and the second runs from LONG_START to LONG_END.
+SHORT, LONG, SWAPS, SHORT_END, LONG_START, LONG_END = range(6)
 
 # These allocate nothing, and counting references to their arrays would double their time.
 kernel = njit(cache=True, _nrt=False, error_model="numpy")
+inlined = njit(cache=True, _nrt=False, error_model="numpy", forceinline=True)
 
 
 class Space(NamedTuple):
     kind: int
     points: Array
+    # An open route is a tour through one more city, the hub. These are the distances to it.
+    tolls: Array
     near: Array  # each city's candidates, nearest first, padded with -1
     near_distance: Array
     tolerance: float  # a smaller gain may be rounding error
@@ -45,18 +51,23 @@ class State(NamedTuple):
     counts: Array
     journal: Array
     # A chain's search tree, one row a level.
-    cuts: Array
+    steps: Array
     fronts: Array
     gains: Array
     choices: Array
     choice_gains: Array
     choices_left: Array
+    tune: Array
 
 
-@kernel
+@inlined
 def distance(kind: int, points: Array, a: int, b: int) -> float:
     if kind == MATRIX:
         return points[a, b]
+    if kind == ONE_WAY:
+        if a & 1 == b & 1:
+            return np.inf
+        return points[a >> 1, b >> 1] if a & 1 else points[b >> 1, a >> 1]
     dx, dy = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1]
     square = dx * dx + dy * dy
     if kind == PLANE:
@@ -70,6 +81,13 @@ def distance(kind: int, points: Array, a: int, b: int) -> float:
     dz = points[a, 2] - points[b, 2]
     angle = 2 * math.asin(min(1.0, math.sqrt(square + dz * dz) / 2))
     return angle if kind == SPHERE else np.floor(6378.388 * angle + 1)
+
+
+@inlined
+def edge(space: Space, a: int, b: int) -> float:
+    if max(a, b) == len(space.tolls):
+        return space.tolls[min(a, b)]
+    return distance(space.kind, space.points, np.int64(a), np.int64(b))
 
 
 @kernel
@@ -98,6 +116,49 @@ def nearest_neighbour(kind: int, points: Array, nearest: Array, order: Array, wh
         displaced = order[position]
         order[where[choice]], where[displaced] = displaced, where[choice]
         order[position], where[choice] = choice, position
+
+
+@inlined
+def _link(links: Array, other_end: Array, a: int, b: int) -> None:
+    links[a, int(links[a, 0] >= 0)], links[b, int(links[b, 0] >= 0)] = b, a
+    far_a, far_b = other_end[a], other_end[b]
+    other_end[far_a], other_end[far_b] = far_b, far_a
+
+
+@kernel
+def greedy(space: Space, edges: Array, links: Array, other_end: Array, order: Array) -> None:
+    """Takes each of `edges` in turn that keeps the cities in paths, and then goes from each path's
+    end to the nearest other. `links` begins as -1, and `other_end` as each city itself."""
+    for row in range(len(edges)):
+        a, b = edges[row, 0], edges[row, 1]
+        if links[a, 1] < 0 and links[b, 1] < 0 and other_end[a] != b:
+            _link(links, other_end, a, b)
+    ends = 0  # one of each path, kept in `order` until the tour is written there
+    for city in range(len(order)):
+        if links[city, 1] < 0 and city <= other_end[city]:
+            order[ends] = city
+            ends += 1
+    city = np.int64(order[ends - 1])
+    for left in range(ends - 1, 0, -1):
+        shortest, choice, nearest = np.inf, 0, np.int64(order[0])
+        for path in range(left):
+            for end in (np.int64(order[path]), other_end[order[path]]):
+                length = edge(space, city, end)
+                if length < shortest:
+                    shortest, choice, nearest = length, path, end
+        order[choice], onward = order[left - 1], other_end[nearest]
+        _link(links, other_end, city, nearest)
+        city = onward
+    previous = -1
+    for position in range(len(order)):
+        order[position] = city
+        city, previous = links[city, 0] + links[city, 1] - previous, city
+
+
+@kernel
+def next_random(bits: int) -> int:
+    """Knuth's linear congruential generator, cut to 62 bits, of which the high ones are good."""
+    return (bits * 6364136223846793005 + 1442695040888963407) & (2**62 - 1)
 
 
 @kernel
@@ -145,116 +206,154 @@ def _two_opt(state: State, a: int, b: int, c: int) -> None:
     _reverse_and_log(state, first, last)
 
 
-@kernel
+@inlined
+def _place_now(steps: Array, level: int, place: int) -> int:
+    """Where the chain's steps so far have taken the city at this place of the path."""
+    for step in range(level):
+        short, long = steps[step, SHORT], steps[step, LONG]
+        if place <= long:
+            if steps[step, SWAPS]:
+                place += long - short if place <= short else -short
+            else:
+                place = short + 1 - place + (0 if place <= short else long)
+    return place
+
+
+@inlined
+def _place_before(steps: Array, level: int, place: int) -> int:
+    for step in range(level - 1, -1, -1):
+        short, long = steps[step, SHORT], steps[step, LONG]
+        if place <= long:
+            if steps[step, SWAPS]:
+                place += short if place <= long - short else short - long
+            else:
+                place = short + 1 - place + (0 if place <= short else long)
+    return place
+
+
+@inlined
+def _offer(state: State, level: int, room: int, gain: float, step: tuple[int, ...]) -> None:
+    """Keeps the `room` steps with the most gain, the best first."""
+    slot = state.choices_left[level, 1]
+    if slot == room:
+        slot -= 1
+        if gain <= state.choice_gains[level, slot]:
+            return
+    else:
+        state.choices_left[level, 1] += 1
+    while slot > 0 and state.choice_gains[level, slot - 1] < gain:
+        state.choice_gains[level, slot] = state.choice_gains[level, slot - 1]
+        for field in range(6):
+            state.choices[level, slot, field] = state.choices[level, slot - 1, field]
+        slot -= 1
+    state.choice_gains[level, slot] = gain
+    for field in range(6):
+        state.choices[level, slot, field] = step[field]
+
+
+@inlined
 def _list_choices(
     space: Space, state: State, anchor: int, way: int, level: int, best: float
 ) -> None:
-    """Lists the 2-opt moves that may extend a chain, the most promising last.
+    """Lists the 2-opt and 3-opt steps that may extend a chain.
 
-    Seen from the anchor, each move reverses the first `cut` cities of the path. The earlier moves
-    are not carried out: a position is mapped through their cuts instead.
+    The tour is a path from its front, at place 1, round to the anchor. The earlier steps are not
+    carried out: a place is mapped through them instead. No step puts a removed edge back, or
+    removes an added one.
     """
-    order, where, size = state.order, state.where, len(state.order)
+    order, where, steps, size = state.order, state.where, state.steps, len(state.order)
     front, origin = state.fronts[level], where[anchor]
-    room = BREADTH[level] if level < len(BREADTH) else 1
-    found = 0
+    room = state.tune[level] if level < 3 else 1
+    state.choices_left[level, 0] = state.choices_left[level, 1] = 0
     for k in range(space.near.shape[1]):
-        joined = space.near[front, k]
+        joined = np.int64(space.near[front, k])
         gain = state.gains[level] - space.near_distance[front, k]
-        if joined < 0 or gain <= best:
+        if gain <= best:
             break
         real = _wrap((where[joined] - origin) * way, size)
         apart = abs(where[joined] - where[front])
-        if real == 0 or apart == 1 or apart == size - 1:  # never put a removed edge back
+        if real == 0 or apart == 1 or apart == size - 1:
             continue
-        cut = real
-        for earlier in range(level):
-            if cut <= state.cuts[earlier]:
-                cut = state.cuts[earlier] + 1 - cut
-        cut -= 1
-        freed = cut
-        for earlier in range(level - 1, -1, -1):
-            if freed <= state.cuts[earlier]:
-                freed = state.cuts[earlier] + 1 - freed
-        if cut < 2 or abs(freed - real) != 1:  # never remove an added edge
+        place = _place_now(steps, level, real)
+        if place < 3:
             continue
-        city = order[_wrap(origin + freed * way, size)]
-        gain += distance(space.kind, space.points, joined, city)
-        slot = found
-        while slot > 0 and state.choice_gains[level, slot - 1] > gain:
-            state.choice_gains[level, slot] = state.choice_gains[level, slot - 1]
-            state.choices[level, slot, 0] = state.choices[level, slot - 1, 0]
-            state.choices[level, slot, 1] = state.choices[level, slot - 1, 1]
-            slot -= 1
-        state.choice_gains[level, slot] = gain
-        state.choices[level, slot, 0], state.choices[level, slot, 1] = cut, city
-        found += 1
-    state.choices_left[level, 0], state.choices_left[level, 1] = max(0, found - room), found
+        freed = _place_before(steps, level, place - 1)
+        if abs(freed - real) == 1:
+            city = np.int64(order[_wrap(origin + freed * way, size)])
+            total = gain + edge(space, joined, city)
+            if total > best:
+                total -= state.tune[11] / 16 * edge(space, city, anchor)
+                _offer(state, level, room, total, (place - 1, place - 1, 0, city, city, city))
+
+        # Freeing the other neighbour closes a loop, which a third exchange has to open.
+        if place == size - 1 or (level >= state.tune[3] and space.kind != ONE_WAY):
+            continue
+        freed = _place_before(steps, level, place + 1)
+        if abs(freed - real) != 1:
+            continue
+        loose = order[_wrap(origin + freed * way, size)]
+        gain += edge(space, joined, loose)
+        for m in range(state.tune[4] if space.kind != ONE_WAY else 10):
+            host, rest = np.int64(space.near[loose, m]), gain - space.near_distance[loose, m]
+            if rest <= best:
+                break
+            real = _wrap((where[host] - origin) * way, size)
+            if real == 0 or abs(real - freed) == 1:
+                continue
+            inside = _place_now(steps, level, real)
+            if inside >= place:
+                continue
+            for swaps in range(inside == 1, 2):
+                opened = _place_before(steps, level, inside + 2 * swaps - 1)
+                if abs(opened - real) == 1:
+                    city = np.int64(order[_wrap(origin + opened * way, size)])
+                    total = rest + edge(space, host, city)
+                    if total > best:
+                        end, start = (host, city) if swaps else (city, host)
+                        step = (inside + swaps - 1, place, swaps, end, start, joined)
+                        total -= state.tune[11] / 16 * edge(space, city, anchor)
+                        _offer(state, level, room, total, step)
 
 
 @kernel
 def _try_chain(space: Space, state: State, anchor: int, way: int) -> float:
-    """Makes a chain of 2-opt moves that pays in the end, after Lin and Kernighan (1973)."""
-    size, depth = len(state.order), len(state.cuts)
+    """Makes a chain of steps that pays in the end, after Lin and Kernighan (1973)."""
+    size, steps = len(state.order), state.steps
     state.fronts[0] = state.order[_wrap(state.where[anchor] + way, size)]
-    state.gains[0] = distance(space.kind, space.points, anchor, state.fronts[0])
+    state.gains[0] = edge(space, anchor, state.fronts[0])
     level: Any = np.int64(0)  # Numba would compile _list_choices once more for a literal 0
     best, best_length, descended = space.tolerance, 0, True
     while level >= 0:
         if descended:
             _list_choices(space, state, anchor, way, level, best)
         descended = False
-        slot = state.choices_left[level, 1] - 1
-        if slot < state.choices_left[level, 0]:
+        slot = state.choices_left[level, 0]
+        if slot == state.choices_left[level, 1]:
             if best_length:
                 break
             level -= 1
             continue
-        state.choices_left[level, 1] = slot
-        city, gain = state.choices[level, slot, 1], state.choice_gains[level, slot]
-        state.cuts[level] = state.choices[level, slot, 0]
-        state.fronts[level + 1], state.gains[level + 1] = city, gain
-        closed = gain - distance(space.kind, space.points, city, anchor)
+        state.choices_left[level, 0] += 1
+        for field in range(6):
+            steps[level, field] = state.choices[level, slot, field]
+        front = steps[level, LONG_START if steps[level, SWAPS] else SHORT_END]
+        way_home = edge(space, front, anchor)
+        gain = state.choice_gains[level, slot] + state.tune[11] / 16 * way_home
+        state.fronts[level + 1], state.gains[level + 1], closed = front, gain, gain - way_home
         if closed > best:
             best, best_length = closed, level + 1
-        if level + 1 < depth:
+        if level + 1 < len(steps):
             level, descended = level + 1, True
         elif best_length:
             break
     for move in range(best_length):
-        _two_opt(state, anchor, state.fronts[move], state.fronts[move + 1])
+        front, end, start = state.fronts[move], steps[move, SHORT_END], steps[move, LONG_START]
+        _two_opt(state, anchor, front, end)
+        if steps[move, LONG] > steps[move, SHORT]:
+            _two_opt(state, front, start, steps[move, LONG_END])
+        if steps[move, SWAPS]:
+            _two_opt(state, anchor, end, start)
     return best if best_length else 0.0
-
-
-@kernel
-def _try_or_opt(space: Space, state: State, first: int, way: int) -> float:
-    """Moves a short segment that starts at `first` to beside one of that city's candidates."""
-    order, where, size = state.order, state.where, len(state.order)
-    kind, points = space.kind, space.points
-    before = np.int64(order[_wrap(where[first] - way, size)])
-    for length in range(1, min(LONGEST_SEGMENT, size - 4) + 1):
-        last = np.int64(order[_wrap(where[first] + (length - 1) * way, size)])
-        after = np.int64(order[_wrap(where[last] + way, size)])
-        saved = distance(kind, points, before, first) + distance(kind, points, last, after)
-        saved -= distance(kind, points, before, after)
-        for k in range(space.near.shape[1]):
-            host = np.int64(space.near[first, k])
-            if host < 0 or space.near_distance[first, k] >= saved:
-                break
-            for side in (1, -1):
-                other = np.int64(order[_wrap(where[host] + side * way, size)])
-                left, right = (host, other) if side == 1 else (other, host)
-                if not length < _wrap((where[left] - where[first]) * way, size) < size - 2:
-                    continue  # the edge touches the segment's ends, which a chain covers
-                gain = saved + distance(kind, points, host, other)
-                gain -= space.near_distance[first, k] + distance(kind, points, last, other)
-                if gain > space.tolerance:
-                    _two_opt(state, before, first, left)
-                    _two_opt(state, before, left, after)
-                    if right == other and length > 1:
-                        _two_opt(state, left, last, first)
-                    return gain
-    return 0.0
 
 
 @kernel
@@ -262,7 +361,7 @@ def descend(space: Space, state: State, most_cities: int) -> float:
     """Tries queued cities until none is left, or a limit is reached. Returns the gain."""
     total = 0.0
     for _ in range(most_cities):
-        if state.counts[WAITING] == 0 or state.counts[LOGGED] + len(state.cuts) + 3 > JOURNAL_SIZE:
+        if state.counts[WAITING] == 0 or state.counts[LOGGED] + 3 * len(state.steps) > JOURNAL_SIZE:
             break
         city = np.int64(state.queue[state.counts[HEAD]])
         state.counts[HEAD] = _wrap(state.counts[HEAD] + 1, len(state.order))
@@ -270,8 +369,6 @@ def descend(space: Space, state: State, most_cities: int) -> float:
         state.queued[city] = False
         for way in (1, -1):
             gain = _try_chain(space, state, city, way)
-            if gain == 0:
-                gain = _try_or_opt(space, state, city, way)
             total += gain
             if gain > 0:
                 break
@@ -279,23 +376,47 @@ def descend(space: Space, state: State, most_cities: int) -> float:
 
 
 @kernel
-def _double_bridge(space: Space, state: State, draws: Array, cuts: Array) -> float:
-    """Rejoins four edges that lie near each other in the one way that no chain undoes."""
-    order, size = state.order, len(state.order)
-    city = draws[0] % size
+def _choose_cuts(space: Space, state: State, bits: int, cuts: Array) -> None:
+    """Four positions, in order. A long edge is the likeliest to be wrong, so the first cut is the
+    longest of a few anywhere, and each later one the longest late on a walk from the last."""
+    order, near, size = state.order, space.near, len(state.order)
+    walk = max(state.tune[7], min(state.tune[5], size // state.tune[6]) >> (bits >> 20) % state.tune[8])
+    city, strides = bits % size, (bits >> 10) % 16 < state.tune[9]
+    samples = state.tune[10] if strides else KICK_SAMPLES
     for found in range(4):
-        position, slot = state.where[city], found
+        position, worst = np.int64(state.where[city]), -np.inf
+        for left in range(walk if found else samples, 0, -1):
+            bits = next_random(bits)
+            rank = (bits >> 40) * near.shape[1] >> 22
+            if strides:
+                rank = max(rank, (bits >> 30 & 1023) * near.shape[1] >> 10)
+                while rank and near[city, rank] < 0:
+                    rank -= 1
+            step = near[city, rank] if found else (bits >> 30) % size
+            city = step if 0 <= step < len(space.tolls) else city
+            if 2 * left <= walk or not found:
+                at = _wrap(state.where[city] - (bits >> 29 & 1), size)
+                excess = edge(space, order[at], order[_wrap(at + 1, size)])
+                excess -= space.near_distance[city, 0]
+                for earlier in range(found):
+                    excess = -np.inf if cuts[earlier] == at else excess
+                if excess > worst:
+                    position, worst = at, excess
+        city, slot = np.int64(order[_wrap(position + (bits >> 28 & 1), size)]), found
         while slot > 0 and cuts[slot - 1] > position:
             cuts[slot] = cuts[slot - 1]
             slot -= 1
         cuts[slot] = position
-        bits = draws[found + 1]
-        for _ in range(KICK_WALK):
-            step = space.near[city, (bits & 127) % space.near.shape[1]]
-            city = step if step >= 0 else city
-            bits >>= 7
-    for k in range(1, 4):
-        cuts[k] = max(cuts[k], cuts[k - 1] + 1)
+
+
+@kernel
+def _double_bridge(space: Space, state: State, cuts: Array) -> float:
+    """Rejoins four edges in the one way that no chain undoes."""
+    order, size = state.order, len(state.order)
+    for k in range(4):
+        cuts[k] = max(cuts[k], cuts[k - 1] + 1) if k else cuts[k]
+        while edge(space, order[cuts[k] % size], order[(cuts[k] + 1) % size]) == FIXED:
+            cuts[k] += 1
     if cuts[3] - cuts[0] >= size:
         return 0.0
     cuts[4] = cuts[0] + size
@@ -307,8 +428,8 @@ def _double_bridge(space: Space, state: State, draws: Array, cuts: Array) -> flo
     gain = 0.0
     for k in range(4):
         tail, across = order[cuts[k] % size], order[(cuts[(k + 2) % 4] + 1) % size]
-        gain += distance(space.kind, space.points, tail, order[(cuts[k] + 1) % size])
-        gain -= distance(space.kind, space.points, tail, across)
+        gain += edge(space, tail, order[(cuts[k] + 1) % size])
+        gain -= edge(space, tail, across)
     for k in range(4):
         if k != longest:
             _reverse_and_log(state, (cuts[k] + 1) % size, cuts[k + 1] % size)
@@ -318,15 +439,26 @@ def _double_bridge(space: Space, state: State, draws: Array, cuts: Array) -> flo
 
 @kernel
 def kick(space: Space, state: State, draws: Array, cuts: Array) -> float:
-    """Kicks the tour once for each row of random numbers, keeping what is no longer."""
+    """Kicks the tour once for each random number, keeping what is no longer."""
     total = 0.0
     for row in range(len(draws)):
         state.counts[LOGGED] = 0
-        gain = _double_bridge(space, state, draws[row], cuts)
+        _choose_cuts(space, state, draws[row], cuts)
+        gain = _double_bridge(space, state, cuts)
         gain += descend(space, state, np.int64(JOURNAL_SIZE))
         if gain >= 0:
             total += gain
         else:
             for entry in range(state.counts[LOGGED] - 1, -1, -1):
                 _reverse(state.order, state.where, state.journal[entry, 0], state.journal[entry, 1])
+    return total
+
+
+@kernel
+def tour_cost(space: Space, order: Array) -> float:
+    """Without the fixed edges."""
+    total = 0.0
+    for position in range(len(order)):
+        length = edge(space, order[position - 1], order[position])
+        total += 0.0 if length == FIXED else length
     return total

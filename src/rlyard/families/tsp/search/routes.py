@@ -7,9 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
-from rlyard.families.tsp.search import small
-from rlyard.families.tsp.search.iterated import compile_search, local_search
-from rlyard.families.tsp.search.space import distance_matrix, nearest_neighbour_tour
+from rlyard.families.tsp.search import forbidden, one_way, small
+from rlyard.families.tsp.search.effort import Effort
+from rlyard.families.tsp.search.iterated import Search, compile_search
+from rlyard.families.tsp.search.space import (
+    build_space,
+    distance_matrix,
+    in_spatial_order,
+    with_hub,
+)
+
+KICKS_PER_STOP, MOST_KICKS = 20, 20_000  # the work of a search that is given no time limit
 
 
 @dataclass(frozen=True)
@@ -38,46 +46,136 @@ def find_route(
     it is the start too. `initial` is an order for the search to begin from.
     """
     given = instance_or_costs
-    instance = given if isinstance(given, Instance) else Instance("costs", "EXPLICIT", given)
+    if not isinstance(given, Instance):
+        given = Instance("costs", "EXPLICIT", np.asarray(given, dtype=np.float64))
     is_open = is_open if end is None else end != start
-    size, began = len(instance), time.monotonic()
+    finder = _Finder(given, start, end if is_open else None, is_open, initial)
+    was_interrupted = False
+    try:
+        if len(given) < small.MOST_STOPS:
+            finder.solve_exactly()
+        else:
+            finder.search(seconds, seed)
+    except KeyboardInterrupt:
+        was_interrupted = True
+    order, spent = finder.order(), time.monotonic() - finder.began
+    return Route(order, spent, finder.is_feasible(), finder.is_proven, was_interrupted)
 
-    def closed() -> Floats:
-        costs = distance_matrix(instance)
-        if not is_open:
-            return costs
-        costs = np.pad(costs, (0, 1))
-        if start is not None:
-            costs[size, :size] = np.where(np.arange(size) == start, 0, np.inf)
-        if end is not None:
-            costs[:size, size] = np.where(np.arange(size) == end, 0, np.inf)
+
+class _Finder:
+    """Holds a closed tour at every moment. An open route is closed through one more stop, the hub,
+    whose number follows the others'."""
+
+    def __init__(
+        self,
+        instance: Instance,
+        start: int | None,
+        end: int | None,
+        is_open: bool,
+        initial: Tour | None,
+    ) -> None:
+        self.began, self.is_proven = time.monotonic(), False
+        self._instance, self._start, self._end, self._is_open = instance, start, end, is_open
+        self._has_initial = initial is not None
+        tour = np.arange(len(instance)) if initial is None else np.asarray(initial)
+        if is_open:
+            tour = np.append(np.roll(tour, -int(np.argmax(tour == (start or 0)))), len(tour))
+        self._tour = self._with_its_ends(tour)
+
+    def order(self) -> Tour:
+        first = len(self._instance) if self._is_open else self._start or 0
+        order = np.roll(self._tour, -int(np.argmax(self._tour == first)))[int(self._is_open) :]
+        # Only a search on two-way costs can have turned the route round.
+        is_turned = self._start not in (None, order[0]) or self._end not in (None, order[-1])
+        return order[::-1] if is_turned else order
+
+    def is_feasible(self) -> bool:
+        order = self.order()
+        if self._instance.has_coordinates or len(order) == 1:
+            return True
+        legs = self._instance.data[order, np.roll(order, -1)]
+        return bool(np.isfinite(legs[:-1] if self._is_open else legs).all())
+
+    def solve_exactly(self) -> None:
+        costs = self._closed_costs()
+        self.began = time.monotonic()
+        if (tour := small.best_tour(costs)) is not None:
+            self._tour = tour
+        self.is_proven = True
+
+    def search(self, seconds: float | None, seed: int) -> None:
+        compile_search()
+        self.began, size = time.monotonic(), len(self._instance)
+        if seconds is None:
+            kicks, deadline = min(KICKS_PER_STOP * size, MOST_KICKS), math.inf
+        else:  # a small instance is long solved before its time is up
+            kicks, deadline = 10 * size**2, self.began + seconds
+        if self._instance.has_coordinates:
+            self._search_two_way(self._instance, Effort(kicks, deadline), seed)
+            return
+
+        costs = np.array(self._instance.data, dtype=np.float64)
+        np.fill_diagonal(costs, 0)
+        if np.isinf(costs).any():
+            if forbidden.is_plainly_impossible(self._closed_costs()):
+                self.is_proven = True
+                return
+            # A look first, so that CP-SAT has time left if the search finds no way.
+            glance = math.inf if seconds is None else self.began + seconds / 4
+            self._search_matrix(costs, Effort(min(5 * size, MOST_KICKS), glance), seed)
+            if not self.is_feasible():
+                tour, self.is_proven = forbidden.any_allowed_tour(self._closed_costs(), deadline)
+                if self.is_proven:
+                    return
+                self._tour = self._tour if tour is None else tour
+            self._has_initial = True
+        self._search_matrix(costs, Effort(kicks, deadline), seed)
+
+    def _search_matrix(self, costs: Floats, effort: Effort, seed: int) -> None:
+        if np.array_equal(costs, costs.T):
+            self._search_two_way(Instance("costs", "EXPLICIT", forbidden.priced(costs)), effort, seed)
+            return
+        costs = forbidden.priced(costs)
+        if self._is_open:
+            costs = self._with_hub(costs, (len(costs) + 1) * (np.ptp(costs) or 1))
+        first = one_way.as_cities(self._tour) if self._has_initial else None
+        search = Search(one_way.one_way_space(costs), first, seed)
+        try:
+            search.run(effort)
+        finally:
+            self._tour = self._with_its_ends(one_way.as_stops(search.best))
+
+    def _search_two_way(self, instance: Instance, effort: Effort, seed: int) -> None:
+        instance, stops = in_spatial_order(instance)
+        stops = np.append(stops, len(stops))
+        space, cities = build_space(instance), stops.argsort()
+        if self._is_open:
+            ends = [cities[stop] for stop in (self._start, self._end) if stop is not None]
+            space = with_hub(space, ends)
+        search = Search(space, cities[self._tour] if self._has_initial else None, seed)
+        try:
+            search.run(effort)
+        finally:
+            self._tour = stops[search.best]
+
+    def _closed_costs(self) -> Floats:
+        instance = self._instance
+        costs = distance_matrix(instance) if instance.has_coordinates else instance.data
+        return self._with_hub(costs, np.inf) if self._is_open else costs
+
+    def _with_hub(self, costs: Floats, wrong_end: float) -> Floats:
+        hub, costs = len(costs), np.pad(costs.astype(np.float64), (0, 1))
+        for stop, legs in ((self._start, costs[hub, :hub]), (self._end, costs[:hub, hub])):
+            if stop is not None:
+                legs[:] = wrong_end
+                legs[stop] = 0
         return costs
 
-    proven, interrupted = size < small.MOST_STOPS, False
-    if proven:
-        tour = small.best_tour(closed())
-        if tour is None:
-            return Route(np.arange(size), time.monotonic() - began, False, True)
-    else:  # a placeholder: valid orders, not yet short ones
-        tour = nearest_neighbour_tour(instance) if instance.has_coordinates else np.arange(size)
-        data = instance.data
-        if instance.has_coordinates or (np.isfinite(data).all() and (data == data.T).all()):
-            try:
-                compile_search()
-                began = time.monotonic()
-                kicks = min(20 * size, 20_000) if seconds is None else 10 * size**2
-                deadline = began + (math.inf if seconds is None else seconds)
-                tour = local_search(
-                    instance, kicks=kicks, seed=seed, start=initial, deadline=deadline
-                )
-            except KeyboardInterrupt:
-                interrupted = True
-        if is_open:
-            middle = [stop for stop in tour if stop not in (start, end)]
-            tour = np.array([stop for stop in (size, start, *middle, end) if stop is not None])
-    order = np.roll(tour, -tour.tolist().index(size if is_open else start or 0))[int(is_open) :]
-    legs = len(order) - (is_open or size == 1)
-    feasible = instance.has_coordinates or bool(
-        np.isfinite(instance.data[order, np.roll(order, -1)][:legs]).all()
-    )
-    return Route(order, time.monotonic() - began, feasible, proven, interrupted)
+    def _with_its_ends(self, tour: Tour) -> Tour:
+        """Moves the start and the end beside the hub, if they are not there yet."""
+        if not self._is_open:
+            return tour
+        hub = len(self._instance)
+        head = [stop for stop in (self._end, hub, self._start) if stop is not None]
+        tour = np.roll(tour, -int(np.argmax(tour == hub)))
+        return np.concatenate([head, tour[~np.isin(tour, head)]])

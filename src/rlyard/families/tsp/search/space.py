@@ -8,7 +8,7 @@ from rlyard.families.tsp.search import kernels
 from rlyard.families.tsp.search.kernels import MOST_CANDIDATES, Array, Space
 
 NEAREST = 5  # candidates by distance, where there are coordinates
-
+NOISE = 0.5  # the share by which a randomised greedy tour may overrate an edge
 LARGEST_TABLE = 2000  # up to this many cities, a table beats trigonometry
 
 _KINDS = {
@@ -28,16 +28,69 @@ def build_space(instance: Instance) -> Space:
     else:
         kind, points = _geometry(instance)
     if kind == kernels.MATRIX:
-        points = _tamed(points)
-    near = _candidates(instance)
+        points = tamed(points)
+    near = _candidates(instance) if instance.has_coordinates else _matrix_candidates(points)
+    return _space(kind, points, near)
+
+
+def with_hub(space: Space, ends: list[int]) -> Space:
+    """Adds the city that closes an open route. Its edges to `ends` are fixed, and the rest free."""
+    hub = len(space.near)
+    tolls = np.zeros(hub)
+    tolls[ends] = kernels.FIXED
+    near = np.pad(space.near, ((0, 1), (1, 0)), constant_values=-1)
+    lengths = np.pad(space.near_distance, ((0, 1), (1, 0)), constant_values=np.inf)
+    if len(ends) < 2:
+        free = np.flatnonzero(tolls == 0)
+        near[free, 0], lengths[free, 0] = hub, 0
+    return _nearest_first(space._replace(tolls=tolls, near=near, near_distance=lengths))
+
+
+def _space(kind: int, points: Floats, near: Array) -> Space:
     lengths = np.empty(near.shape)
     kernels.fill_distances(kind, points, near, lengths)
     longest = np.abs(points).max() if kind == kernels.MATRIX else lengths.max()
-    tolerance = 1e-13 * float(longest)
     lengths[near < 0] = np.inf
-    ranks = lengths.argsort(axis=1, kind="stable")
-    near, lengths = (np.take_along_axis(array, ranks, axis=1) for array in (near, lengths))
-    return Space(kind, points, near, lengths, tolerance)
+    no_hub = np.zeros(len(near))
+    return _nearest_first(Space(kind, points, no_hub, near, lengths, 1e-13 * float(longest)))
+
+
+def _nearest_first(space: Space) -> Space:
+    ranks = space.near_distance.argsort(axis=1, kind="stable")
+    return space._replace(
+        near=np.take_along_axis(space.near, ranks, axis=1),
+        near_distance=np.take_along_axis(space.near_distance, ranks, axis=1),
+    )
+
+
+def fixed_edges(space: Space) -> Array:
+    if space.kind == kernels.ONE_WAY:
+        return np.arange(len(space.near)).reshape(-1, 2)
+    ends = np.flatnonzero(space.tolls == kernels.FIXED)
+    return np.stack([ends, np.full_like(ends, len(space.tolls))], axis=1)
+
+
+def greedy_tour(space: Space, noise: np.random.Generator | None = None) -> Tour:
+    """The shortest candidate edges first. With `noise`, each call gives another such tour."""
+    size = len(space.near)
+    # The hub's free edges would go to the first two cities; left out, they replace a long edge.
+    ranks, tails = np.nonzero(((space.near >= 0) & (space.near < len(space.tolls))).T)
+    heads, lengths = space.near[tails, ranks], space.near_distance[tails, ranks]
+    if noise is not None:
+        lengths = (lengths + space.tolerance) * noise.uniform(1, 1 + NOISE, len(lengths))
+    shortest_first = lengths.argsort(kind="stable" if noise is None else None)
+    edges = np.concatenate([fixed_edges(space), np.stack([tails, heads], axis=1)[shortest_first]])
+    order = np.empty(size, dtype=np.int32)
+    kernels.greedy(space, edges, np.full((size, 2), -1), np.arange(size), order)
+    return order
+
+
+def in_spatial_order(instance: Instance) -> tuple[Instance, Tour]:
+    """The same cities with neighbours close together in memory, and the old number of each."""
+    if not instance.has_coordinates or len(instance) <= LARGEST_TABLE:
+        return instance, np.arange(len(instance))
+    cities = KDTree(_geometry(instance)[1], balanced_tree=False).indices
+    return Instance(instance.name, instance.rule, instance.data[cities]), cities
 
 
 def distance_matrix(instance: Instance) -> Floats:
@@ -69,7 +122,7 @@ def _geometry(instance: Instance) -> tuple[int, Floats]:
     return _KINDS[instance.rule], np.require(points, np.float64, ["C", "W"])
 
 
-def _tamed(matrix: Floats) -> Floats:
+def tamed(matrix: Floats) -> Floats:
     """People forbid an edge with a huge entry, beside which rounding would swallow the rest.
     Such entries shrink until they are just dear enough to be avoided."""
     if matrix.max() < 1e9 * matrix.min(where=matrix > 0, initial=np.inf):
@@ -99,7 +152,7 @@ def _nearest(instance: Instance, count: int) -> Array:
 def _candidates(instance: Instance) -> Array:
     """The nearest cities, and those that a Delaunay triangulation links, which bridge clusters."""
     size = len(instance)
-    if not instance.has_coordinates or size <= MOST_CANDIDATES + 1:
+    if size <= MOST_CANDIDATES + 1:
         return _nearest(instance, MOST_CANDIDATES)
     # Jitter keeps the triangulation defined for points on a line, on a circle or on each other.
     flat = instance.in_unit_square() + np.random.default_rng(0).uniform(0, 1e-6, (size, 2))
@@ -114,4 +167,22 @@ def _candidates(instance: Instance) -> Array:
     kept = rank < MOST_CANDIDATES
     near = np.full((size, MOST_CANDIDATES), -1, dtype=np.int32)
     near[tails[kept], rank[kept]] = heads[kept]
+    return near
+
+
+def _matrix_candidates(matrix: Floats) -> Array:
+    """The nearest cities, and those that no chosen city is nearer to, which bridge clusters."""
+    size = len(matrix)
+    near = np.empty((size, min(MOST_CANDIDATES, size - 1)), dtype=np.int32)
+    for cities in np.array_split(np.arange(size), 1 + size // 100):
+        rows, left = np.arange(len(cities)), matrix[cities]
+        left[rows, cities] = np.inf
+        unshaded = left.copy()
+        for rank in range(near.shape[1]):
+            chosen = left.argmin(axis=1)
+            if rank < MOST_CANDIDATES - NEAREST:
+                chosen = np.where(unshaded.min(axis=1) < np.inf, unshaded.argmin(axis=1), chosen)
+                unshaded[matrix[chosen] < unshaded] = np.inf
+            near[cities, rank] = chosen
+            left[rows, chosen] = unshaded[rows, chosen] = np.inf
     return near
