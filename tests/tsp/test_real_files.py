@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import itertools
 import json
 import re
 import zipfile
@@ -164,6 +165,13 @@ def test_repeated_names_lose_no_place_and_get_a_note(tmp_path, text, ids):
         ("0,0,0,0\n2,0,0,0\n3,4,0,0\n7,8,9,0\n", [1, 2, 3, 4]),
         ("inf,2,3,7\n2,inf,4,8\n3,4,inf,9\n7,8,9,inf\n", [1, 2, 3, 4]),
         ("A,99,2,3,7\nB,2,99,4,8\nC,3,4,99,9\nD,7,8,9,99\n", ABCD),
+        ("D,C,B,A,\n7,3,2,0,A\n8,4,0,2,B\n9,0,4,3,C\n0,9,8,7,D\n", ABCD),
+        (",A,B,C,D,seen\nA,0,2,3,7,yes\nB,2,0,4,8,\nC,3,4,0,9,no\nD,7,8,9,0,no\n", ABCD),
+        (
+            ",A,B,C,D,Sum\nA,0,2,3,7,12\nB,2,0,4,8,14\nC,3,4,0,9,16\nD,7,8,9,0,24\nSum,1,2,3,4,5",
+            ABCD,
+        ),
+        ("from,to,km\nA,B,2\nA,C,3\nA,D,7\nB,C,4\nB,D,8\nC,D,9\nTotal,,33\n", ABCD),
         ("weight,source,target\n2,A,B\n3,A,C\n7,A,D\n4,B,C\n8,B,D\n9,C,D\n", ABCD),
         ("city1;city2;km\nA;B;2\nA;C;3\nA;D;7\nB;C;4\nB;D;8\nC;D;9\nD;D;\n", ABCD),
         ("A B 2\nA C 3\nA D 7\nB C 4\nB D 8\nC D 9\n", ABCD),
@@ -189,6 +197,20 @@ def test_a_labelled_one_way_matrix_in_any_column_order(tmp_path, order, diagonal
         problem = load_problem(source)
         rows = [problem.ids.index(name) for name in names]
         assert np.array_equal(problem.instance.data[np.ix_(rows, rows)], costs)
+
+
+@pytest.mark.parametrize("size", [4, 5, 9])
+@pytest.mark.parametrize("layout", [None, "matrix"])
+def test_every_triangle_that_a_spreadsheet_can_save(tmp_path, size, layout):
+    costs = np.tril(np.random.default_rng(size).integers(20, 99, (size, size)), -1)
+    costs, names = costs + costs.T, [f"c{k}" for k in range(size)]
+    halves = (np.tri(size, k=k, dtype=bool) for k in (0, -1))
+    for half, is_upper, top, side, sep in itertools.product(halves, *[(True, False)] * 3, ",\t"):
+        frame = pd.DataFrame(costs, names, names).astype(str).where(half.T if is_upper else half)
+        text = frame.to_csv(sep=sep, header=top, index=side)
+        problem = load_problem(saved(tmp_path, text), layout)
+        assert problem.instance.data.tolist() == costs.tolist(), text
+        assert problem.ids == (names if top or side else list(range(1, size + 1))), text
 
 
 def test_the_columns_of_a_list_of_legs_can_be_named(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 
 from rlyard.files.tables.columns import TOP, chosen_columns, folded, offered_layouts, words
 from rlyard.files.tables.lengths import check_size, is_entry, read_lengths
+from rlyard.files.tables.places import says_total
 from rlyard.files.tables.sheet import Floats, Row, Sheet, is_number
 
 LEG_ROLES = ("from", "to", "cost")
@@ -71,6 +72,8 @@ def read_legs(
         sheet.notes.append("The columns were read as from, to and the length of that leg.")
     else:
         return None
+    if legs and not all(map(legs[-1].cell, ends)) and any(map(says_total, legs[-1].cells)):
+        sheet.notes.append(f"Line {legs.pop().line} was skipped as a total.")
     labels, values = _as_square(sheet, legs, ends, column)
     return labels, _completed(sheet, values)
 

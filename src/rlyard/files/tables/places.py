@@ -159,7 +159,7 @@ def _check_titles(
 def _without_totals(sheet: Sheet, rows: list[Row], summed: list[int]) -> list[Row]:
     """Both a row's name and its numbers have to say so, since a place can be called Total."""
     end = len(rows)
-    while end > 1 and any(words(c) and words(c) <= _TOTAL_WORDS for c in rows[end - 1].cells):
+    while end > 1 and any(map(says_total, rows[end - 1].cells)):
         end -= 1
     if end == len(rows):
         return rows
@@ -227,6 +227,10 @@ def is_comment(row: Row) -> bool:
     ):
         return False
     return first[1:2] in ("", " ") or _numbers_in(row) < 2
+
+
+def says_total(cell: str) -> bool:
+    return bool(words(cell)) and words(cell) <= _TOTAL_WORDS
 
 
 def _is_word(cell: str) -> bool:

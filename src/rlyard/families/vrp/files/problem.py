@@ -199,11 +199,11 @@ def _rounded(matrix: Floats | None, rounding: str | None) -> Floats | None:
 
 
 def _note_units(stops: Stops, options: Options, has_matrix: bool) -> None:
-    is_flat = stops.rows and stops.metric == "plane" and not has_matrix
+    is_flat = stops.metric == "plane" and stops.distances is None and not has_matrix
     if is_flat and stops.coordinates is not None and look_like_degrees(stops.coordinates):
         stops.notes.append(
             "The coordinates look like degrees, but were measured as a plane."
-            " If x is the longitude, give --layout lonlat."
+            " If x is the longitude, give a table or an array with --layout lonlat."
         )
     if options.speed is not None and options.durations is not None:
         raise InputError("give a speed or durations, but not both")
