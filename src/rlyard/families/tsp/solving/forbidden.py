@@ -50,10 +50,10 @@ def _proof(problem: Problem, ends: Ends) -> str | None:
         if ends.end is not None:
             allowed[ends.end, :size] = False
     for axis, way in ((0, "to"), (1, "on from")):
-        for row in np.flatnonzero(~allowed.any(axis=axis)[:size]):
+        for row in np.flatnonzero(allowed.sum(axis=axis)[:size] == 0).tolist():
             return f"no allowed leg leads {way} {_called(problem, row)}"
     if len(allowed) > 2:
-        for row in np.flatnonzero((allowed | allowed.T).sum(axis=1)[:size] < 2):
+        for row in np.flatnonzero((allowed | allowed.T).sum(axis=1)[:size] < 2).tolist():
             return f"{_called(problem, row)} has only one neighbour, so it is a dead end"
     graph = csr_array(allowed)
     groups, group = connected_components(graph, connection="strong")
