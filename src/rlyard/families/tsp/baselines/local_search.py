@@ -1,4 +1,4 @@
-"""Iterated local search from the nearest-neighbour tour."""
+"""Iterated local search from the greedy tour. Above one kick for each city, it breeds tours too."""
 
 from pydantic import Field
 
@@ -10,7 +10,8 @@ from rlyard.families.tsp.search.iterated import local_search
 
 class Settings(MethodSettings):
     kicks_per_city: float = Field(1, ge=0)
-    """Random changes that the search repairs, for each city. More give shorter tours."""
+    """Random changes that the search repairs, for each city. More give shorter tours. Above 1, a
+    part of that work goes into breeding several tours."""
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:

@@ -1,1 +1,1 @@
-"""Compiled local search: `kernels` does the work, and the other modules prepare it."""
+"""Compiled local search: `kernels` and `crossover` do the work, and the others direct it."""

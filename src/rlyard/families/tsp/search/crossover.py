@@ -2,8 +2,6 @@
 
 The edges in which two tours differ fall into cycles that take one from each tour in turn. A child
 is the first tour with one such cycle exchanged, and any loops that this leaves joined up again.
-
-Numba's cache does not notice an edit to `kernels.edge`: touch this file after one.
 """
 
 from typing import NamedTuple
@@ -180,7 +178,11 @@ def _try_cycle(
     space: Space, population: Population, scratch: Scratch, member: int, begin: int, end: int
 ) -> tuple[float, int]:
     """The gain of the child that walk[begin:end] makes, and the number of its changes."""
-    links, order, where = population.links[member], population.orders[member], population.wheres[member]
+    links, order, where = (
+        population.links[member],
+        population.orders[member],
+        population.wheres[member],
+    )
     walk, changes, size = scratch.walk, scratch.changes, len(order)
     gain, count, rows = 0.0, np.int64(0), np.int64(0)
     for at in range(begin, end):

@@ -9,14 +9,12 @@ from rlyard.families.tsp.search.effort import Effort
 from rlyard.families.tsp.search.kernels import LOGGED, WAITING, Space, State
 
 _CITIES_A_CALL, _KICKS_A_CALL = 1000, 50  # between calls the clock and Ctrl-C get their turn
-TUNE = [3, 2, 1, 2, 10, 256, 4, 8, 4, 4, 64, 0]
 
 
 def fresh_state(tour: Tour, depth: int) -> State:
     size, order = len(tour), tour.astype(np.int32)
     where = np.empty_like(order)
     where[order] = np.arange(size)
-    widest = 10
     return State(
         order=order,
         where=where,
@@ -27,10 +25,9 @@ def fresh_state(tour: Tour, depth: int) -> State:
         steps=np.empty((depth, 6), dtype=np.int64),
         fronts=np.empty(depth + 1, dtype=np.int64),
         gains=np.empty(depth + 1),
-        choices=np.empty((depth, widest, 6), dtype=np.int64),
-        choice_gains=np.empty((depth, widest)),
+        choices=np.empty((depth, kernels.BREADTH, 6), dtype=np.int64),
+        choice_gains=np.empty((depth, kernels.BREADTH)),
         choices_left=np.empty((depth, 2), dtype=np.int64),
-        tune=np.array(TUNE),
     )
 
 

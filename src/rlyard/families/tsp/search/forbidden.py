@@ -36,7 +36,7 @@ def is_plainly_impossible(costs: Floats) -> bool:
 
 
 def any_allowed_tour(costs: Floats, deadline: float) -> tuple[Tour | None, bool]:
-    """A tour with no forbidden leg if CP-SAT finds one, and whether it proved that there is none."""
+    """A tour of allowed legs if CP-SAT finds one, and whether it proved that none exists."""
     legs = np.argwhere(_allowed(costs))
     if len(legs) > MOST_PROOF_LEGS:
         return None, False

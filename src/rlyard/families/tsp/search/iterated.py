@@ -19,15 +19,15 @@ from rlyard.families.tsp.search.space import (
 )
 
 DEPTH = 10  # steps in one chain
-# Work, in kicks for each city.
-WORTH_BREEDING = 2.5
-FIRST_KICKS = 0.05  # they show the machine's pace
-NEW_TOUR = 0.04  # what it costs to build a tour and descend
-MEMBERS = 9.0  # times the square root of the work
-REARING_SHARE = 0.6
-MOST_REARING = 0.5
+MEMBERS = 12  # of a population, times the square root of the kicks for each city
 MOST_MEMBERS, MOST_MEMBER_CITIES = 200, 5_000_000
-VERBOSE = False
+
+# Amounts of work, in kicks for each city.
+FIRST_KICKS = 0.05  # they show the machine's pace
+WORTH_BREEDING = 1.0
+NEW_TOUR = 0.04  # to build a tour and descend
+MOST_REARING = 0.5  # to kick one member
+BREEDING = 0.045  # set aside for each member
 
 
 def local_search(
@@ -56,7 +56,7 @@ def local_search(
 def compile_search() -> None:
     """Compiles the loops, or loads them from Numba's cache, so that no timing includes that."""
     instance = Instance("warm-up", "euclidean", np.random.default_rng(0).random((20, 2)))
-    local_search(instance, kicks=100, seed=0, start=nearest_neighbour_tour(instance))
+    local_search(instance, kicks=40, seed=0, start=nearest_neighbour_tour(instance))
 
 
 class Search:
@@ -75,37 +75,37 @@ class Search:
         descend(space, self._state, effort)
         effort.start_pacing()
         kick(space, self._state, max(1, FIRST_KICKS * size), effort, self._generator)
-        is_first = True
-        while effort.left() >= WORTH_BREEDING * size:
-            # A tour that has been bred would take a new population over before it found its own.
-            self._breed([self.best] if is_first else [], effort)
-            is_first = False
+        last_round = math.inf
+        while (work := effort.left()) >= WORTH_BREEDING * size:
+            # A bred tour takes a population over, so a round with the time for it starts afresh.
+            spent = effort.spent
+            self._breed(self._rear([] if work > last_round else [self.best], work, effort), effort)
+            last_round = effort.spent - spent
         kick(space, self._state, math.inf, effort, self._generator)
 
-    def _breed(self, tours: list[Tour], effort: Effort) -> None:
-        space, size, work = self._space, len(self.best), effort.left()
+    def _rear(self, tours: list[Tour], work: float, effort: Effort) -> list[Tour]:
+        """Adds tours to these, and leaves enough of the work to breed them."""
+        space, size = self._space, len(self.best)
         most = min(MOST_MEMBERS, MOST_MEMBER_CITIES // size, size)
         members = min(most, round(MEMBERS * math.sqrt(work / size)))
-        import time; t0 = time.monotonic(); s0 = effort.spent
-        while len(tours) < members:
-            rearing = (effort.left() - (1 - REARING_SHARE) * work) / (members - len(tours))
-            if rearing <= 0:
-                break
+        reserve = min(0.4 * work, BREEDING * size * members)
+        while len(tours) < members and (spare := effort.left() - reserve) > 0:
             state = fresh_state(greedy_tour(space, self._generator), self._depth)
             descend(space, state, effort)
             effort.spent += NEW_TOUR * size
-            kicks = min(rearing - NEW_TOUR * size, MOST_REARING * size)
+            kicks = min(spare / (members - len(tours)) - NEW_TOUR * size, MOST_REARING * size)
             kick(space, state, kicks, effort, self._generator)
             tours.append(state.order)
             self._keep_if_shorter(state.order)
-        t1 = time.monotonic(); s1 = effort.spent
-        if len(tours) > 1:
-            population = new_population(space, tours)
+        return tours
+
+    def _breed(self, tours: list[Tour], effort: Effort) -> None:
+        if len(tours) > 1 and effort.remains():
+            population = new_population(self._space, tours)
             try:
-                breed(space, population, effort, self._generator)
+                breed(self._space, population, effort, self._generator)
             finally:
                 self._keep_if_shorter(population.orders[population.lengths.argmin()])
-        if VERBOSE: print(f"   B={work/size:.1f} P={len(tours)} rear {t1-t0:.2f}s {(s1-s0)/size:.1f} breed {time.monotonic()-t1:.2f}s {(effort.spent-s1)/size:.1f}")
 
     def _keep_if_shorter(self, tour: Tour) -> None:
         if kernels.tour_cost(self._space, tour) < kernels.tour_cost(self._space, self.best):

@@ -1,6 +1,7 @@
 """The compiled loops of local search.
 
-They share one file because Numba's cache notices an edit only to a function's own file.
+They share one file because Numba's cache notices an edit only to a function's own file. For that
+reason, touch crossover.py after an edit to what it imports from here.
 
 A tour is `order` (position -> city) with its inverse `where`. Every move is made of reversals,
 which a journal records, so that a kick that led nowhere is undone in the time that it took.
@@ -21,7 +22,10 @@ MATRIX, PLANE, PLANE_ROUNDED, PLANE_CEILING, PLANE_ATT, SPHERE, SPHERE_GEO, ONE_
 FIXED = -np.inf  # the length of an edge that must stay: no move that removes it can gain
 
 MOST_CANDIDATES = 10
-KICK_SAMPLES = 4
+BREADTH = 3  # choices tried for a chain's first step, and one fewer for each later step
+THREE_OPT_LEVELS = 2  # later steps are 2-opt moves, except on one-way costs, which allow none
+PULL = 0.25  # the share of the edge that would close a chain, which counts against a choice
+SHORTEST_WALK, LONGEST_WALK = 8, 256  # of the random walks that choose a kick's edges
 JOURNAL_SIZE = 20_000
 HEAD, WAITING, LOGGED = range(3)  # the entries of State.counts
 # A step of a chain cuts the path after SHORT and after LONG cities. It swaps the two pieces, or
@@ -57,7 +61,6 @@ class State(NamedTuple):
     choices: Array
     choice_gains: Array
     choices_left: Array
-    tune: Array
 
 
 @inlined
@@ -233,7 +236,7 @@ def _place_before(steps: Array, level: int, place: int) -> int:
 
 @inlined
 def _offer(state: State, level: int, room: int, gain: float, step: tuple[int, ...]) -> None:
-    """Keeps the `room` steps with the most gain, the best first."""
+    """Keeps the `room` most promising steps, the best first."""
     slot = state.choices_left[level, 1]
     if slot == room:
         slot -= 1
@@ -263,7 +266,7 @@ def _list_choices(
     """
     order, where, steps, size = state.order, state.where, state.steps, len(state.order)
     front, origin = state.fronts[level], where[anchor]
-    room = state.tune[level] if level < 3 else 1
+    room = max(1, BREADTH - level)
     state.choices_left[level, 0] = state.choices_left[level, 1] = 0
     for k in range(space.near.shape[1]):
         joined = np.int64(space.near[front, k])
@@ -282,18 +285,18 @@ def _list_choices(
             city = np.int64(order[_wrap(origin + freed * way, size)])
             total = gain + edge(space, joined, city)
             if total > best:
-                total -= state.tune[11] / 16 * edge(space, city, anchor)
+                total -= PULL * edge(space, city, anchor)
                 _offer(state, level, room, total, (place - 1, place - 1, 0, city, city, city))
 
         # Freeing the other neighbour closes a loop, which a third exchange has to open.
-        if place == size - 1 or (level >= state.tune[3] and space.kind != ONE_WAY):
+        if place == size - 1 or (level >= THREE_OPT_LEVELS and space.kind != ONE_WAY):
             continue
         freed = _place_before(steps, level, place + 1)
         if abs(freed - real) != 1:
             continue
         loose = order[_wrap(origin + freed * way, size)]
         gain += edge(space, joined, loose)
-        for m in range(state.tune[4] if space.kind != ONE_WAY else 10):
+        for m in range(space.near.shape[1]):
             host, rest = np.int64(space.near[loose, m]), gain - space.near_distance[loose, m]
             if rest <= best:
                 break
@@ -311,7 +314,7 @@ def _list_choices(
                     if total > best:
                         end, start = (host, city) if swaps else (city, host)
                         step = (inside + swaps - 1, place, swaps, end, start, joined)
-                        total -= state.tune[11] / 16 * edge(space, city, anchor)
+                        total -= PULL * edge(space, city, anchor)
                         _offer(state, level, room, total, step)
 
 
@@ -338,7 +341,7 @@ def _try_chain(space: Space, state: State, anchor: int, way: int) -> float:
             steps[level, field] = state.choices[level, slot, field]
         front = steps[level, LONG_START if steps[level, SWAPS] else SHORT_END]
         way_home = edge(space, front, anchor)
-        gain = state.choice_gains[level, slot] + state.tune[11] / 16 * way_home
+        gain = state.choice_gains[level, slot] + PULL * way_home
         state.fronts[level + 1], state.gains[level + 1], closed = front, gain, gain - way_home
         if closed > best:
             best, best_length = closed, level + 1
@@ -380,9 +383,10 @@ def _choose_cuts(space: Space, state: State, bits: int, cuts: Array) -> None:
     """Four positions, in order. A long edge is the likeliest to be wrong, so the first cut is the
     longest of a few anywhere, and each later one the longest late on a walk from the last."""
     order, near, size = state.order, space.near, len(state.order)
-    walk = max(state.tune[7], min(state.tune[5], size // state.tune[6]) >> (bits >> 20) % state.tune[8])
-    city, strides = bits % size, (bits >> 10) % 16 < state.tune[9]
-    samples = state.tune[10] if strides else KICK_SAMPLES
+    walk = max(SHORTEST_WALK, min(LONGEST_WALK, size // 4) >> (bits >> 20 & 3))
+    # One kick in four looks harder, and walks by far candidates, to get from cluster to cluster.
+    city, strides = bits % size, bits >> 10 & 3 == 0
+    samples = min(64, size // 4) if strides else 4
     for found in range(4):
         position, worst = np.int64(state.where[city]), -np.inf
         for left in range(walk if found else samples, 0, -1):

@@ -23,7 +23,9 @@ def one_way_space(costs: Floats) -> Space:
 
     count = min(MOST_CANDIDATES, size - 1)
     near, lengths = np.empty((2 * size, count), dtype=np.int32), np.empty((2 * size, count))
-    sources, lengths[0::2] = _cheapest(reduced.T, count, None if following is None else following.argsort())
+    sources, lengths[0::2] = _cheapest(
+        reduced.T, count, None if following is None else following.argsort()
+    )
     targets, lengths[1::2] = _cheapest(reduced, count, following)
     near[0::2], near[1::2] = 2 * sources + 1, 2 * targets
     np.fill_diagonal(reduced, FIXED)

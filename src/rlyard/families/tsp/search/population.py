@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import entr
 
 from rlyard.families.tsp.problem.instance import Tour
 from rlyard.families.tsp.search import crossover, kernels
@@ -14,6 +13,7 @@ from rlyard.families.tsp.search.kernels import Space
 CHILDREN = 20  # of each pair
 PATIENCE = 4  # generations without a gain
 KICKS_A_CHILD = 0.08  # what a child costs in time
+ENDGAME = 0.002  # kicks left for each city of each member, when breeding has to wind up
 _MOST_PARTNERS = 16
 
 
@@ -25,6 +25,7 @@ def new_population(space: Space, tours: Sequence[Tour]) -> Population:
     wheres[rows, orders] = np.arange(size)
     for side, shift in enumerate((1, -1)):
         links[rows, orders, side] = np.roll(orders, shift, axis=1)
+    shares = np.arange(members + 1) / members
     population = Population(
         links=links,
         orders=orders,
@@ -32,7 +33,7 @@ def new_population(space: Space, tours: Sequence[Tour]) -> Population:
         lengths=np.array([kernels.tour_cost(space, order) for order in orders]),
         partners=np.full((size, _MOST_PARTNERS), -1, dtype=np.int32),
         uses=np.zeros((size, _MOST_PARTNERS), dtype=np.int32),
-        entropy=entr(np.arange(members + 1) / members),
+        entropy=-shares * np.log(shares, where=shares > 0, out=np.zeros(members + 1)),
     )
     for member in range(members):
         crossover.enrol(population, member)
@@ -56,9 +57,6 @@ def breed(
             children = crossover.cross(space, population, scratch, pairs, starts, CHILDREN)
             effort.spent += KICKS_A_CHILD * max(children, members)
             stalled = stalled + 1 if np.array_equal(before, population.lengths) else 0
-
-
-ENDGAME = 0.005
 
 
 def _new_scratch(size: int) -> Scratch:

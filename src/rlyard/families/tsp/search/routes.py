@@ -17,7 +17,7 @@ from rlyard.families.tsp.search.space import (
     with_hub,
 )
 
-KICKS_PER_STOP, MOST_KICKS = 20, 20_000  # the work of a search that is given no time limit
+KICKS_PER_STOP, MOST_KICKS = 20, 10_000  # the work of a search that is given no time limit
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,9 @@ class _Finder:
 
     def _search_matrix(self, costs: Floats, effort: Effort, seed: int) -> None:
         if np.array_equal(costs, costs.T):
-            self._search_two_way(Instance("costs", "EXPLICIT", forbidden.priced(costs)), effort, seed)
+            self._search_two_way(
+                Instance("costs", "EXPLICIT", forbidden.priced(costs)), effort, seed
+            )
             return
         costs = forbidden.priced(costs)
         if self._is_open:
