@@ -20,7 +20,7 @@ import numpy as np
 import rlyard
 
 TABLE = Path(__file__).parent / "results" / "tours.md"
-SECONDS, SMALL_SECONDS, HUGE_SECONDS = 3.0, 0.3, 10.0
+SECONDS, SMALL_SECONDS, HUGE_SECONDS = 3.0, 0.2, 8.0
 HUGE = 100_000
 Row = dict[str, Any]
 
@@ -38,13 +38,14 @@ def main() -> None:
         print(json.dumps(list(two_way(options.data, options.seed))))
         return
 
+    now = list(two_way(options.data, options.seed))
     worker = subprocess.run(
         [sys.executable, *sys.argv, "--worker"],
         env=os.environ | {"PYTHONPATH": str(options.earlier)},
         stdout=subprocess.PIPE,
         check=True,
     )
-    pairs = list(zip(json.loads(worker.stdout), two_way(options.data, options.seed), strict=True))
+    pairs = list(zip(json.loads(worker.stdout), now, strict=True))
     text = report(pairs, list(one_way(options.data, options.seed)), options.label, options.seed)
     TABLE.parent.mkdir(exist_ok=True)
     TABLE.write_text(text)
@@ -66,7 +67,7 @@ def two_way(data: Path, seed: int) -> Iterator[Row]:
 
     generator = np.random.default_rng(0)
     cases, _ = read_tsplib_folder(data / "tsplib", StageJob(name="tsplib", out=Path()))
-    for case in sorted((c for c in cases if c.reference), key=lambda c: len(c.instance)):
+    for case in sorted((c for c in cases if c.reference), key=lambda c: -len(c.instance)):
         instance = case.instance
         size, order = len(instance), generator.permutation(len(instance))
         rows = instance.data[order] if instance.has_coordinates else instance.data[order][:, order]
@@ -74,6 +75,7 @@ def two_way(data: Path, seed: int) -> Iterator[Row]:
         seconds = SECONDS if size > 1000 else SMALL_SECONDS
         found = solve_problem(problem, "local_search", None, seconds, seed)
         gap = case.gap(found.length)
+        print(f"{instance.name}: {gap:.3f}%", file=sys.stderr)
         yield {"name": instance.name, "size": size, "gap": gap, "seconds": found.seconds}
 
     uniform = generator.random((HUGE, 2))

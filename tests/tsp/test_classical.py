@@ -16,7 +16,8 @@ from rlyard.families.tsp.generate import generate
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.datasets import instance_hash, load_cases
 from rlyard.families.tsp.problem.instance import Instance
-from rlyard.families.tsp.search import iterated, kernels
+from rlyard.families.tsp.search import kernels
+from rlyard.families.tsp.search.descent import fresh_state
 from rlyard.families.tsp.search.iterated import local_search
 from rlyard.families.tsp.search.space import build_space, distance_matrix, nearest_neighbour_tour
 from rlyard.study.stage.jobs import StageJob
@@ -66,14 +67,14 @@ def test_local_search_never_lengthens_a_tour_and_repeats(instance, depth):
 @given(awkward_instances().filter(lambda i: len(i) > 3 and i.rule.isupper()))
 def test_the_gains_that_moves_claim_are_real(instance):
     start = np.random.default_rng(0).permutation(len(instance))
-    space, state = build_space(instance), iterated._fresh_state(start, 10)
+    space, state = build_space(instance), fresh_state(start, 10)
     gain = kernels.descend(space, state, 10**6)
-    draws = np.random.default_rng(0).integers(2**62, size=(50, 5))
+    draws = np.random.default_rng(0).integers(2**62, size=50)
     gain += kernels.kick(space, state, draws, np.empty(5, dtype=np.int64))
     assert gain == tour_length(instance, start) - tour_length(instance, state.order)
 
 
-def test_or_opt_moves_a_city_that_two_opt_cannot():
+def test_a_three_opt_step_moves_a_city_that_two_opt_cannot():
     points = np.array([[0, 0], [5, 0], [10, 0], [10, 3], [7, 3], [5, 0.9], [3, 3], [0, 3]])
     instance, start = Instance("dent", "euclidean", points), np.arange(8)
     stuck = plain_length(points, start)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -46,12 +47,17 @@ def any_allowed_tour(costs: Floats, deadline: float) -> tuple[Tour | None, bool]
     arcs = [(a, b, model.new_bool_var("")) for a, b in legs.tolist()]
     model.add_circuit(arcs)
     solver.parameters.num_workers = 1
+    solver.parameters.linearization_level = 2  # adds the subtour cuts
     solver.parameters.catch_sigint_signal = False  # it would take Python's handler away for good
     if deadline == math.inf:
         solver.parameters.max_deterministic_time = PROOF_WORK
     else:
         solver.parameters.max_time_in_seconds = max(0.0, deadline - time.monotonic())
-    status = solver.solve(model)
+    with ThreadPoolExecutor(1) as pool:  # so that this thread is free to hear Ctrl-C
+        try:
+            status = pool.submit(solver.solve, model).result()
+        finally:
+            solver.stop_search()
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return None, status == cp_model.INFEASIBLE
     following, tour = {a: b for a, b, used in arcs if solver.value(used)}, [0]
