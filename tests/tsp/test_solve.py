@@ -5,6 +5,7 @@ import math
 import re
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -21,7 +22,6 @@ import rlyard
 from rlyard.families.tsp.files.tsplib import read_tour
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
-from rlyard.families.tsp.search import iterated
 from rlyard.families.tsp.solving.methods import METHODS
 from rlyard.learn.weights import save_weights
 
@@ -86,7 +86,8 @@ def test_tsplib_optima(tsplib, name, best):
 
 
 def test_without_a_time_limit_the_seed_decides():
-    points, before = random_instance(300).data, np.random.get_state()[1].copy()
+    before = np.random.get_state()[1].copy()
+    points = np.indices((12, 12)).reshape(2, -1).T  # a grid has many shortest tours
     first, again, other = (rlyard.solve_tsp(points, seed=seed).tour for seed in (1, 1, 2))
     assert first == again != other
     assert np.array_equal(before, np.random.get_state()[1])
@@ -94,7 +95,7 @@ def test_without_a_time_limit_the_seed_decides():
 
 def test_the_search_stops_at_its_deadline(monkeypatch):
     readings = iter(range(10**6))
-    monkeypatch.setattr(iterated.time, "monotonic", lambda: next(readings))
+    monkeypatch.setattr(time, "monotonic", lambda: next(readings))
     solution = rlyard.solve_tsp(random_instance(500).data, seconds=20)
     assert 20 <= solution.seconds <= 23 and len(set(solution.tour)) == 500
 
