@@ -81,9 +81,9 @@ def report(rows):
         "# Routing beside PyVRP and HGS",
         "",
         "Written by `benchmarks/routing.py`; routing.csv has each run. The gap is the mean per cent"
-        " above the best known, over the feasible answers. Each solver ran once, on one thread, with"
-        " a limit on CPU time that includes its set-up, but not reading or compiling. Memory is the"
-        " process's peak so far.",
+        " above the best known, over the feasible answers. Each solver ran once, on one thread,"
+        " with a limit on CPU time that includes its set-up, but not reading or compiling. Memory"
+        " is the process's peak so far.",
         "",
         "| Instances | Count | Limit (s) | Solver | Gap (%) | Infeasible | Longest run (s) | MB |",
         "|---|---|---|---|---|---|---|---|",
@@ -98,7 +98,7 @@ def report(rows):
     gaps = rows.pivot(index=["suite", "limit", "instance"], columns="solver", values="gap")
     for (title, limit), gain in (gaps.learned - gaps.rule).dropna().groupby(["suite", "limit"]):
         lines.append(
-            f"- {title} at {limit:g} s: {gain.mean():+.2f}, with a standard error of {gain.sem():.2f}"
+            f"- {title} at {limit:g} s: {gain.mean():+.2f}, standard error {gain.sem():.2f}"
         )
     return "\n".join([*lines, ""])
 

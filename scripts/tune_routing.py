@@ -1,8 +1,8 @@
 """Tunes the constants of the routing baselines: python scripts/tune_routing.py
 
-There are too many for a grid. So each set is found by the agent's own optimiser, from the same start
-and with the same steps, instance sizes and budgets as the agent has in the `long` preset. The values
-go to benchmarks/tuning/vrp, and a test requires search/constants.py to hold them.
+There are too many for a grid. So each set is found by the agent's own optimiser, from the same
+start and with the same steps, instance sizes and budgets as the agent has in the `long` preset. The
+values go to benchmarks/tuning/vrp, and a test requires search/constants.py to hold them.
 """
 
 import json

@@ -79,6 +79,12 @@ def test_savings_takes_the_best_joins_first():
     assert solved(instance, math.inf, "savings") == pytest.approx(check(instance, routes).cost)
 
 
+def test_savings_serves_everyone_though_some_routes_are_half_empty():
+    assert all(
+        solved(generated("capacity", 100, seed), 0, "savings") < math.inf for seed in range(20)
+    )
+
+
 def test_a_fleet_with_no_spare_room_is_met():
     generator = np.random.default_rng(1)
     demands = np.append(0, generator.multinomial(100, [0.1, 0.15, 0.2, 0.25, 0.3], 12)) / 10

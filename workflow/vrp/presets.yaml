@@ -17,14 +17,14 @@ long:
   data:
     train:
       sets:
-        - {generator: capacity, count: 12, customers: [100, 300]}
-        - {generator: windows, count: 6, customers: [100, 300]}
+        - {generator: capacity, count: 8, customers: [100, 300]}
+        - {generator: windows, count: 4, customers: [100, 300]}
     test:
       sets:
-        - {generator: capacity, count: 100, customers: [100, 400]}
-        - {generator: windows, count: 40, customers: [100, 400]}
+        - {generator: capacity, count: 80, customers: [100, 300]}
+        - {generator: windows, count: 40, customers: [100, 300]}
   agents:
-    steered: {steps: 1700, customers: [100, 300], most_work: 1.2, validations: 1}
+    steered: {steps: 1500, customers: [100, 300], most_work: 0.6, validations: 1}
   evaluation: {work: 1.0}
 
 # The sizes of Uchoa et al. (2017), at about ten seconds an instance. This runs on CPUs.

@@ -61,7 +61,8 @@ class Settings(AgentSettings):
 
 def train(settings: Settings, job: Training) -> Weights:
     weights = policy_from(job.initial_weights).weights
-    average, spread = weights.copy(), np.full(len(KINDS), 0.005)
+    average = weights.copy()
+    spread = np.full(len(KINDS), 0.005)  # the usual difference between a pair's log costs
     is_free = np.array([name in FREE_KNOBS[settings.learns] for name in KNOBS])
     floor = np.full(weights.shape, -np.inf)
     floor[[name in OFF_BELOW_ZERO for name in KNOBS], : len(KINDS)] = 0
@@ -72,6 +73,7 @@ def train(settings: Settings, job: Training) -> Weights:
         solve = searching(Policy(average), job.seed, settings.most_work)
         job.record(step, validation_gap=mean_gap(solve, cases, job.name))
 
+    validated = np.linspace(0, settings.steps, settings.validations + 1).round()
     validate(0)
     for step in job.resumable(settings.steps, [weights, average, spread, generator]):
         share, start = step / settings.steps, Start(stream.instance(step))
@@ -82,21 +84,17 @@ def train(settings: Settings, job: Training) -> Weights:
         plus, minus = (log_cost(start, weights, side * change, step, work) for side in (1, -1))
 
         facts = start.facts(work)
-        kind = int(facts[1])
+        kind = int(facts[FACTS.index("timed")])
         spread[kind] += 0.02 * (abs(plus - minus) - spread[kind])
         advantage = np.clip((minus - plus) / (spread[kind] + 1e-9), -2, 2)
         # What helps with time windows often helps without, so each kind teaches the other a little.
         facts[1 - kind] = 0.3
-        facts[len(KINDS) :] *= settings.facts_rate * (
-            settings.learns == "policy" and share > WARM_UP
-        )
+        uses_facts = settings.learns == "policy" and share > WARM_UP
+        facts[len(KINDS) :] *= settings.facts_rate * uses_facts
         weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
         np.maximum(weights, floor, out=weights)  # below it, no change would have an effect
         average += (weights - average) / (1 + step / 4)  # mostly of the last quarter
-
-        if (
-            step + 1
-        ) * settings.validations // settings.steps > step * settings.validations // settings.steps:
+        if step + 1 in validated:
             validate(step + 1)
     return {"policy": average}
 

@@ -3,6 +3,9 @@
 A trial cuts strings of customers out of neighbouring routes, puts each customer back where it
 scores best, and is kept by the rule of simulated annealing. It works on copies of the routes that
 it touches, so a failed trial needs no undoing.
+
+The steps share one file because, outside a study, Numba's cache notices an edit only to a kernel's
+own file. After an edit to lanes.py, layout.py or legs.py, touch this one and savings.py.
 """
 
 import math

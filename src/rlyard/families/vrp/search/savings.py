@@ -92,7 +92,7 @@ def _join(space: Space, tails: Array, heads: Array, links: Array, chains: Array)
             is_inner = links[tail, AFTER] + links[head, BEFORE]
         first, last = links[tail, OTHER_END], links[head, OTHER_END]
         load = chains[tail, LOAD] + chains[head, LOAD]
-        if is_inner or first == head or load > FULL:
+        if is_inner or head in (tail, first) or load > FULL:
             continue
         span = finish = begin = 0.0
         if geometry.timed:
