@@ -1,7 +1,7 @@
 """Routing beside PyVRP and HGS: python benchmarks/routing.py FOLDER --peer-python PYTHON
 
 FOLDER holds CVRPLIB's .vrp and .sol files. Every solver gets the same CPU time on one thread, with
-seed 0, and our checker scores its routes. This takes about half an hour, or an hour with --every 1,
+seed 0, and our checker scores its routes. This takes about 20 minutes, or an hour with --every 1,
 and writes benchmarks/results/routing.md and routing.csv.
 """
 
@@ -36,11 +36,14 @@ class Suite(NamedTuple):
 
 def suites(folder, every):
     x = sorted(folder.glob("X-n*.vrp"), key=lambda file: int(file.stem.split("-")[1][1:]))
-    minute = x[len(x) // 6 :: max(len(x) // 3, 1)]  # a small, a middling and a large one
+    minute = x[len(x) // 4 :: max(len(x) // 2, 1)]  # a smaller and a larger one
+    timed = sorted(folder.glob("[CR]*_10_*.vrp"))
+    if every > 1:  # one of each class, with tight and with loose windows in turn
+        timed = [file for at, file in enumerate(timed) if at % 4 in (1, 2)]
     return [
         Suite("X", x, 2, ("learned", "rule", "PyVRP")),
-        Suite("X", x[::every], 10, ("learned", "rule", "PyVRP")),
-        Suite("Time windows", sorted(folder.glob("[CR]*_10_*.vrp")), 10, ("learned", "PyVRP")),
+        Suite("X", x[every // 2 :: every], 10, ("learned", "rule", "PyVRP")),
+        Suite("Time windows", timed, 10, ("learned", "PyVRP")),
         Suite("Ghent1", sorted(folder.glob("Ghent1.vrp")), 60, ("learned", "PyVRP")),
         *(Suite(file.stem, [file], 60, ("learned", "PyVRP", "HGS")) for file in minute),
     ]
@@ -110,7 +113,7 @@ def main():
         "--peer-python", required=True, help="with pyvrp-requirements.txt installed"
     )
     parser.add_argument(
-        "--every", type=int, default=3, help="at 10 s, every nth X instance by size"
+        "--every", type=int, default=6, help="at 10 s, every nth X instance by size"
     )
     options = parser.parse_args()
     compile_search()

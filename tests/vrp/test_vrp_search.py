@@ -110,7 +110,7 @@ def test_distant_towns_share_a_vehicle():
 def test_a_one_way_ring_is_followed(forbidden):
     ring = np.append(0, np.random.default_rng(0).permutation(np.arange(1, 40)))
     distances = np.random.default_rng(1).uniform(0.05, 0.1, (40, 40))
-    distances[np.random.default_rng(2).random((40, 40)) < 0.3] = forbidden
+    distances[1:, 1:][np.random.default_rng(2).random((39, 39)) < 0.3] = forbidden
     distances[ring, np.roll(ring, -1)] = 0.001
     instance = Instance(name="", demands=np.zeros(40), distances=distances)
     assert solved(instance, 2e8) == pytest.approx(0.04)

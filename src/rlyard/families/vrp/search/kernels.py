@@ -492,6 +492,9 @@ def _recreate(space: Space, state: State) -> bool:
     for index in range(run.touched):
         route = state.routes[state.touched[index]]
         allowance += knobs.packing * run.temperature * (route.trial_load**2 - route.load**2)
+        if run.unassigned:  # room is of use to them only where it is gathered in few routes
+            spread = math.sqrt(abs(FULL - route.trial_load)) - math.sqrt(abs(FULL - route.load))
+            allowance -= run.urgency * spread
     return run.change < allowance or run.dropped < run.retried
 
 
@@ -580,6 +583,8 @@ def improve(space: Space, state: State, work: int, share: float, share_a_work: f
             run.temperature = space.geometry[0].leg * knobs.hot * (knobs.cold / knobs.hot) ** cooled
             run.removed_now = knobs.removed * math.exp(knobs.removed_trend * (2 * now - 1))
             run.stay_now = knobs.stay_first * math.exp(knobs.stay_trend * (2 * now - 1))
+            stuck = min(run.trials / (10 * space.geometry[0].customers), 100.0)
+            run.urgency = space.geometry[0].leg * stuck * (now < 0.8)  # then shorten what there is
         run.trials += 1
         run.work += TRIAL
         _choose_seed(space, state)

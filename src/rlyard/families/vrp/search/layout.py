@@ -55,7 +55,7 @@ ROUTE = _record(
 )
 CUT = _record(i8="route first keep_from keep_to stop")  # removes first to stop, less the middle
 RUN = _record(
-    f8="cost best_cost temperature removed_now stay_now change",
+    f8="cost best_cost temperature removed_now stay_now urgency change",
     u8="random",
     i8="work trials offers seed last_change width"
     " touched removed retried dropped crossed"  # counts within a trial
