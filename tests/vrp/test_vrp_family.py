@@ -130,7 +130,7 @@ def test_the_agent_learns_and_begins_as_the_published_search(bench):
     gaps = bench.evaluate(bench.train("steered", steps=300, least_work=0.02)).xs(
         "gap", level="metric"
     )
-    assert (gaps["agent"] < gaps["agent/untrained"] - 0.2).all()
+    assert gaps["agent"].mean() < gaps["agent/untrained"].mean() - 0.5
     assert gaps["agent/untrained"].equals(bench.baseline("published").xs("gap", level="metric"))
 
 
