@@ -51,7 +51,7 @@ def build_space(instance: Instance) -> Space:
 
 
 def _shares(demands: Floats, capacity: float) -> Floats:
-    return demands / capacity if capacity > 0 else 2.0 * (demands > 0)
+    return demands / capacity if capacity > 0 else (demands > 0).astype(np.float64) * 2
 
 
 def _lay_out_plane(
@@ -95,7 +95,7 @@ def _lay_out_table(
     found = np.sort(np.argpartition(between, count - 1, axis=1)[:, :count], axis=1)
     distances = np.take_along_axis(between, found, axis=1)
     ranks = distances.argsort(axis=1, kind="stable")
-    found, distances = (np.take_along_axis(each, ranks, axis=1) for each in (found, distances))
+    found, distances = np.take_along_axis(found, ranks, 1), np.take_along_axis(distances, ranks, 1)
     return unit, lengths, _neighbours(found, np.minimum(distances, 2), places)
 
 
