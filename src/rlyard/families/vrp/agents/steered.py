@@ -14,31 +14,40 @@ from pydantic import Field
 from rlyard.contract import AgentSettings, InputError, Scoring, Training, Weights
 from rlyard.families.vrp.problem.cases import load_cases
 from rlyard.families.vrp.problem.instance import Floats
-from rlyard.families.vrp.problem.view import Solver
 from rlyard.families.vrp.problem.stream import Stream
+from rlyard.families.vrp.problem.view import Solver
 from rlyard.families.vrp.scoring import mean_gap
-from rlyard.families.vrp.search.policy import CONSTANTS, FACTS, KINDS, KNOBS, RULE, Policy
+from rlyard.families.vrp.search.policy import (
+    CONSTANTS,
+    FACTS,
+    KINDS,
+    KNOBS,
+    OFF_BELOW_ZERO,
+    RULE,
+    Policy,
+)
 from rlyard.families.vrp.search.run import Start, search
 from rlyard.families.vrp.settings import WORK_UNIT, Sizes, Work
 from rlyard.families.vrp.solvers import searching
 
 FREE_KNOBS = {"constants": CONSTANTS, "rule": CONSTANTS | RULE, "policy": KNOBS}
+WARM_UP = 0.4  # the share of the steps in which budgets grow, and the weights on facts wait
 
 
 class Settings(AgentSettings):
     learns: Literal["policy", "rule", "constants"] = "policy"
     """All the weights; or only what the baselines of those names may tune."""
-    steps: int = Field(400, ge=0)
+    steps: int = Field(1000, ge=0)
     """Pairs of searches."""
-    customers: Sizes = [100, 300]
+    customers: Sizes = Field([100, 200])
     """The least and the most in a generated training instance."""
-    windows_share: float = Field(0.4, ge=0, le=1)
+    windows_share: float = Field(0.35, ge=0, le=1)
     """Of the generated training instances, those with time windows."""
     folder_share: float = Field(0.5, ge=0, le=1)
     """Of the training instances, if train_folders names any."""
     least_work: Work = 0.03
     """Of a search, for each customer. Each step draws a budget from this up to a limit..."""
-    most_work: Work = 0.3
+    most_work: Work = 0.2
     """...that rises to this, which validation uses too."""
     noise: float = Field(0.8, gt=0)
     """The size of a change, in each knob's own step."""
@@ -46,14 +55,17 @@ class Settings(AgentSettings):
     """At first. It falls to a quarter."""
     facts_rate: float = Field(0.2, ge=0)
     """The share of that rate for the weights on facts, such as the routes' length."""
-    validations: int = Field(2, ge=1)
+    validations: int = Field(4, ge=1)
     """Points on the learning curve, after the first."""
 
 
 def train(settings: Settings, job: Training) -> Weights:
     weights = policy_from(job.initial_weights).weights
-    average, spread = weights.copy(), np.full(len(KINDS), 0.005)
+    average = weights.copy()
+    spread = np.full(len(KINDS), 0.005)  # the usual difference between a pair's log costs
     is_free = np.array([name in FREE_KNOBS[settings.learns] for name in KNOBS])
+    floor = np.full(weights.shape, -np.inf)
+    floor[[name in OFF_BELOW_ZERO for name in KNOBS], : len(KINDS)] = 0
     stream = Stream(job, settings.customers, settings.windows_share, settings.folder_share)
     cases, generator = load_cases([job.data["generated"]]), np.random.default_rng(job.seed)
 
@@ -61,26 +73,28 @@ def train(settings: Settings, job: Training) -> Weights:
         solve = searching(Policy(average), job.seed, settings.most_work)
         job.record(step, validation_gap=mean_gap(solve, cases, job.name))
 
+    validated = np.linspace(0, settings.steps, settings.validations + 1).round()
     validate(0)
     for step in job.resumable(settings.steps, [weights, average, spread, generator]):
         share, start = step / settings.steps, Start(stream.instance(step))
-        growth = (settings.most_work / settings.least_work) ** min(1.0, 2 * share)
+        growth = (settings.most_work / settings.least_work) ** min(1.0, share / WARM_UP)
         work = settings.least_work * growth ** generator.random()
         work *= WORK_UNIT * len(start.instance.customers)
         change = generator.choice([-settings.noise, settings.noise], len(KNOBS)) * is_free
         plus, minus = (log_cost(start, weights, side * change, step, work) for side in (1, -1))
 
         facts = start.facts(work)
-        kind = int(facts[1])
+        kind = int(facts[FACTS.index("timed")])
         spread[kind] += 0.02 * (abs(plus - minus) - spread[kind])
         advantage = np.clip((minus - plus) / (spread[kind] + 1e-9), -2, 2)
         # What helps with time windows often helps without, so each kind teaches the other a little.
         facts[1 - kind] = 0.3
-        facts[len(KINDS) :] *= settings.facts_rate * (settings.learns == "policy")
+        uses_facts = settings.learns == "policy" and share > WARM_UP
+        facts[len(KINDS) :] *= settings.facts_rate * uses_facts
         weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
+        np.maximum(weights, floor, out=weights)  # below it, no change would have an effect
         average += (weights - average) / (1 + step / 4)  # mostly of the last quarter
-
-        if (step + 1) * settings.validations // settings.steps > step * settings.validations // settings.steps:
+        if step + 1 in validated:
             validate(step + 1)
     return {"policy": average}
 

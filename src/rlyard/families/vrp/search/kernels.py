@@ -3,6 +3,9 @@
 A trial cuts strings of customers out of neighbouring routes, puts each customer back where it
 scores best, and is kept by the rule of simulated annealing. It works on copies of the routes that
 it touches, so a failed trial needs no undoing.
+
+The steps share one file because, outside a study, Numba's cache notices an edit only to a kernel's
+own file. After an edit to lanes.py, layout.py or legs.py, touch this one and savings.py.
 """
 
 import math
@@ -170,13 +173,15 @@ def _may_cross(space: Space, state: State) -> bool:
     places, lengths = space.places, space.lengths
     there = leg_length(geometry, places, lengths, from_a, to_b)
     back = leg_length(geometry, places, lengths, from_b, to_a)
-    if geometry.timed and not geometry.has_durations:
-        if first.leave[a.first - 1] + there > second.latest[b.stop]:
-            return False
-        if second.leave[b.first - 1] + back > first.latest[a.stop]:
-            return False
     detour = there + back - leg_length(geometry, places, lengths, from_a, to_a)
     detour -= leg_length(geometry, places, lengths, from_b, to_b)
+    if geometry.has_durations:
+        there, back = space.durations[from_a, to_b], space.durations[from_b, to_a]
+    if geometry.timed and (
+        first.leave[a.first - 1] + there > second.latest[b.stop]
+        or second.leave[b.first - 1] + back > first.latest[a.stop]
+    ):
+        return False
     if chance >= knobs.cross - knobs.cross_detour * detour / geometry.leg:
         return False
     if turn:
@@ -442,9 +447,10 @@ def _recreate(space: Space, state: State) -> bool:
     """Puts the removed customers back. Returns whether the trial is worth keeping."""
     geometry, run, knobs = space.geometry[0], state.run[0], state.settings[0]
     allowance = -run.temperature * math.log(1 - _random(run))
-    expected = max(knobs.despair, 0.0) * max(-run.change, 0.0) / max(run.removed, 1)
     # In a user's matrix an insertion may shorten a route, so some trials go on however bad.
     patient = run.retried > 0 or (geometry.has_matrix and _random(run) < 0.05)
+    # Some of those also use forbidden legs, which later insertions may replace.
+    daring = patient and geometry.has_matrix and _random(run) < 0.5
     allowance_for_packing = abs(knobs.packing) * run.temperature * 0.25
     moved, opened, run.dropped = run.crossed, 0, 0
     for index in range(run.removed):
@@ -459,8 +465,10 @@ def _recreate(space: Space, state: State) -> bool:
         score, number, position, legs = _best_place(space, state, customer, count, stay)
         run.work += INSERTION
         alone = place.alone
-        if patient and alone == np.inf and place.demand <= FULL:
-            alone = geometry.forbidden  # others may yet complete its route
+        if daring and alone == np.inf and place.demand <= FULL:
+            alone = geometry.forbidden / 2
+        elif not daring and score > geometry.forbidden / 2:
+            score = np.float32(np.inf)
         if opened < run.free and alone * max(1 + knobs.new_route, 0.1) < score:
             opened += 1
             number, position = np.int64(state.free[run.free - opened]), 0
@@ -473,8 +481,10 @@ def _recreate(space: Space, state: State) -> bool:
             allowance -= _absence_cost(space, state, customer)
             moved += home < len(state.routes)
             continue
-        limit = allowance + allowance_for_packing - expected * (run.removed - 1 - index)
-        if not _insert(space, state, customer, number, position, legs, np.inf if patient else limit):
+        limit = allowance + allowance_for_packing
+        if not _insert(
+            space, state, customer, number, position, legs, np.inf if patient else limit
+        ):
             return False
         moved += number != home
     if moved == 0 and abs(run.change) < 1e-9 * geometry.leg:
@@ -482,6 +492,9 @@ def _recreate(space: Space, state: State) -> bool:
     for index in range(run.touched):
         route = state.routes[state.touched[index]]
         allowance += knobs.packing * run.temperature * (route.trial_load**2 - route.load**2)
+        if run.unassigned:  # room is of use to them only where it is gathered in few routes
+            spread = math.sqrt(abs(FULL - route.trial_load)) - math.sqrt(abs(FULL - route.load))
+            allowance -= run.urgency * spread
     return run.change < allowance or run.dropped < run.retried
 
 
@@ -570,6 +583,8 @@ def improve(space: Space, state: State, work: int, share: float, share_a_work: f
             run.temperature = space.geometry[0].leg * knobs.hot * (knobs.cold / knobs.hot) ** cooled
             run.removed_now = knobs.removed * math.exp(knobs.removed_trend * (2 * now - 1))
             run.stay_now = knobs.stay_first * math.exp(knobs.stay_trend * (2 * now - 1))
+            stuck = min(run.trials / (10 * space.geometry[0].customers), 100.0)
+            run.urgency = space.geometry[0].leg * stuck * (now < 0.8)  # then shorten what there is
         run.trials += 1
         run.work += TRIAL
         _choose_seed(space, state)

@@ -38,7 +38,6 @@ CONSTANTS = {
     "neighbours": Knob(16, 0.5, "log", 64),  # whose routes a customer is offered
     "look_far": Knob(0.1, 1.0, "logit"),  # the chance that it is offered distant routes too
     "cross": Knob(0.0, 0.3),  # the chance that two cut routes swap tails, where they can
-    "despair": Knob(0.0, 0.15),  # the share of a removal's gain that its return is taken to cost
 }
 RULE = {"stay_first": Knob(0.0, 0.3)}  # against a customer's old route, while nobody has moved
 LEARNED = {
@@ -72,6 +71,7 @@ LEARNED = {
     "stay_trend": Knob(0.0, 0.6),
 }
 KNOBS = CONSTANTS | RULE | LEARNED
+OFF_BELOW_ZERO = ("cross", "focus")  # chances that begin at 0
 
 # The first two are 0 or 1, so that constants have one value with time windows and one without.
 FACTS = ("untimed", "timed", "route_length", "budget", "demand_spread", "fill")
