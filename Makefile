@@ -4,11 +4,17 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 FAMILIES ?= tsp vrp bbo hls
 COMMIT = $(shell git rev-parse --short=12 HEAD)
 
-.PHONY: reproduce test check pytest lint setup weights tuning benchmarks optima lock
+.PHONY: demo reproduce test check pytest lint setup weights tuning benchmarks optima lock
 
 reproduce: setup
 	.venv/bin/snakemake
 	@echo "The report is results/report.html"
+
+# A study of its own, so the checkout's results stay as they are. A second run keeps your edits.
+demo: setup
+	test -f demo/params.yaml || .venv/bin/rlyard init demo --preset demo
+	cd demo && snakemake --quiet rules host
+	@.venv/bin/python scripts/show_verdicts.py demo
 
 # Side by side, because mypy alone would leave the other cores idle.
 test: setup

@@ -22,7 +22,8 @@ from rlyard.study.stage.stage_files import (
     write_stage_files,
 )
 
-PRESETS = ("smoke", "default", "long", "paper")
+PRESETS = ("smoke", "demo", "default", "long", "paper")
+_DEMO = WORKFLOW / "demo.yaml"  # a whole params.yaml, short enough for a newcomer to read
 COPIED = (
     *("Snakefile", "workflow/stage", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
     *(f"profiles/{name}/config.yaml" for name in ("default", "slurm")),
@@ -44,12 +45,15 @@ def init_study(
     """Fills a new or empty folder. With no `families` it takes them all, unless it is `empty`."""
     yaml = YAML()
     yaml.width = 200
-    params = yaml.load(template_folder() / PARAMS)
+    params = yaml.load(template_folder() / (_DEMO if preset == "demo" else PARAMS))
     if empty and (families or preset != "default"):
         raise InputError("--empty takes no packaged family, so no --family or --preset")
     if preset not in PRESETS:
         raise InputError(f"--preset {preset}: no such preset; {suggestion(preset, PRESETS)}")
     for family in families:
+        if family not in params and preset == "demo":
+            cure = "leave out --family, or choose another preset"
+            raise InputError(f"--family {family}: the demo has only {', '.join(params)}; {cure}")
         if family not in params:
             raise InputError(f"--family {family}: no such family; {suggestion(family, params)}")
     if study.exists() and (not study.is_dir() or any(p.name != ".git" for p in study.iterdir())):
@@ -58,7 +62,7 @@ def init_study(
     for family in list(params):
         if families and family not in families:
             del params[family]
-        elif preset != "default":
+        elif preset not in ("default", "demo"):
             presets = YAML(typ="safe").load(template_folder() / WORKFLOW / family / "presets.yaml")
             _override(params[family], presets[preset])
     study.mkdir(parents=True, exist_ok=True)
