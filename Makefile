@@ -12,8 +12,8 @@ reproduce: setup
 
 # A study of its own, so the checkout's results stay as they are. A second run keeps your edits.
 demo: setup
-	test -f demo/params.yaml || .venv/bin/rlyard init demo --preset demo
-	cd demo && snakemake --quiet rules host
+	test -f demo/params.yaml || rlyard init demo --preset demo
+	cd demo && snakemake
 	@.venv/bin/python scripts/show_verdicts.py demo
 
 # Side by side, because mypy alone would leave the other cores idle.

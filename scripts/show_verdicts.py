@@ -18,15 +18,11 @@ def show_section(section: dict) -> None:
         }
         for method in sorted(scores, key=scores.get, reverse=section["better"] == "higher"):
             print(f"{scores[method]:8.2f}  {method}")
-        learning, rival = (
-            row["learning"],
-            f" ({row['classical']['method']})" if row["classical"] else "",
-        )
+        learning, classical = row["learning"], row["classical"] or {"method": "none"}
+        answer = f"{row['verdict']}. {row['advice']}".strip()
         print(f"\nThe best agent is {row['agent']['method']}.")
         print(f"Did learning help? {learning['verdict']}. {learning['why']}")
-        print(
-            f"Does it beat the best classical method{rival}? {row['verdict']}. {row['advice']}".strip()
-        )
+        print(f"Does it beat the best classical method ({classical['method']})? {answer}")
 
 
 if __name__ == "__main__":

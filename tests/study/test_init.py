@@ -31,7 +31,7 @@ def site(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [preset for preset in PRESETS if preset != "demo"])
 def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, monkeypatch, preset):
     study = Study(tmp_path / "my study")
     Study(tmp_path).run("rlyard", "init", study.path.name, "--preset", preset)
@@ -51,12 +51,19 @@ def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, monkeypatch, pre
     assert len(in_room_three) == 1
 
 
+@pytest.mark.parametrize("families", [[], ["tsp"]])
+def test_the_demo_is_its_file_with_the_comments(tmp_path, families):
+    init_study(tmp_path, "demo", families)
+    assert (tmp_path / "params.yaml").read_text() == (CHECKOUT / "workflow/demo.yaml").read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["new", "--preset", "smok"], "did you mean smoke?"),
         (["new", "--family", "tps"], "--family tps: no such family"),
         (["new", "--empty", "--family", "tsp"], "--empty takes no packaged family"),
+        (["new", "--preset", "demo", "--family", "bbo"], "the demo has only tsp; leave out"),
         (["."], "exists already"),
         (["notes.txt/below"], "Not a directory"),
     ],
@@ -92,6 +99,29 @@ def test_the_wheel_carries_what_is_not_python_and_no_lock_file(site):
     names = {path.name for path in site.rglob("*")}
     assert {"family.yaml.jinja", "study.yaml.jinja", "rules.smk", "released_files.json"} <= names
     assert not {"dvc.lock", "dvc.yaml"} & names
+
+
+def test_the_wheel_has_every_file_of_the_package_and_of_the_workflow(site):
+    for source, packaged in {
+        "src/rlyard": "rlyard",
+        "workflow": "rlyard/template/workflow",
+    }.items():
+        files = (path for path in (CHECKOUT / source).rglob("[!.]*") if path.is_file())
+        wanted = [f for f in files if f.stem != "dvc" and "__pycache__" not in f.parts]
+        names = [file.relative_to(CHECKOUT / source) for file in wanted]
+        assert names and [name for name in names if not (site / packaged / name).is_file()] == []
+
+
+@pytest.mark.slow
+def test_a_wheel_plans_the_demo_with_a_new_agent(site, tmp_path):
+    """scripts/check_install.sh runs it too, with each solver, which would compile for minutes."""
+    Study(tmp_path).run("rlyard", "init", "demo", "--preset", "demo", PYTHONPATH=str(site))
+    study = Study(tmp_path / "demo")
+    study.run("rlyard", "new", "agent", "tsp", "mine", PYTHONPATH=str(site))
+    planned = study.run("snakemake", "-n", PYTHONPATH=str(site))
+    assert "train tsp pomo 2" in planned and "train tsp mine 2" in planned
+    assert (study / "src/rlyard").resolve() == (site / "rlyard").resolve()
+    assert (study / "workflow/tsp/optima.csv").is_file()
 
 
 @pytest.mark.slow
