@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Installs the last commit from a wheel or from its git URL, and uses it outside the checkout:
-#   scripts/check_install.sh wheel|git
+# Installs the last commit from a wheel and from its git URL, and uses it outside the checkout.
 # Run it in the checkout's environment, which lends the dependencies. It takes a few minutes.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,12 +10,13 @@ cd "$scratch"
 
 mkdir source
 git -C "$checkout" archive "$commit" | tar -x -C source
-case "${1:-}" in
-    wheel) (cd source && hatchling build -t wheel -d ..) && package=$(echo ./*.whl) ;;
-    git) package="git+file://$checkout@$commit" ;;
-    *) echo "usage: $0 wheel|git" >&2 && exit 2 ;;
-esac
-python -m pip install --quiet --no-deps --no-index --no-build-isolation --target site "$package"
+(cd source && hatchling build -t wheel -d ..)
+install() { python -m pip install --quiet --no-deps --no-index --no-build-isolation --no-compile "$@"; }
+install --target site ./*.whl
+install --target site-from-git "git+file://$checkout@$commit"
+# The two are the same files, so what works in one works in the other.
+diff -r site/rlyard site-from-git/rlyard
+diff site/bin/rlyard site-from-git/bin/rlyard
 mv source/examples . && rm -r source
 export PYTHONPATH="$scratch/site" PATH="$scratch/site/bin:$PATH"
 test "$(python -c 'import rlyard; print(rlyard.__file__)')" = "$scratch/site/rlyard/__init__.py"
@@ -37,4 +37,4 @@ python "$checkout/scripts/show_verdicts.py" demo
 rlyard init mine --empty
 (cd mine && rlyard new family packing && rlyard new agent packing my_agent && snakemake)
 set +x
-echo "The installation from $1 works."
+echo "The installation works."
