@@ -24,6 +24,10 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 RELEASE = "184e98d"
 TOY = CHECKOUT / "examples/bandit"
 OWN_AGENT = "examples/own_agent/sarsa.py"  # the release's, which both packages run
+FAMILIES = [  # those that the release has
+    *("tsp", "bbo", "hls", "control", "games"),
+    *("feedback", "transfer", "populations", "graph"),
+]
 IDLE_RUNS = 3
 RLYARD = "from rlyard.cli import main; main()"
 # Snakemake and DVC work in this process, and every stage descends from it.
@@ -81,7 +85,7 @@ def kernels(tree: Path) -> dict[Path, int]:
 
 def run_smoke(folder: Path, tree: Path, families: Sequence[str]) -> tuple[Study, float]:
     """A finished study and its seconds. A run that had to compile is done again."""
-    options = ["--preset", "smoke", *(f"--family={name}" for name in families)]
+    options = ["--preset", "smoke", *(f"--family={name}" for name in families or FAMILIES)]
     folder.mkdir()
     compileall.compile_dir(tree / "src", quiet=2)
     if not kernels(tree):  # one seed compiles as much as two
@@ -126,7 +130,7 @@ def compare(folder: Path, release: Path | None, families: Sequence[str]) -> None
     studies, smoke = zip(*runs, strict=True)
     idle = [[study.run().clock for study in studies] for _ in range(IDLE_RUNS)]  # in turns
     rows = [
-        (f"The smoke study, {', '.join(families) or 'all families'}: seconds", smoke, 0.65),
+        (f"The smoke study, {', '.join(families) or 'its nine families'}: seconds", smoke, 0.65),
         ("A run with nothing to do: seconds", map(median, zip(*idle, strict=True)), 0.7),
     ]
     if not families or "control" in families:
