@@ -190,3 +190,19 @@ def test_costs_count_even_when_the_method_now_proposes_other_points(tmp_path, op
         result = rlyard.minimize(rosen, CUBE, **options)
     assert (result.fun, result.nfev, len(lines(path))) == (0, 60, 60)
     assert np.array_equal(result.x, [1, 1, 1])
+
+
+def test_a_map_may_answer_in_any_order():
+    def backwards(function, points):  # as a pool's imap_unordered may
+        return map(function, reversed(points))
+
+    options = {"budget": 60, "method": "de"}
+    alone = summary(rlyard.minimize(rosen, CUBE, **options))
+    assert summary(rlyard.minimize(rosen, CUBE, workers=backwards, **options)) == alone
+
+
+def test_ctrl_c_before_the_first_evaluation_has_a_result_too():
+    slow_to_start = {"type": "ineq", "fun": lambda x: press_ctrl_c()}
+    with pytest.raises(KeyboardInterrupt) as caught:
+        rlyard.minimize(rosen, CUBE, budget=9, constraints=slow_to_start)
+    assert caught.value.result is None

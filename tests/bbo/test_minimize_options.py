@@ -127,6 +127,32 @@ def test_a_small_grid_ends_early():
 
 
 @pytest.mark.parametrize(
+    "options", [{}, {"method": "cma_es"}, {"constraints": LinearConstraint([1, 0, 1], ub=20)}]
+)
+def test_a_budget_that_covers_the_grid_leaves_no_point_out(options):
+    def needle(x):
+        return -1.0 if (x[0], x[2]) == (11, 9) else x.sum()
+
+    kinds = {"integrality": True, "log_scale": [False, False, True]}
+    result, points = watched(needle, [(0, 14), (3, 3), (1, 15)], budget=225, **kinds, **options)
+    feasible = sum(a + b <= 20 for a in range(15) for b in range(1, 16))
+    assert len(np.unique(points, axis=0)) == (feasible if "constraints" in options else 225)
+    assert (result.fun, result.nfev) == (-1, len(points))
+
+
+def test_ask_says_why_a_search_ended_early():
+    minimizer = rlyard.Minimizer([(0, 1)], budget=20, constraints=LinearConstraint([1], lb=5))
+    with pytest.raises(ValueError, match="no new point"):
+        minimizer.ask()
+
+
+@pytest.mark.parametrize("callback", [lambda: None, lambda x, convergence, step: None])
+def test_a_callback_that_cannot_be_called_costs_no_evaluation(callback):
+    with pytest.raises(ValueError, match="callback cannot be called"):
+        rlyard.minimize(lambda x: 1 / 0, [(0, 1)], budget=9, callback=callback)
+
+
+@pytest.mark.parametrize(
     ("fun", "constraints", "optimum"),
     [
         (sum, DISC, [-(0.5**0.5)] * 2),

@@ -12,7 +12,7 @@ from scipy.optimize import OptimizeResult
 from rlyard.contract import InputError
 from rlyard.families.bbo.problems.box import Array
 from rlyard.families.bbo.problems.calling import as_costs
-from rlyard.families.bbo.solving.arguments import FileName, Seed
+from rlyard.families.bbo.solving.arguments import FileName, Seed, checked_budget
 from rlyard.families.bbo.solving.objective import Objective
 from rlyard.families.bbo.solving.result import result_of
 from rlyard.families.bbo.solving.starting import start_run
@@ -68,9 +68,12 @@ class Minimizer:
         """The next points, one in each row. They stay the same until their costs are told."""
         run = self._run
         if not run.next_batch():
-            if run.is_spent:
-                raise InputError(f"the budget of {run.budget} evaluations is spent; see .result")
-            cause = "the target is reached" if run.reached else "max_seconds have passed"
+            if run.evaluations == run.budget:
+                cause = f"the budget of {run.budget} evaluations is spent"
+            elif run.is_spent:
+                cause = "the search finds no new point to evaluate"
+            else:
+                cause = "the target is reached" if run.reached else "max_seconds have passed"
             raise InputError(f"{cause}; see .result")
         self._asked = rows = run.waiting()
         return run.points.copy() if len(rows) == len(run.costs) else run.points[rows]
@@ -159,23 +162,27 @@ def minimize(
     if vectorized and workers != 1:
         warnings.warn("as in SciPy, workers overrides vectorized", stacklevel=2)
     objective = Objective(fun, args, bool(vectorized) and workers == 1, on_error)
+    wants_to_stop = None if callback is None else as_scipy_calls(callback, checked_budget(budget))
     with evaluator(objective, workers) as evaluate:
-        run = start_run(
-            objective,
-            bounds,
-            budget=budget,
-            method=method,
-            weights=weights,
-            seed=seed,
-            x0=x0,
-            integrality=integrality,
-            log_scale=log_scale,
-            constraints=constraints,
-            target=target,
-            max_seconds=max_seconds,
-            checkpoint=checkpoint,
-        )
-        wants_to_stop = None if callback is None else as_scipy_calls(callback, run.budget)
+        try:
+            run = start_run(
+                objective,
+                bounds,
+                budget=budget,
+                method=method,
+                weights=weights,
+                seed=seed,
+                x0=x0,
+                integrality=integrality,
+                log_scale=log_scale,
+                constraints=constraints,
+                target=target,
+                max_seconds=max_seconds,
+                checkpoint=checkpoint,
+            )
+        except BaseException as error:  # Ctrl-C is likely here, while the method compiles
+            attach_result(error, None)
+            raise
         with closing(ProgressBar(run)) if progress else nullcontext():
             try:
                 while run.next_batch():

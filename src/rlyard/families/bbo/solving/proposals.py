@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rlyard.families.bbo.problems.box import HUGE, Array, tame
+from rlyard.families.bbo.solving.grid import Grid
 from rlyard.families.bbo.solving.methods import PORTFOLIO, Evaluated, Method, Proposer
 from rlyard.families.bbo.solving.refitting import Refitting, refit_length
 from rlyard.families.bbo.solving.variables import Variables
@@ -59,6 +60,10 @@ class Proposals:
             self.search = self.method.start(
                 variables.dimension, budget, self.rng, start=start, resolution=variables.resolution
             )
+
+    def go_through_grid(self) -> None:
+        """In place of the method. Every free variable must be an integer."""
+        self.search, self.left = Grid(self.variables), int(self.variables.count)
 
     def _opening(self) -> Array:
         """The points that come before the method's."""

@@ -10,13 +10,15 @@ SHORTEST_ROUND = 100
 
 class Unrepeated:
     """A method's budget counts proposals. Once that is spent it starts afresh with the evaluations
-    that are left, unless it found nothing to evaluate. `ask` may give no points."""
+    that are left, unless it found nothing to evaluate. Then come the rest of a grid's points, if
+    the budget has room for them all. `ask` may give no points."""
 
     def __init__(self, source: Proposals) -> None:
         self.source, self.variables, self.method = source, source.variables, source.method
         self.left = self._left_before_round = source.left
         self._known: dict[bytes, float] = {}
         self._rounds, self._all = 1, self.variables.count
+        self._has_grid_ahead = self._all <= source.left
 
     def ask(self) -> Array:
         points = self.source.ask()
@@ -31,9 +33,13 @@ class Unrepeated:
         if self.left:
             self.source.tell([self._known[key] for key in self._keys])
         if self.left and not self.source.left:
-            is_futile = self.left == self._left_before_round or self._rounds == MOST_ROUNDS
+            is_futile = self.left == self._left_before_round or self._rounds >= MOST_ROUNDS
             self._rounds += 1
-            self.restart(None, 0 if is_futile else self.left)
+            if is_futile and self._has_grid_ahead:
+                self._has_grid_ahead, self._rounds = False, MOST_ROUNDS
+                self.source.go_through_grid()
+            else:
+                self.restart(None, 0 if is_futile else self.left)
 
     def restart(self, start: Evaluated | None, budget: int) -> None:
         self.left = self._left_before_round = budget

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import OptimizeResult
 from tqdm import tqdm
 
+from rlyard.contract import InputError
 from rlyard.families.bbo.solving.result import result_of
 from rlyard.families.bbo.solving.run import Run
 
@@ -34,11 +35,12 @@ class ProgressBar:
         self._bar.close()
 
 
-def attach_result(error: BaseException, run: Run) -> None:
+def attach_result(error: BaseException, run: Run | None) -> None:
     """The error goes on its way, with the best point so far as its `result`."""
-    run.settle()
+    if run:
+        run.settle()
     with suppress(Exception):  # nothing may hide the error itself
-        result = result_of(run)
+        result = result_of(run) if run else None
         if isinstance(getattr(error, "result", None), OptimizeResult | None):
             error.result = result  # type: ignore[attr-defined]
         if result is not None and isinstance(error, KeyboardInterrupt):
@@ -52,18 +54,31 @@ def as_scipy_calls(callback: Callable[..., Any], budget: int) -> Callable[[Optim
     """SciPy tells the forms of a callback apart by its parameters."""
     try:
         names = dict(inspect.signature(callback).parameters)
+        # A decorator may supply arguments, so only the outermost signature can rule a call out.
+        outermost = inspect.signature(callback, follow_wrapped=False).bind
     except (TypeError, ValueError):  # some built-in functions have no signature
-        names = {}
+        names, outermost = {}, None
     required = [p for p in names.values() if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
+
+    def call(function: Callable[..., Any], result: OptimizeResult) -> Any:
+        if "intermediate_result" in names:
+            return function(intermediate_result=result)
+        if "convergence" in names:
+            return function(result.x, convergence=result.nfev / budget)
+        return function(*(result.x, result.nfev / budget)[: max(1, len(required))])
+
+    try:
+        if outermost:
+            call(outermost, OptimizeResult(x=None, nfev=0))
+    except TypeError as error:
+        raise InputError(
+            "callback cannot be called as callback(intermediate_result), callback(x, convergence)"
+            f" or callback(x): {error}"
+        ) from None
 
     def wants_to_stop(result: OptimizeResult) -> bool:
         try:
-            if "intermediate_result" in names:
-                answer = callback(intermediate_result=result)
-            elif "convergence" in names:
-                answer = callback(result.x, convergence=result.nfev / budget)
-            else:
-                answer = callback(*(result.x, result.nfev / budget)[: max(1, len(required))])
+            answer = call(callback, result)
         except StopIteration:
             return True
         return isinstance(answer, bool | np.bool_) and bool(answer)

@@ -2,10 +2,11 @@
 
 import numbers
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlyard.contract import InputError
 from rlyard.families.bbo.problems.box import Array
@@ -44,31 +45,41 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Answer(NamedTuple):
+    """It names its point, since a map such as imap_unordered keeps no order."""
+
+    point: tuple[float, ...]
+    outcome: Outcome | Raised
+
+
 def _evaluate_by_map(map_like: Callable[..., Any], objective: Objective, run: Run) -> None:
-    rows, raised, answered = run.waiting(), None, 0
+    rows, raised = run.waiting(), None
+    waiting: dict[tuple[float, ...], list[int]] = defaultdict(list)
+    for row in reversed(rows):
+        waiting[tuple(run.points[row])].append(row)
     answers = map_like(partial(_answer, objective), list(run.points[rows]))
     is_finished = isinstance(answers, Sized)  # then every cost is kept, whatever comes first
-    for row, answer in zip(rows, answers if isinstance(answers, Iterable) else (), strict=False):
-        if isinstance(answer, Raised):
-            raised = raised or answer
-        elif isinstance(answer, tuple):
-            run.record(row, *answer)
-        else:
+    for answer in answers if isinstance(answers, Iterable) else ():
+        if not (isinstance(answer, _Answer) and waiting[answer.point]):
             break
-        answered += 1
+        row = waiting[answer.point].pop()
+        if isinstance(answer.outcome, Raised):
+            raised = raised or answer.outcome
+        else:
+            run.record(row, *answer.outcome)
         if (raised or run.stopped) and not is_finished:
             break
     if raised and not run.reached:
         raise raised.error
-    if answered < len(rows) and not run.stopped:
+    if any(waiting.values()) and not run.stopped:
         raise InputError(
-            "workers(function, points) should give what function returns for each point, in order"
+            "workers(function, points) should give what function returns for each point"
         )
 
 
-def _answer(objective: Objective, point: Array) -> Outcome | Raised:
+def _answer(objective: Objective, point: Array) -> _Answer:
     """An error comes back as a value, since a pool would drop the other points' costs with it."""
     try:
-        return objective.outcome(point)
+        return _Answer(tuple(point), objective.outcome(point))
     except Exception as error:
-        return Raised(error)
+        return _Answer(tuple(point), Raised(error))
