@@ -278,3 +278,54 @@ def test_the_count_agrees_with_graphviz(body):
             patch.setattr(dot_size, limit, count - 1)
             with pytest.raises(ValueError, match=re.escape(f"has {count:,} ")):
                 dot_size.check_dot_size("g", text)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("MULSDrr", "VMULPSYrm", "IMUL32rri8", "FMULDrr", "SDIVWr", "smul_lohi", "sqdmulh"),
+        *("smmul", "mneg", "pmulhrsw", "vfmaddsub132ps", "fdivrp", "i64.div_s", "i32.rem_u"),
+        *("OpFMul", "truediv"),
+        "0x4005d0: imul eax, ebx",
+        "@%p1 mul.f32 %f1, %f2, %f3",
+        "renamable $x1 = nsw MUL killed $x2, $x3",
+        "r1 <- mul r2, r3",
+        "_3 = a_1(D) * b_2(D);",
+    ],
+)
+def test_machine_code_is_read_too(read, label):
+    assert read(f'a [label="{label}"]') == ({"a": "mul"}, "")
+
+
+@pytest.mark.parametrize(
+    ("body", "note"),
+    [
+        (r'a [label="add r1, r2, r3\nmul r4, r1, r1"]', "a (add, not mul)"),
+        (r'a [label="t1 = a + b\lt2 = t1 * c\l"]', "a (+, not *)"),
+        ('a [shape=record, label="{add|fmul}"]', "a (add, not fmul)"),
+        ('a [label="add: fmul"]', "a (add, not fmul)"),
+        ('a [label="y = add + b * c"]', "no class lists 'y = add + b * c'"),
+        ("a [opcode=13, label=fmul]; b [opcode=12]", "no class lists '12', '13'"),
+        ("a [operation=mul, label=n1]; b [label=add]", "--attribute chooses"),
+        ("a [instr=fmul]; b [label=add]", "--attribute chooses"),
+        ("add -> mul [dir=back]", "`dir=back` is not used"),
+        ('add -> mul [style="dotted, invis"]', "`style=invis` is not used"),
+    ],
+)
+def test_a_reading_in_doubt_is_not_called_proven(tmp_path, body, note):
+    (tmp_path / "g.dot").write_text(f"digraph {{ {body} }}")
+    notes = read_source(parse_dot(tmp_path / "g.dot"), two_classes()).notes
+    assert any(note in each.text and each.is_doubt for each in notes)
+
+
+@pytest.mark.parametrize("phi", ["opcode=phi", 'label="%p = phi i32 [ 0, %a ], [ %m, %b ]"'])
+def test_a_phi_is_one_whichever_attribute_names_its_unit(read, phi):
+    body = f"p [{phi}, unit=alu]; m [unit=mul]; p -> m -> p"
+    assert "back into a phi: m -> p" in read(body, attribute="unit", loop=True)[1]
+
+
+def test_too_large_a_loop_is_refused_before_graphviz_sees_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(pygraphviz, "AGraph", None)
+    (tmp_path / "g.dot").write_text(f"digraph {{ {' '.join(f'n{i}' for i in range(10_001))} }}")
+    with pytest.raises(ValueError, match="10,001 operations or more; the limit is 10,000"):
+        rlyard.schedule(tmp_path / "g.dot", loop=True)

@@ -14,7 +14,7 @@ import pygraphviz
 from rlyard.contract import InputError
 from rlyard.families.hls.files.dot_size import check_dot_size
 from rlyard.families.hls.files.reading import read_source
-from rlyard.families.hls.files.source import OPERATION_ATTRIBUTES, Edge, Source
+from rlyard.families.hls.files.source import OPERATION_ATTRIBUTES, Edge, Source, disguises
 from rlyard.families.hls.problem.graph import Graph, check_size
 from rlyard.families.hls.problem.library import two_classes
 from rlyard.files.text import read_text
@@ -33,10 +33,10 @@ def read_dot(path: Path) -> Graph:
     return read_source(parse_dot(path), two_classes()).graph
 
 
-def parse_dot(path: Path, attribute: str | None = None) -> Source:
+def parse_dot(path: Path, attribute: str | None = None, loop: bool = False) -> Source:
     """Keeps the attributes that may hold an operation, among them the one that is named."""
     text = _with_plain_spaces(read_text(path))
-    check_dot_size(str(path), text)
+    check_dot_size(str(path), text, loop)
     with _captured_stderr() as complaints:
         try:
             parsed = pygraphviz.AGraph().from_string(_for_graphviz(text))
@@ -61,7 +61,11 @@ def parse_dot(path: Path, attribute: str | None = None) -> Source:
     except TypeError:
         raise InputError(f"{path}: a node has an empty id") from None
     edges = [Edge(_id(e[0]), _id(e[1]), **_attributes(e, for_edges)) for e in parsed.edges_iter()]
-    names = ({name.lower() for name in found} - {"ignored"} for found in (on_nodes, on_edges))
+    names = [{name.lower() for name in found} - {"ignored"} for found in (on_nodes, on_edges)]
+    if (drawn := [n for n in on_edges if n in ("dir", "style")]) and re.search("back|invis", text):
+        names[1].update(
+            name for e in parsed.edges_iter() for name in disguises(_attributes(e, drawn))
+        )
     return Source(str(path), nodes, edges, *names)
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from operator import itemgetter
 
 from rlyard.contract import InputError
+from rlyard.families.hls.loops import body
 from rlyard.families.hls.problem.graph import MOST_EDGES, MOST_OPERATIONS
 
 MOST_SUBGRAPHS, DEEPEST_SUBGRAPH = 200_000, 100
@@ -27,8 +28,8 @@ _NODE = re.compile(rf"(?!(?i:node|edge|(?:di|sub)?graph|strict)\Z){_ID}", re.DOT
 _ARROWS = ("->", "--")
 
 
-def check_dot_size(name: str, text: str) -> None:
-    count, stream = _Count(name), map(itemgetter(1), _TOKEN.finditer(text))
+def check_dot_size(name: str, text: str, loop: bool = False) -> None:
+    count, stream = _Count(name, loop), map(itemgetter(1), _TOKEN.finditer(text))
     while tokens := list(islice(stream, _BATCH)):
         distinct = set(tokens)
         count.learn(distinct)
@@ -41,7 +42,11 @@ def check_dot_size(name: str, text: str) -> None:
 
 
 class _Count:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, loop: bool) -> None:
+        self.most = (
+            (body.MOST_OPERATIONS, body.MOST_EDGES) if loop else (MOST_OPERATIONS, MOST_EDGES)
+        )
+        self.scope = " under --loop" * loop
         self.name, self.edges, self.subgraphs = name, 0, -1  # the graph's own brace is no subgraph
         self.ids: dict[str, str | None] = {}  # for each token, the id that it spells
         self.names: set[str] = set()  # of operations and of subgraphs
@@ -84,14 +89,14 @@ class _Count:
 
     def check(self) -> None:
         for count, most, kind in [
-            (len(self.names) - len(self.members), MOST_OPERATIONS, "operations"),
-            (self.edges, MOST_EDGES, "edges"),
+            (len(self.names) - len(self.members), self.most[0], "operations"),
+            (self.edges, self.most[1], "edges"),
             (self.subgraphs, MOST_SUBGRAPHS, "subgraphs"),
             (len(self.open) - 1, DEEPEST_SUBGRAPH, "subgraphs inside one another"),
         ]:
             if count > most:
                 raise InputError(
-                    f"{self.name}: has {count:,} {kind} or more; the limit is {most:,}"
+                    f"{self.name}: has {count:,} {kind} or more; the limit is {most:,}{self.scope}"
                 )
 
     def _state(self) -> tuple[int, int]:

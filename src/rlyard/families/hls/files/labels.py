@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 _VALUE = r"""%(?:"[^"]*"|[-\w.$]+)"""
 _RESULT = rf"(?:{_VALUE}(?::\w+)?|\$?[\w.\[\]]+)"
-_ASSIGNMENT = re.compile(rf"(?:\w+:\s+)?({_RESULT}(?:,\s*{_RESULT})*)\s*:?=(?!=)\s*(.+)")
+_ASSIGNMENT = re.compile(rf"(?:\w+:\s+)?({_RESULT}(?:,\s*{_RESULT})*)\s*(?::?=(?!=)|<-)\s*(.+)")
 _STATEMENT = re.compile(r"(?:(?:must|no)?tail )?(?:store|br|ret|switch|call|fence|unreachable)\b")
-_NUMBERING = re.compile(r"(?:\(\d+\)|\[\d+\]|#?\d+[:.)]?\s|SU\(\d+\):?)\s*")
+_NUMBERING = r"\(\d+\)|\[\d+\]|#?\d+[:.)]?\s|SU\(\d+\):?|(?:0x|\d)[\da-fA-F]*:"
+_LEAD_IN = re.compile(rf"(?:(?:{_NUMBERING}|@!?%?\w+\s|renamable )\s*)+")  # @p is a predicate
 _FLAGS = re.compile(r"(?:(?:(?:must|no)?tail|nsw|nuw|exact|nnan|ninf|nsz|nofpexcept|contract) )*")
-_INFIX = re.compile(r"[\w%.\[\]]+\s*([-+*/&|^]|<<|>>|(?<= )%(?= ))\s*[\w%.\[\]]+;?")
+_OPERAND = r"[\w%.\[\]]+(?:\(D\))?"  # GCC marks an argument with (D)
+_INFIX = re.compile(rf"{_OPERAND}\s*([-+*/&|^]|<<|>>|(?<= )%(?= ))\s*{_OPERAND};?")
+_FORMULA = re.compile(r"\w+ [-+*/] ")
 _WORD = re.compile(r'"?([^\W\d][\w.]*(?:::\w+)*)')
 _LONGEST_LINE = 2000  # letters that are searched for an operation
 
@@ -53,13 +56,15 @@ def values_of(line: str) -> tuple[list[str], list[str]]:
 
 def guesses(line: str) -> list[Guess]:
     """The words of a line that could be its operation, the likeliest first."""
-    if numbering := _NUMBERING.match(line):
-        line = line[numbering.end() :]
+    if lead_in := _LEAD_IN.match(line):
+        line = line[lead_in.end() :]
     is_compiled = False
     if assignment := _ASSIGNMENT.match(line):
         is_compiled, line = assignment[1].startswith("%"), assignment[2]
     if (infix := _INFIX.fullmatch(line)) and (assignment or infix[1] == "*" or " " in line):
         return [Guess(infix[1], True)]
+    if assignment and _FORMULA.match(line):  # its first word is an operand
+        return []
     line = _FLAGS.sub("", line, count=1)
     if not (word := _WORD.match(line)):
         return [Guess(line.split()[0], False)] if line.strip() else []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rlyard.families.hls.files.operations import Found
-from rlyard.families.hls.files.source import OPERATION_ATTRIBUTES, Source
+from rlyard.families.hls.files.source import DISGUISES, OPERATION_ATTRIBUTES, Source
 from rlyard.families.hls.problem.library import Library, is_pattern, normal
 from rlyard.families.hls.problem.spellings import SIMPLE, spellings
 
@@ -18,6 +18,7 @@ _DRAWING = re.compile(
     r"|ordering|id|key|name"
 )
 _TIMING = re.compile(r"lat(ency)?|delay|cycles|duration|ii|dist(ance)?")
+_OPERATION = re.compile(r"operat(ion|or)|op_?(name|type|kind)|op_code|inst(r|ruction)?|mnemonic")
 _COSTLY = re.compile(r"mul|div|mpy|[*/]")
 
 
@@ -58,7 +59,13 @@ def notes_on_labels(found: Mapping[Any, Found], library: Library) -> Iterator[No
         noted.sort(key=lambda label: label not in doubtful)
         hint = '; a library can list them, or a pattern such as "mul*"' * bool(doubtful)
         shown = listing(repr(label[:_LONGEST_SHOWN]) for label in noted)
-        yield Note(f"no class lists {shown}, so the class {others} runs them{hint}", bool(doubtful))
+        is_blind = bool(special) and strays == labels and not any(map(_is_known, labels))
+        text = f"no class lists {shown}, so the class {others} runs them{hint}"
+        yield Note(text, bool(doubtful) or is_blind)
+
+
+def _is_known(label: str) -> bool:
+    return bool(spellings(normal(label)))
 
 
 def notes_on_library(labels: Iterable[str], library: Library) -> Iterator[Note]:
@@ -91,6 +98,9 @@ def notes_on_attributes(source: Source, used: set[str], loop: bool) -> Iterator[
             text += "; delays come from the library"
         if kind == "edge" and "distance" in unused:
             text += "; `distance` needs --loop"
-        if kind == "node" and not set(unused).isdisjoint(OPERATION_ATTRIBUTES):
+        may_mislead = kind == "node" and any(map(_OPERATION.fullmatch, unused))
+        if may_mislead or (kind == "node" and not set(unused).isdisjoint(OPERATION_ATTRIBUTES)):
             text += "; --attribute chooses the one that holds the operation"
-        yield Note(text, bool(timing))
+        if is_misdrawn := not DISGUISES.isdisjoint(unused):
+            text += "; every edge counts, in the direction in which it is written"
+        yield Note(text, bool(timing) or may_mislead or is_misdrawn)

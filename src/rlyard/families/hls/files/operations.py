@@ -1,5 +1,6 @@
 """Decides which operation each node stands for."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rlyard.families.hls.files.labels import guesses, is_instruction, lines_of, plain_text
@@ -18,6 +19,7 @@ class Finder:
     def __init__(self, library: Library, attribute: str | None) -> None:
         self.library, self.attribute = library, attribute
         self._known: dict[tuple[str, str], tuple[str | None, tuple[str, ...]]] = {}
+        self._rivals: dict[tuple[str, str], str | None] = {}
 
     def find(self, key: Any, attributes: dict[str, str]) -> Found:
         """The first place that holds a known operation wins, since `type` may well say i32."""
@@ -40,6 +42,22 @@ class Finder:
                 break
         place = "label" if places[0] == "type" and "label" in places else places[0]
         return Found(plain_text(texts[place]), place)
+
+    def rival(self, text: str, shape: str, operation: str) -> str | None:
+        """A second operation in a text, if it would need another kind of unit."""
+        if (text, shape) not in self._rivals:
+            self._rivals[text, shape] = next(self._others_in(text, shape, operation), None)
+        return self._rivals[text, shape]
+
+    def _others_in(self, text: str, shape: str, operation: str) -> Iterator[str]:
+        if operation == plain_text(text):
+            return
+        usual = (self.library.class_of(operation), self.library.catch_all, None)
+        for line in lines_of(text, shape):
+            # MLIR lists an operation's values and attributes so.
+            if not (line.startswith("%") or ("." in operation and ":" in line)):
+                words = (guess.word for guess in guesses(line) if spellings(normal(guess.word)))
+                yield from (word for word in words if self.library.class_of(word) not in usual)
 
     def operation_in(self, line: str) -> str | None:
         words = (word for word, is_sure in guesses(line) if is_sure or self._knows(word))

@@ -18,7 +18,8 @@ from rlyard.families.hls.files.notes import (
 from rlyard.families.hls.files.operations import Finder, Found
 from rlyard.families.hls.files.source import Edge, Source
 from rlyard.families.hls.problem.graph import MOST_EDGES, Cycle, Graph, build_graph, check_size
-from rlyard.families.hls.problem.library import Library
+from rlyard.families.hls.problem.library import Library, normal
+from rlyard.families.hls.problem.spellings import spellings
 
 
 class Reading(NamedTuple):
@@ -34,13 +35,14 @@ def read_source(
     finder = Finder(library, attribute and attribute.lower())
     found = {key: finder.find(key, attributes) for key, attributes in source.nodes.items()}
     used = {each.attribute for each in found.values()}
+    notes += _rivals(source, found, finder)
     edges = source.edges
     if any(each.instructions for each in found.values()):
         found, edges = _split(source, found, finder, loop, notes)
     labels = {key: each.operation for key, each in found.items()}
     try:
         if loop:
-            graph = _loop_graph(source.name, labels, edges, notes)
+            graph = _loop_graph(source, labels, edges, notes)
         else:
             graph = build_graph(source.name, labels, (edge[:2] for edge in edges))
     except Cycle as error:
@@ -64,6 +66,18 @@ def _check_attribute(source: Source, attribute: str | None) -> Iterator[Note]:
         raise InputError(f"{source.name}: no node has the attribute {attribute!r}; {hint}")
     if lacking:
         yield Note(f"`{attribute}` is missing on {listing(lacking)}, so the usual places were read")
+
+
+def _rivals(source: Source, found: dict[Any, Found], finder: Finder) -> Iterator[Note]:
+    doubts = []
+    for key, (operation, attribute, instructions) in found.items():
+        given = source.nodes[key]
+        text, shape = given.get(attribute, ""), given.get("shape", "")
+        if text and not instructions and (rival := finder.rival(text, shape, operation)):
+            doubts.append(f"{key} ({operation[:60]}, not {rival})")
+    if doubts:
+        text = "where a label names several operations, only the first was read"
+        yield Note(f"{text}: {listing(doubts)}", is_doubt=True)
 
 
 def _without_scaffolding(source: Source, notes: list[Note]) -> Source:
@@ -125,9 +139,18 @@ def _split(
     return found, edges
 
 
-def _loop_graph(name: str, labels: dict[Any, str], edges: list[Edge], notes: list[Note]) -> Graph:
+def _loop_graph(
+    source: Source, labels: dict[Any, str], edges: list[Edge], notes: list[Note]
+) -> Graph:
+    name, plain = source.name, Finder(Library({}), None)
     distances = [stated_distance(name, edge) for edge in edges]
-    if assumed := assumed_carried(labels, edges, distances):
+    # The library or --attribute may have chosen a text that names only a phi's unit.
+    called = labels | {
+        key: "phi"
+        for key, given in source.nodes.items()
+        if (own := plain.find(key, given)).attribute and "phi" in spellings(normal(own.operation))
+    }
+    if assumed := assumed_carried(called, edges, distances):
         for place in assumed:
             distances[place] = 1
         shown = listing(dict.fromkeys(f"{edges[e].source} -> {edges[e].target}" for e in assumed))

@@ -1,12 +1,13 @@
 """A graph as its author wrote it, before any operation is identified; and one from Python."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rlyard.contract import InputError
 from rlyard.families.hls.problem.graph import check_size
 
 OPERATION_ATTRIBUTES = ("opcode", "op", "type")
+DISGUISES = frozenset({"dir=back", "style=invis"})  # with which the picture is not the graph
 
 
 class Edge(NamedTuple):
@@ -24,6 +25,14 @@ class Source(NamedTuple):
     edges: list[Edge]
     node_attributes: set[str]  # all that occur, though `nodes` may hold only those that matter
     edge_attributes: set[str]
+
+
+def disguises(edge: Mapping[str, str]) -> Iterator[str]:
+    """Those of an edge with these attributes."""
+    for disguise in DISGUISES:
+        name, _, value = disguise.partition("=")
+        if value in edge.get(name, ""):
+            yield disguise
 
 
 def from_python(graph: Any) -> Source:
@@ -71,7 +80,7 @@ def _source(nodes: dict[Any, dict[str, str]], given: Iterable[Any]) -> Source:
                 f" {{'distance': 1}}; got {rest[-1]!r:.40}"
             )
         data = _attributes(rest[-1]) if rest else {}
-        names.update(data)
+        names.update(data, disguises(data) if data else ())
         edges.append(Edge(source, target, data.get("distance", ""), data.get("label", "")))
     return Source("graph", nodes, edges, {name for data in nodes.values() for name in data}, names)
 

@@ -10,7 +10,7 @@ _SYMBOLS = {
 }
 # Around these go letters for the type, the width and the sign: fmul, mulhsu, vdivpd, divsi.
 _STEMS = {
-    "fma": r"fma|muladd|n?m(?:add|sub|acc)(?:\d{3})?|ml[as]|ma[cd]",
+    "fma": r"fma|muladd|n?m(?:add|sub|acc|addsub|subadd)(?:\d{3})?|ml[as]|ma[cd]|mneg",
     "mul": r"mul|mult(?!i)|multiply|mpy|times",
     "div": r"(?:ceil|floor)?div|divide|divrem",
     "rem": r"rem|remainder|mod|modulo",
@@ -19,8 +19,10 @@ _STEMS = {
     "cmp": r"cmp|compare",
     **{name: name for name in ("neg", "abs", "min", "max", "sqrt")},
 }
-_PREFIX = r"(?P<prefix>v?[pw]?|vfw?|fn?|fp|fi|[isud])"
-_SUFFIX = r"(?P<suffix>[sp][sd]|[bdfhilqsuw]{0,3}|lo|hi|[px]|[wx]?r[rim]{1,2}|(?:32|64)r[rim]*)"
+_PREFIX = r"(?P<prefix>v?[pw]?|vfw?|fn?|fp|fi|[isud]|sm|sqr?d|op[fisu]|true)"
+# LLVM's machine instructions end in their operands' kinds: MULSDrr, SDIVWr, IMUL32rri8.
+_OPERANDS = r"(?:[sp][sd][yz]?|[dhswx])?r[rim]{1,2}|[wx]r|(?:8|16|32|64)[rm][rim]*8?"
+_SUFFIX = rf"(?P<suffix>[sp][sd]|[bdfhilqsuw]{{0,3}}|lo|hi|r?p|x|hrsw|{_OPERANDS})"
 _PLAIN = {
     "and": r"v?p?and[ilqsw]?",
     "or": r"v?p?or[ilqrsw]?",
@@ -46,7 +48,9 @@ _PATTERNS = [
     *((name, re.compile(f"{_PREFIX}(?:{stems}){_SUFFIX}")) for name, stems in _STEMS.items()),
 ]
 # As in G_FMUL, v_mul_lo_u32, mul_op and mulsi_extended.
-_WRAPPING = re.compile(r"^[gsv]_|(?:_(?:op|extended|lo|hi|e32|e64|[fiu](?:16|24|32|64)))+$")
+_WRAPPING = re.compile(
+    r"^[gsv]_|(?:_(?:op|extended|lo|hi|lohi|[su]|e32|e64|[fiu](?:16|24|32|64)))+$"
+)
 _RUNS_ON = {"fma": "mul", "rem": "div"}
 _LONGEST = 100  # letters in an operation's name
 
@@ -75,7 +79,8 @@ def spellings(operation: str) -> tuple[str, ...]:
 
 def _type_letter(operation: str, prefix: str = "", suffix: str = "") -> str:
     """As LLVM puts it before the name."""
-    if "f" in prefix + suffix or re.search(r"[._]f\d\d|[sp][sd]$|\bfma\b", operation):
+    is_float = re.search(r"[._]f\d\d|[sp][sd](?:[yz]?r[rim]+)?$|\bfma\b", operation)
+    if is_float or "f" in prefix + suffix:
         return "f"
     return next((letter for letter in "us" if letter in prefix + suffix), "i")
 

@@ -51,7 +51,7 @@ def load_request(
     if not isinstance(attribute, str | None):
         raise InputError(f"attribute should be a name, such as 'opcode'; got {attribute!r:.60}")
     classes = _library(library)
-    read, notes = read_source(_source(graph, attribute), classes, attribute, loop)
+    read, notes = read_source(_source(graph, attribute, loop), classes, attribute, loop)
     design = Design(read, classes)
     goal: Problem | None = None
     if factor is not None:
@@ -71,11 +71,11 @@ def load_request(
     return Request(design, goal, notes, bool(loop), ii)
 
 
-def _source(graph: Any, attribute: str | None) -> Source:
+def _source(graph: Any, attribute: str | None, loop: bool) -> Source:
     if isinstance(graph, str | os.PathLike):
         from rlyard.families.hls.files.dot import parse_dot
 
-        return parse_dot(Path(graph), attribute)
+        return parse_dot(Path(graph), attribute, bool(loop))
     return from_python(graph)
 
 
