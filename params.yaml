@@ -89,10 +89,10 @@ tsp:
     farthest_insertion:
       kind: farthest_insertion   # insert the city farthest from the tour, where it adds least
     local_search:                # the same effort as an agent's local_search decoding
-      kind: local_search         # iterated local search from the nearest-neighbour tour
+      kind: local_search         # iterated local search from the greedy tour
       kicks_per_city: 1.0        # evaluation.kicks_per_city, plus the price of the policy's pass
     local_search_long:           # the strongest classical method here
-      kind: local_search         # iterated local search from the nearest-neighbour tour
+      kind: local_search         # iterated local search from the greedy tour
       kicks_per_city: 5.0        # still less CPU time than x8
 
   evaluation:

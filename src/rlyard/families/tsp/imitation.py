@@ -9,7 +9,7 @@ from rlyard.families.tsp.problem.instance import Floats, Instance
 from rlyard.families.tsp.search.iterated import local_search
 from rlyard.families.tsp.training import Trainer
 
-KICKS_PER_CITY = 0.5  # leaves the teacher about 0.15% above the optimum at 100 cities
+KICKS_PER_CITY = 0.5  # leaves the teacher about 0.1% above the optimum at 100 cities
 MOVES_PER_CITY = 2  # examples taken from one tour in one step
 SOLVED_BATCHES = 32  # solved together, and then gone through in several orientations
 ORIENTATIONS = (0, 7, 1, 6)

@@ -56,7 +56,7 @@ def local_search(
 def compile_search() -> None:
     """Compiles the loops, or loads them from Numba's cache, so that no timing includes that."""
     instance = Instance("warm-up", "euclidean", np.random.default_rng(0).random((20, 2)))
-    local_search(instance, kicks=40, seed=0, start=nearest_neighbour_tour(instance))
+    local_search(instance, kicks=40, seed=0)
 
 
 class Search:

@@ -19,7 +19,7 @@ def one_way_space(costs: Floats) -> Space:
     np.fill_diagonal(reduced, np.inf)
     reduced -= reduced.min(axis=1, keepdims=True)
     reduced -= reduced.min(axis=0)
-    following = _reduce_by_assignment(reduced) if size <= LARGEST_ASSIGNMENT else None
+    following = _reduce_by_assignment(reduced, tolerance) if size <= LARGEST_ASSIGNMENT else None
 
     count = min(MOST_CANDIDATES, size - 1)
     near, lengths = np.empty((2 * size, count), dtype=np.int32), np.empty((2 * size, count))
@@ -43,14 +43,14 @@ def as_stops(cities: Tour) -> Tour:
     return stops if cities[1] == 1 else stops[::-1]
 
 
-def _reduce_by_assignment(costs: Floats) -> Tour:
+def _reduce_by_assignment(costs: Floats, tolerance: float) -> Tour:
     """Gives each stop its own next one at the least cost, and makes those legs cost zero."""
     stops, following = linear_sum_assignment(costs)
     costs -= costs[stops, following][:, None]
     prices, changed = np.zeros(len(costs)), stops
     for _ in stops:  # Bellman and Ford's shortest paths
         lower = (costs[changed] + prices[following[changed], None]).min(axis=0)
-        changed = np.flatnonzero((lower < prices)[following])
+        changed = np.flatnonzero((lower < prices - tolerance)[following])
         prices = np.minimum(prices, lower)
         if not len(changed):
             break
