@@ -86,7 +86,8 @@ def test_tsplib_optima(tsplib, name, best):
 
 
 def test_without_a_time_limit_the_seed_decides():
-    points, before = random_instance(300).data, np.random.get_state()[1].copy()
+    points = np.argwhere(np.ones((11, 11)))  # a grid has many shortest tours
+    before = np.random.get_state()[1].copy()
     first, again, other = (rlyard.solve_tsp(points, seed=seed).tour for seed in (1, 1, 2))
     assert first == again != other
     assert np.array_equal(before, np.random.get_state()[1])
