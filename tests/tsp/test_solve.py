@@ -21,7 +21,7 @@ import rlyard
 from rlyard.families.tsp.files.tsplib import read_tour
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
-from rlyard.families.tsp.search import iterated
+from rlyard.families.tsp.search import effort
 from rlyard.families.tsp.solving.methods import METHODS
 from rlyard.learn.weights import save_weights
 
@@ -95,7 +95,7 @@ def test_without_a_time_limit_the_seed_decides():
 
 def test_the_search_stops_at_its_deadline(monkeypatch):
     readings = iter(range(10**6))
-    monkeypatch.setattr(iterated.time, "monotonic", lambda: next(readings))
+    monkeypatch.setattr(effort.time, "monotonic", lambda: next(readings))
     solution = rlyard.solve_tsp(random_instance(500).data, seconds=20)
     assert 20 <= solution.seconds <= 23 and len(set(solution.tour)) == 500
 

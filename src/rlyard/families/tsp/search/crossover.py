@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlyard.families.tsp.search.kernels import Array, Space, edge, inlined, kernel, next_random
+from rlyard.families.tsp.search.kernels import (
+    Array,
+    Space,
+    edge,
+    inlined,
+    int64,
+    kernel,
+    next_random,
+)
 
 JOIN_REACH = 50  # loops are joined within this many cities of a cut
 CITY, SIDE, OLD, NEW = range(4)  # a change to one of a city's two links
@@ -60,7 +68,7 @@ def _count(population: Population, city: int, partner: int, change: int) -> floa
 def enrol(population: Population, member: int) -> None:
     for city in range(population.links.shape[1]):
         for side in range(2):
-            _count(population, city, np.int64(population.links[member, city, side]), np.int64(1))
+            _count(population, city, int64(population.links[member, city, side]), int64(1))
 
 
 @kernel
@@ -144,9 +152,9 @@ def _join_smallest_loop(
         first, length = pieces[piece, FIRST], pieces[piece, SIZE]
         for step in range(min(length, 2 * reach)):
             position = first + (step if step < reach else length - 1 - (step - reach))
-            a = np.int64(order[position - size if position >= size else position])
+            a = int64(order[position - size if position >= size else position])
             for k in range(space.near.shape[1]):
-                c = np.int64(space.near[a, k])
+                c = int64(space.near[a, k])
                 if c < 0:
                     break
                 if 0 <= where[c] - first < length:
@@ -154,7 +162,7 @@ def _join_smallest_loop(
                 if pieces[_piece_at(pieces, count, where[c]), LOOP] == loop:
                     continue
                 for sides in range(4):
-                    b, d = np.int64(links[a, sides & 1]), np.int64(links[c, sides >> 1])
+                    b, d = int64(links[a, sides & 1]), int64(links[c, sides >> 1])
                     gain = edge(space, a, b) + edge(space, c, d) - space.near_distance[a, k]
                     if gain > best:
                         gain -= edge(space, b, d)
@@ -184,7 +192,7 @@ def _try_cycle(
         population.wheres[member],
     )
     walk, changes, size = scratch.walk, scratch.changes, len(order)
-    gain, count, rows = 0.0, np.int64(0), np.int64(0)
+    gain, count, rows = 0.0, int64(0), int64(0)
     for at in range(begin, end):
         length = edge(space, walk[at], walk[at + 1])
         gain += -length if at & 1 else length
@@ -228,7 +236,7 @@ def _take_edge(links: Array, scratch: Scratch, own: int, other: int, at: int, si
 @kernel
 def _adopt(population: Population, member: int, changes: Array, count: int) -> None:
     links = population.links[member]
-    _recount(population, changes, count, np.int64(1))
+    _recount(population, changes, count, int64(1))
     for row in range(count):
         links[changes[row, CITY], changes[row, SIDE]] = changes[row, NEW]
     city, previous = 0, links[0, 0]
@@ -247,8 +255,8 @@ def cross(
     for pair in range(len(pairs)):
         member, mate, bits = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2]
         scratch.pairing[0] += 1
-        best, best_gain, best_rows, children = 0.0, 0.0, np.int64(0), 0
-        start, at, left = bits % size, np.int64(0), size
+        best, best_gain, best_rows, children = 0.0, 0.0, int64(0), 0
+        start, at, left = bits % size, int64(0), size
         while children < most and left:
             if at == 0:
                 walk[0] = starts[start]
@@ -267,8 +275,8 @@ def cross(
             gain, rows = _try_cycle(space, population, scratch, member, begin, at)
             at, children = begin, children + 1
             if gain > space.tolerance:
-                loss = -_recount(population, scratch.changes, rows, np.int64(1))
-                _recount(population, scratch.changes, rows, np.int64(-1))
+                loss = -_recount(population, scratch.changes, rows, int64(1))
+                _recount(population, scratch.changes, rows, int64(-1))
                 if gain / max(loss, 1e-9) > best:
                     best, best_gain, best_rows = gain / max(loss, 1e-9), gain, rows
                     for row in range(rows):

@@ -15,6 +15,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# Numba compiles a function again for each type of integer, and each literal, that it is given.
+int64: Any = np.int64
 
 # How `points` gives distances. On a sphere its rows are unit vectors. With ONE_WAY costs, stop s
 # is two cities that a fixed edge joins: 2s to arrive at, and 2s + 1 to leave from.
@@ -90,7 +92,7 @@ def distance(kind: int, points: Array, a: int, b: int) -> float:
 def edge(space: Space, a: int, b: int) -> float:
     if max(a, b) == len(space.tolls):
         return space.tolls[min(a, b)]
-    return distance(space.kind, space.points, np.int64(a), np.int64(b))
+    return distance(space.kind, space.points, int64(a), int64(b))
 
 
 @kernel
@@ -141,11 +143,11 @@ def greedy(space: Space, edges: Array, links: Array, other_end: Array, order: Ar
         if links[city, 1] < 0 and city <= other_end[city]:
             order[ends] = city
             ends += 1
-    city = np.int64(order[ends - 1])
+    city = int64(order[ends - 1])
     for left in range(ends - 1, 0, -1):
-        shortest, choice, nearest = np.inf, 0, np.int64(order[0])
+        shortest, choice, nearest = np.inf, 0, int64(order[0])
         for path in range(left):
-            for end in (np.int64(order[path]), other_end[order[path]]):
+            for end in (int64(order[path]), other_end[order[path]]):
                 length = edge(space, city, end)
                 if length < shortest:
                     shortest, choice, nearest = length, path, end
@@ -201,7 +203,7 @@ def _reverse_and_log(state: State, first: int, last: int) -> None:
 def _two_opt(state: State, a: int, b: int, c: int) -> None:
     """Reverses the path from b to c, where b is next to a. Then c is next to a."""
     size = len(state.order)
-    first, last = np.int64(state.where[b]), np.int64(state.where[c])
+    first, last = int64(state.where[b]), int64(state.where[c])
     if state.order[_wrap(first - 1, size)] != a:
         first, last = last, first
     if 2 * _wrap(last - first, size) >= size:  # reversing the rest gives the same cycle sooner
@@ -269,7 +271,7 @@ def _list_choices(
     room = max(1, BREADTH - level)
     state.choices_left[level, 0] = state.choices_left[level, 1] = 0
     for k in range(space.near.shape[1]):
-        joined = np.int64(space.near[front, k])
+        joined = int64(space.near[front, k])
         gain = state.gains[level] - space.near_distance[front, k]
         if gain <= best:
             break
@@ -282,7 +284,7 @@ def _list_choices(
             continue
         freed = _place_before(steps, level, place - 1)
         if abs(freed - real) == 1:
-            city = np.int64(order[_wrap(origin + freed * way, size)])
+            city = int64(order[_wrap(origin + freed * way, size)])
             total = gain + edge(space, joined, city)
             if total > best:
                 total -= PULL * edge(space, city, anchor)
@@ -297,7 +299,7 @@ def _list_choices(
         loose = order[_wrap(origin + freed * way, size)]
         gain += edge(space, joined, loose)
         for m in range(space.near.shape[1]):
-            host, rest = np.int64(space.near[loose, m]), gain - space.near_distance[loose, m]
+            host, rest = int64(space.near[loose, m]), gain - space.near_distance[loose, m]
             if rest <= best:
                 break
             real = _wrap((where[host] - origin) * way, size)
@@ -309,7 +311,7 @@ def _list_choices(
             for swaps in range(inside == 1, 2):
                 opened = _place_before(steps, level, inside + 2 * swaps - 1)
                 if abs(opened - real) == 1:
-                    city = np.int64(order[_wrap(origin + opened * way, size)])
+                    city = int64(order[_wrap(origin + opened * way, size)])
                     total = rest + edge(space, host, city)
                     if total > best:
                         end, start = (host, city) if swaps else (city, host)
@@ -324,7 +326,7 @@ def _try_chain(space: Space, state: State, anchor: int, way: int) -> float:
     size, steps = len(state.order), state.steps
     state.fronts[0] = state.order[_wrap(state.where[anchor] + way, size)]
     state.gains[0] = edge(space, anchor, state.fronts[0])
-    level: Any = np.int64(0)  # Numba would compile _list_choices once more for a literal 0
+    level = int64(0)
     best, best_length, descended = space.tolerance, 0, True
     while level >= 0:
         if descended:
@@ -366,7 +368,7 @@ def descend(space: Space, state: State, most_cities: int) -> float:
     for _ in range(most_cities):
         if state.counts[WAITING] == 0 or state.counts[LOGGED] + 3 * len(state.steps) > JOURNAL_SIZE:
             break
-        city = np.int64(state.queue[state.counts[HEAD]])
+        city = int64(state.queue[state.counts[HEAD]])
         state.counts[HEAD] = _wrap(state.counts[HEAD] + 1, len(state.order))
         state.counts[WAITING] -= 1
         state.queued[city] = False
@@ -388,7 +390,7 @@ def _choose_cuts(space: Space, state: State, bits: int, cuts: Array) -> None:
     city, strides = bits % size, bits >> 10 & 3 == 0
     samples = min(64, size // 4) if strides else 4
     for found in range(4):
-        position, worst = np.int64(state.where[city]), -np.inf
+        position, worst = int64(state.where[city]), -np.inf
         for left in range(walk if found else samples, 0, -1):
             bits = next_random(bits)
             rank = (bits >> 40) * near.shape[1] >> 22
@@ -406,7 +408,7 @@ def _choose_cuts(space: Space, state: State, bits: int, cuts: Array) -> None:
                     excess = -np.inf if cuts[earlier] == at else excess
                 if excess > worst:
                     position, worst = at, excess
-        city, slot = np.int64(order[_wrap(position + (bits >> 28 & 1), size)]), found
+        city, slot = int64(order[_wrap(position + (bits >> 28 & 1), size)]), found
         while slot > 0 and cuts[slot - 1] > position:
             cuts[slot] = cuts[slot - 1]
             slot -= 1
@@ -449,7 +451,7 @@ def kick(space: Space, state: State, draws: Array, cuts: Array) -> float:
         state.counts[LOGGED] = 0
         _choose_cuts(space, state, draws[row], cuts)
         gain = _double_bridge(space, state, cuts)
-        gain += descend(space, state, np.int64(JOURNAL_SIZE))
+        gain += descend(space, state, int64(JOURNAL_SIZE))
         if gain >= 0:
             total += gain
         else:
