@@ -13,6 +13,7 @@ from rlyard.families.tsp.search.kernels import (
     Space,
     edge,
     inlined,
+    inner,
     int64,
     kernel,
     next_random,
@@ -46,7 +47,7 @@ class Scratch(NamedTuple):
     is_hasty: bool  # gives up on a child that is no shorter before its loops are joined
 
 
-@kernel
+@inner
 def _count(population: Population, city: int, partner: int, change: int) -> float:
     """Changes an edge's uses, and returns the rise in entropy."""
     slot = -1
@@ -71,7 +72,7 @@ def enrol(population: Population, member: int) -> None:
             _count(population, city, int64(population.links[member, city, side]), int64(1))
 
 
-@kernel
+@inner
 def _recount(population: Population, changes: Array, count: int, sign: int) -> float:
     rise = 0.0
     for k in range(count):
@@ -101,7 +102,7 @@ def _piece_at(pieces: Array, count: int, position: int) -> int:
     return low if low >= 0 else count - 1
 
 
-@kernel
+@inner
 def _find_loops(links: Array, order: Array, where: Array, scratch: Scratch, count: int) -> int:
     """Sorts the pieces, labels each with the loop that it is now on, and counts the loops."""
     pieces, size, gap = scratch.pieces, len(order), count
@@ -135,7 +136,7 @@ def _find_loops(links: Array, order: Array, where: Array, scratch: Scratch, coun
     return loops
 
 
-@kernel
+@inner
 def _join_smallest_loop(
     space: Space, links: Array, order: Array, where: Array, scratch: Scratch, count: int, row: int
 ) -> float:
@@ -181,7 +182,7 @@ def _join_smallest_loop(
     return best
 
 
-@kernel
+@inner
 def _try_cycle(
     space: Space, population: Population, scratch: Scratch, member: int, begin: int, end: int
 ) -> tuple[float, int]:
@@ -233,7 +234,7 @@ def _take_edge(links: Array, scratch: Scratch, own: int, other: int, at: int, si
     return -1
 
 
-@kernel
+@inner
 def _adopt(population: Population, member: int, changes: Array, count: int) -> None:
     links = population.links[member]
     _recount(population, changes, count, int64(1))

@@ -35,8 +35,11 @@ HEAD, WAITING, LOGGED = range(3)  # the entries of State.counts
 SHORT, LONG, SWAPS, SHORT_END, LONG_START, LONG_END = range(6)
 
 # These allocate nothing, and counting references to their arrays would double their time.
-kernel = njit(cache=True, _nrt=False, error_model="numpy")
-inlined = njit(cache=True, _nrt=False, error_model="numpy", forceinline=True)
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+kernel = njit(cache=True, **_OPTIONS)
+# Python must never call these: they lack its way in, which is slow to compile.
+inner = njit(no_cpython_wrapper=True, **_OPTIONS)
+inlined = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 
 
 class Space(NamedTuple):
@@ -160,13 +163,13 @@ def greedy(space: Space, edges: Array, links: Array, other_end: Array, order: Ar
         city, previous = links[city, 0] + links[city, 1] - previous, city
 
 
-@kernel
+@inner
 def next_random(bits: int) -> int:
     """Knuth's linear congruential generator, cut to 62 bits, of which the high ones are good."""
     return (bits * 6364136223846793005 + 1442695040888963407) & (2**62 - 1)
 
 
-@kernel
+@inner
 def _wrap(position: int, size: int) -> int:
     """position modulo size, for -size <= position < 2 size, without a division."""
     if position < 0:
@@ -174,7 +177,7 @@ def _wrap(position: int, size: int) -> int:
     return position - size if position >= size else position
 
 
-@kernel
+@inner
 def _reverse(order: Array, where: Array, first: int, last: int) -> None:
     size = len(order)
     for _ in range((_wrap(last - first, size) + 1) // 2):
@@ -184,7 +187,7 @@ def _reverse(order: Array, where: Array, first: int, last: int) -> None:
         first, last = _wrap(first + 1, size), _wrap(last - 1, size)
 
 
-@kernel
+@inner
 def _reverse_and_log(state: State, first: int, last: int) -> None:
     _reverse(state.order, state.where, first, last)
     logged = state.counts[LOGGED]
@@ -199,7 +202,7 @@ def _reverse_and_log(state: State, first: int, last: int) -> None:
             state.counts[WAITING] += 1
 
 
-@kernel
+@inner
 def _two_opt(state: State, a: int, b: int, c: int) -> None:
     """Reverses the path from b to c, where b is next to a. Then c is next to a."""
     size = len(state.order)
@@ -320,7 +323,7 @@ def _list_choices(
                         _offer(state, level, room, total, step)
 
 
-@kernel
+@inner
 def _try_chain(space: Space, state: State, anchor: int, way: int) -> float:
     """Makes a chain of steps that pays in the end, after Lin and Kernighan (1973)."""
     size, steps = len(state.order), state.steps
@@ -380,7 +383,7 @@ def descend(space: Space, state: State, most_cities: int) -> float:
     return total
 
 
-@kernel
+@inner
 def _choose_cuts(space: Space, state: State, bits: int, cuts: Array) -> None:
     """Four positions, in order. A long edge is the likeliest to be wrong, so the first cut is the
     longest of a few anywhere, and each later one the longest late on a walk from the last."""
@@ -415,7 +418,7 @@ def _choose_cuts(space: Space, state: State, bits: int, cuts: Array) -> None:
         cuts[slot] = position
 
 
-@kernel
+@inner
 def _double_bridge(space: Space, state: State, cuts: Array) -> float:
     """Rejoins four edges in the one way that no chain undoes."""
     order, size = state.order, len(state.order)
