@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlyard.families.tsp.search.kernels import Array, Space, edge, inlined, kernel, next_random
+from rlyard.families.tsp.search.kernels import (
+    Array,
+    Space,
+    edge,
+    inlined,
+    inner,
+    int64,
+    kernel,
+    next_random,
+)
 
 JOIN_REACH = 50  # loops are joined within this many cities of a cut
 CITY, SIDE, OLD, NEW = range(4)  # a change to one of a city's two links
@@ -38,7 +47,7 @@ class Scratch(NamedTuple):
     is_hasty: bool  # gives up on a child that is no shorter before its loops are joined
 
 
-@kernel
+@inner
 def _count(population: Population, city: int, partner: int, change: int) -> float:
     """Changes an edge's uses, and returns the rise in entropy."""
     slot = -1
@@ -60,10 +69,10 @@ def _count(population: Population, city: int, partner: int, change: int) -> floa
 def enrol(population: Population, member: int) -> None:
     for city in range(population.links.shape[1]):
         for side in range(2):
-            _count(population, city, np.int64(population.links[member, city, side]), np.int64(1))
+            _count(population, city, int64(population.links[member, city, side]), int64(1))
 
 
-@kernel
+@inner
 def _recount(population: Population, changes: Array, count: int, sign: int) -> float:
     rise = 0.0
     for k in range(count):
@@ -93,7 +102,7 @@ def _piece_at(pieces: Array, count: int, position: int) -> int:
     return low if low >= 0 else count - 1
 
 
-@kernel
+@inner
 def _find_loops(links: Array, order: Array, where: Array, scratch: Scratch, count: int) -> int:
     """Sorts the pieces, labels each with the loop that it is now on, and counts the loops."""
     pieces, size, gap = scratch.pieces, len(order), count
@@ -127,7 +136,7 @@ def _find_loops(links: Array, order: Array, where: Array, scratch: Scratch, coun
     return loops
 
 
-@kernel
+@inner
 def _join_smallest_loop(
     space: Space, links: Array, order: Array, where: Array, scratch: Scratch, count: int, row: int
 ) -> float:
@@ -144,9 +153,9 @@ def _join_smallest_loop(
         first, length = pieces[piece, FIRST], pieces[piece, SIZE]
         for step in range(min(length, 2 * reach)):
             position = first + (step if step < reach else length - 1 - (step - reach))
-            a = np.int64(order[position - size if position >= size else position])
+            a = int64(order[position - size if position >= size else position])
             for k in range(space.near.shape[1]):
-                c = np.int64(space.near[a, k])
+                c = int64(space.near[a, k])
                 if c < 0:
                     break
                 if 0 <= where[c] - first < length:
@@ -154,7 +163,7 @@ def _join_smallest_loop(
                 if pieces[_piece_at(pieces, count, where[c]), LOOP] == loop:
                     continue
                 for sides in range(4):
-                    b, d = np.int64(links[a, sides & 1]), np.int64(links[c, sides >> 1])
+                    b, d = int64(links[a, sides & 1]), int64(links[c, sides >> 1])
                     gain = edge(space, a, b) + edge(space, c, d) - space.near_distance[a, k]
                     if gain > best:
                         gain -= edge(space, b, d)
@@ -173,7 +182,7 @@ def _join_smallest_loop(
     return best
 
 
-@kernel
+@inner
 def _try_cycle(
     space: Space, population: Population, scratch: Scratch, member: int, begin: int, end: int
 ) -> tuple[float, int]:
@@ -184,7 +193,7 @@ def _try_cycle(
         population.wheres[member],
     )
     walk, changes, size = scratch.walk, scratch.changes, len(order)
-    gain, count, rows = 0.0, np.int64(0), np.int64(0)
+    gain, count, rows = 0.0, int64(0), int64(0)
     for at in range(begin, end):
         length = edge(space, walk[at], walk[at + 1])
         gain += -length if at & 1 else length
@@ -225,10 +234,10 @@ def _take_edge(links: Array, scratch: Scratch, own: int, other: int, at: int, si
     return -1
 
 
-@kernel
+@inner
 def _adopt(population: Population, member: int, changes: Array, count: int) -> None:
     links = population.links[member]
-    _recount(population, changes, count, np.int64(1))
+    _recount(population, changes, count, int64(1))
     for row in range(count):
         links[changes[row, CITY], changes[row, SIDE]] = changes[row, NEW]
     city, previous = 0, links[0, 0]
@@ -247,8 +256,8 @@ def cross(
     for pair in range(len(pairs)):
         member, mate, bits = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2]
         scratch.pairing[0] += 1
-        best, best_gain, best_rows, children = 0.0, 0.0, np.int64(0), 0
-        start, at, left = bits % size, np.int64(0), size
+        best, best_gain, best_rows, children = 0.0, 0.0, int64(0), 0
+        start, at, left = bits % size, int64(0), size
         while children < most and left:
             if at == 0:
                 walk[0] = starts[start]
@@ -267,8 +276,8 @@ def cross(
             gain, rows = _try_cycle(space, population, scratch, member, begin, at)
             at, children = begin, children + 1
             if gain > space.tolerance:
-                loss = -_recount(population, scratch.changes, rows, np.int64(1))
-                _recount(population, scratch.changes, rows, np.int64(-1))
+                loss = -_recount(population, scratch.changes, rows, int64(1))
+                _recount(population, scratch.changes, rows, int64(-1))
                 if gain / max(loss, 1e-9) > best:
                     best, best_gain, best_rows = gain / max(loss, 1e-9), gain, rows
                     for row in range(rows):
