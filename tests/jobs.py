@@ -31,11 +31,15 @@ class Bench:
             if "own_file" in split:
                 split["own_file"] = str(CHECKOUT / split["own_file"])
             split.update(data)
+        self.edit(block)
         self.folder, self.params = folder, family_params({family: block}, family)
         for split in ("train", "test"):
             (folder / split).mkdir(parents=True, exist_ok=True)
             job = StageJob(name=split, out=folder / split)
             self.params.family.module("generate").generate(self.params.data(split), job)
+
+    def edit(self, block):
+        """For a subclass to change the params."""
 
     def method(self, group, name, changes):
         module, settings = self.params.method(group, name)

@@ -33,6 +33,6 @@ paper:
       overrides:
         connect_four_4x4: {games: 10000, epsilon: 0.5, learning_rate: 0.5}
         hexus: {games: 10000, epsilon: 0.5, learning_rate: 0.25}
-        connect_four: {epsilon: 0.5, learning_rate: 0.5}
+        connect_four: {epsilon: 0.5, learning_rate: 0.5, window: 1}
     brief_chomp: {games: 10000}
   search: *chomp

@@ -27,6 +27,9 @@ paper:
       anneal_steps: 600000
       final_epsilon: 0.05
       target_every: 123
+      discount: 1.0
+      double: false
       learning_rate: 0.001
+      schedule: constant
       width: 64
       validations: 50

@@ -34,7 +34,17 @@ long:
 paper:
   agents:
     residual:
-      <<: &original {hidden: [280, 105, 40], discount: 0.995, gae_lambda: 0.98, learning_rate: 0.0003}
+      <<: &original
+        hidden: [280, 105, 40]
+        discount: 0.995
+        gae_lambda: 0.98
+        lanes: 20  # a batch of 20 episodes, at the first room's limit
+        horizon: 1000
+        epochs: 20
+        minibatches: 1
+        learning_rate: 0.0003
+        temperature: 0.03  # not the paper's: see docs/transfer.md
+        validate_every: 1000000
       phases:
         - {trains: shared, rooms: [1, 2], steps: 3000000}
         - {trains: module, rooms: [1], steps: 1500000}

@@ -65,6 +65,7 @@ paper:
       steps: 3125000  # 2,000 epochs of 100,000 instances
       batch_size: 64
       starts: 100
+      imitation_share: 0.0
       leader_bonus: 0.0
       entropy_bonus: 0.0
       min_cities: 100
@@ -79,4 +80,4 @@ paper:
       validations: 200
       network:
         {width: 128, layers: 6, heads: 8, hidden: 512, norm: instance, distance_bias: false, local_geometry: false}
-  evaluation: {rollouts: 100}
+  evaluation: {rollouts: 1280}  # Kool's samples; POMO starts once from each city

@@ -16,6 +16,7 @@ from rlyard.learn.weights import load_weights
 from rlyard.report.scoreboard import read_tables
 from rlyard.study.records import Records
 from rlyard.study.scratch import Scratch
+from rlyard.study.stage.devices import takes_gpu
 from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob
 from rlyard.study.stage.layout import METHOD_GROUPS, PARAMS, WEIGHTS, Layout
 from rlyard.study.stage.methods import agent_solvers, score_agent, score_baseline
@@ -98,8 +99,9 @@ class Study:
             _group_of(block, agent, ["agents"])
             module, typed = block.method("agents", agent)
             data, out = self._scratch.data(specs, family, "train"), self._scratch.folder()
+            gpu = takes_gpu(["train", family, agent, str(seed)], block)
             with computing_as_a_stage():
-                run_training(family, agent, module, typed, seed, data, out, None)
+                run_training(family, agent, module, typed, seed, data, out, None, gpu)
             return self._trained(block, agent, seed, typed, out)
 
     def evaluate(
@@ -172,7 +174,17 @@ class Study:
 
     def _scoring(self, specs: Specs, block: FamilyParams, name: str, seed: int) -> ScoringJob:
         data, out = self._scratch.data(specs, block.family.name, "test"), self._scratch.folder()
-        return ScoringJob(name=name, out=out, seed=seed, data=data, evaluation=block.evaluation())
+        stage = ["evaluate", block.family.name, name, str(seed)]
+        if name in block.outline.baselines:
+            stage = ["baseline", block.family.name, name]
+        return ScoringJob(
+            name=name,
+            out=out,
+            seed=seed,
+            data=data,
+            evaluation=block.evaluation(),
+            may_take_gpu=takes_gpu(stage, block),
+        )
 
     def _trained(
         self, block: FamilyParams, name: str, seed: int, settings: Any, folder: Path

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rlyard.study.dvc_adapter.repository import Repository, Stage
+from rlyard.study.stage.devices import takes_gpu
 from rlyard.study.stage.layout import LAUNCHER, WORK, WORKFLOW, log_file
 from rlyard.study.stage.released import RECEIPT
 from rlyard.study.stage.specs import Specs, spec_file, spec_key
-
-AGENT_STEPS = ("train", "cell", "evaluate")
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,7 @@ def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> 
     arguments, needs = _arguments(stage), stage.meta
     shell = [os.environ.get("SHELL") or "sh", "-ec", "\n".join(stage.commands)]
     parents = [stages[address] for address in stage.parents if address in stages]
+    block = specs.family(arguments[1]) if arguments[2:] and arguments[1] in specs.params else None
     return PlannedStage(
         address=stage.address,
         rule=rule,
@@ -104,16 +104,6 @@ def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> 
         threads=needs.get("threads", 1),
         megabytes=needs.get("mem_mb", 4000),
         minutes=needs.get("minutes", 120),
-        gpu=bool(needs.get("gpu", bool(arguments) and arguments[0] in AGENT_STEPS))
-        and not _runs_a_cpu_agent(arguments, specs),
+        gpu=takes_gpu(arguments, block, needs),
         stale=stale,
     )
-
-
-def _runs_a_cpu_agent(arguments: list[str], specs: Specs) -> bool:
-    """The stages of a matrix share one `meta`, whatever their agents."""
-    if len(arguments) < 3 or arguments[1] not in specs.params:
-        return False
-    block = specs.family(arguments[1])
-    kind = block.outline.agents.get(arguments[2], {}).get("kind")
-    return kind in block.family.description.cpu_only

@@ -172,7 +172,7 @@ class Runner:
         Path(stage.log).write_bytes(b"")
         with self.gpus.lend(stage.gpu) as gpu, Path(stage.log).open("ab", buffering=0) as log:
             environment = {SCHEDULED: str(os.getpid())}
-            if self._assigns_gpus:
+            if self._assigns_gpus or not stage.gpu:
                 environment["CUDA_VISIBLE_DEVICES"] = gpu
 
             def read(line: bytes) -> None:

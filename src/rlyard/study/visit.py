@@ -10,6 +10,7 @@ from types import ModuleType
 from threadpoolctl import threadpool_limits
 
 from rlyard.files.scripts import run_script
+from rlyard.study.stage.devices import restore_torch
 from rlyard.study.stage.layout import INSTALLED
 from rlyard.study.stage.modules import is_library
 from rlyard.study.stage.randomness import GlobalGenerators
@@ -44,6 +45,7 @@ def computing_as_a_stage() -> Iterator[None]:
     with ExitStack() as undo:
         undo.callback(generators.load_state_dict, generators.state_dict())
         undo.callback(_allow_subnormal_numbers)
+        undo.callback(restore_torch)
         if torch := sys.modules.get("torch"):
             undo.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)

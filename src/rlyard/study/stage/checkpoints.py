@@ -6,6 +6,7 @@ import os
 import shutil
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from safetensors.numpy import save_file
 
 from rlyard.contract import InputError, Weights
 from rlyard.study.stage.layout import WORK
+from rlyard.study.stage.moving import Unplaceable, moved
 from rlyard.study.stage.state import capture, restore
 
 INTERVAL = "RLYARD_CHECKPOINT_SECONDS"
@@ -59,8 +61,9 @@ class Checkpoints:
         rest = 0 if os.environ.get(INTERVAL) else (now - started) / LARGEST_SHARE
         self._due = now + max(self._seconds, rest)
 
-    def load(self, loop: int, state: Any, device: str) -> dict[str, Any] | None:
-        """Fills `state` and returns the facts that were saved with it, if there is a checkpoint."""
+    def load(self, loop: int, state: Any, device: Callable[[str], str]) -> dict[str, Any] | None:
+        """Fills `state` and returns the facts that were saved with it, if there is a checkpoint.
+        `device` is given the checkpoint's device, and answers with this run's."""
         path = self._file(loop)
         if not path.exists():
             return None
@@ -77,10 +80,18 @@ class Checkpoints:
                 " next run trains without it"
             ) from None
         contents = json.loads(text)
-        if contents["key"] != self.key or contents["facts"]["device"] != device:
-            log.info("the checkpoint is from other params, inputs, code or device: not using it")
+        if contents["key"] != self.key:
+            log.info("the checkpoint is from other params, inputs or code: not using it")
             return None
-        restore(state, contents["state"], arrays)
+        saved, before = contents["state"], contents["facts"]["device"]
+        if (now := device(before)) != before:
+            try:
+                saved = moved(saved, capture(state, {}), now)
+            except Unplaceable:
+                log.info("the checkpoint has a tensor whose device cannot be told: not using it")
+                return None
+            log.info(f"the checkpoint moves from {before} to {now}, where the numbers differ")
+        restore(state, saved, arrays)
         return contents["facts"]
 
     def _file(self, loop: int) -> Path:

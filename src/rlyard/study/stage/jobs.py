@@ -60,12 +60,13 @@ class StageJob:
 class RunJob(StageJob):
     seed: int
     data: Mapping[str, Path]
+    may_take_gpu: bool = True
     device_used: str = "cpu"
 
     @cached_property
     def device(self) -> str:
         is_seeded = "torch" in sys.modules
-        self.device_used = prepare_torch()
+        self.device_used = prepare_torch(self.may_take_gpu)
         if not is_seeded:
             sys.modules["torch"].manual_seed(self.seed)
         return self.device_used
@@ -75,6 +76,7 @@ class RunJob(StageJob):
 class TrainingJob(RunJob):
     initial_weights: Weights | None = None
     checkpoints: Checkpoints | None = None
+    earlier_device: str | None = None  # the other one, if a checkpoint has come from there
     _loops: int = 0
     _rows: list[Sequence[Any]] = field(default_factory=list)
     _cpu_origin: float = field(default_factory=time.process_time)
@@ -95,7 +97,10 @@ class TrainingJob(RunJob):
         loop, self._loops = self._loops, self._loops + 1
         checkpoints, start, state = self.checkpoints, 0, [state, GlobalGenerators()]
         capture(state, {})  # what cannot be saved should fail a smoke run, not only a long one
-        if checkpoints and (facts := checkpoints.load(loop, state, self.device_used)):
+        if checkpoints and (facts := checkpoints.load(loop, state, self._device_after)):
+            is_moved = facts["device"] != self.device_used
+            earlier = facts["device"] if is_moved else facts.get("earlier_device")
+            self.earlier_device = earlier or self.earlier_device
             start, self._rows = facts["step"], facts["curve"]
             write_table(self.out / "curve.csv", [CURVE_COLUMNS, *self._rows])
             self._cpu_origin = time.process_time() - facts["seconds"][0]
@@ -106,8 +111,13 @@ class TrainingJob(RunJob):
             yield step
             if checkpoints and (checkpoints.is_due() or (has_saved and step + 1 == count)):
                 facts = {"step": step + 1, "curve": self._rows, "seconds": self.seconds()}
-                checkpoints.save(loop, state, facts | {"device": self.device_used})
+                facts |= {"device": self.device_used, "earlier_device": self.earlier_device}
+                checkpoints.save(loop, state, facts)
                 has_saved = True
+
+    def _device_after(self, saved: str) -> str:
+        """A trainer may first ask for its device inside its loop, or never."""
+        return self.device_used if saved == "cpu" else self.device
 
     def record(self, step: int, **values: float) -> None:
         values = {name: _number(value) for name, value in values.items()}

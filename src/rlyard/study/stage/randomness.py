@@ -32,5 +32,5 @@ class GlobalGenerators:
         np.random.set_state(state["numpy"])
         if "torch" in state:
             sys.modules["torch"].set_rng_state(state["torch"])
-        if "cuda" in state:
+        if "cuda" in state and sys.modules["torch"].cuda.is_available():
             sys.modules["torch"].cuda.set_rng_state(state["cuda"])

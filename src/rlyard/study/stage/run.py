@@ -11,6 +11,7 @@ from typing import cast
 
 from rlyard.contract import InputError, MethodError
 from rlyard.study.stage.check import check_params
+from rlyard.study.stage.devices import takes_gpu
 from rlyard.study.stage.exclusion import (
     SCHEDULED,
     call_mending,
@@ -21,7 +22,7 @@ from rlyard.study.stage.exclusion import (
 )
 from rlyard.study.stage.guard import Guard, OutOfDate
 from rlyard.study.stage.layout import failure_file, log_file
-from rlyard.study.stage.params import Block, read_params
+from rlyard.study.stage.params import Block, family_params, read_params
 from rlyard.study.stage.resolve import resolve
 from rlyard.study.stage.sections import salvage
 from rlyard.study.stage.steps import STEPS
@@ -77,6 +78,10 @@ def _attempt(arguments: list[str]) -> tuple[int, str | None]:
             _CHORES[step](read_params())
         else:
             guard = Guard(read_params(), arguments)
+            if SCHEDULED not in os.environ:  # DVC knows nothing of GPUs
+                block = family_params(guard.params, arguments[1]) if arguments[1:] else None
+                if not takes_gpu(arguments, block):
+                    os.environ["CUDA_VISIBLE_DEVICES"] = ""
             cast(Callable[..., None], STEPS[step])(guard, *arguments[1:])
     except InputError as error:
         log.error(error)

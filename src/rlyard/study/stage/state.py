@@ -3,6 +3,7 @@
 import dataclasses
 import random
 import sys
+import zlib
 from collections import deque
 from types import SimpleNamespace
 from typing import Any
@@ -45,7 +46,9 @@ def capture(thing: Any, arrays: Weights, is_torchs: bool = False) -> Any:
         return capture((tensor.float() if is_foreign else tensor).numpy(), arrays) | facts
     if (parts := _parts(thing)) is not None:
         is_torchs = is_torchs or hasattr(thing, "state_dict")
-        return {"parts": {name: capture(part, arrays, is_torchs) for name, part in parts.items()}}
+        tree = {"parts": {name: capture(part, arrays, is_torchs) for name, part in parts.items()}}
+        is_placing = _is_torch(thing, "nn.Module") or _is_torch(thing, "optim.Optimizer")
+        return tree | {"places": True} if is_placing else tree
     if is_torchs and (callable(thing) or _is_torch(thing, "dtype") or _is_torch(thing, "device")):
         return _KEEP
     raise TypeError(f"a checkpoint cannot hold a {type(thing).__name__}: see Training.resumable")
@@ -126,9 +129,12 @@ def _put_parts(live: Any, parts: dict[str, Any]) -> None:
                 inner.training = is_training
             weights = zip(live.parameters(), parts["frozen"], parts["gradients"], strict=True)
             for weight, is_frozen, gradient in weights:
-                weight.requires_grad, weight.grad = not is_frozen, gradient
+                weight.requires_grad = not is_frozen
+                weight.grad = None if gradient is None else gradient.to(weight.device)
     elif isinstance(live, np.random.Generator):
         live.bit_generator.state = parts["state"]
+    elif _is_torch(live, "Generator") and len(parts["state"]) != len(live.get_state()):
+        live.manual_seed(zlib.crc32(parts["state"].numpy()))  # the other device's algorithm
     elif isinstance(live, np.random.RandomState) or _is_torch(live, "Generator"):
         live.set_state(parts["state"])
     elif isinstance(live, random.Random):

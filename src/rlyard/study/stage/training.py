@@ -26,6 +26,7 @@ def run_training(
     data: Mapping[str, Path],
     out: Path,
     inputs: str | None,
+    may_take_gpu: bool = True,
 ) -> list[str]:
     """`inputs` is a hash of the stage's spec and data; with none, no checkpoint is kept. Returns
     the names of the curves."""
@@ -36,6 +37,7 @@ def run_training(
         out=out,
         seed=seed,
         data=data,
+        may_take_gpu=may_take_gpu,
         initial_weights=(
             load_weights(Path(settings.init_from), family)[0] if settings.init_from else None
         ),
@@ -47,7 +49,8 @@ def run_training(
     description = {"family": family, "seed": seed, "settings": settings.model_dump(mode="json")}
     save_weights(out / WEIGHTS, weights, description)
     timings = {"cpu_seconds": round(cpu, 3), "wall_seconds": round(wall, 3)}
-    text = json.dumps(timings | provenance(job.device_used), indent=1)
+    moves = {"earlier_device": job.earlier_device} if job.earlier_device else {}
+    text = json.dumps(timings | provenance(job.device_used) | moves, indent=1)
     (out / "timings.json").write_text(text + "\n")
     logging.getLogger("rlyard").info(job.status or "recorded no curve")
     return job.curve_names()
