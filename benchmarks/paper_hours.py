@@ -22,7 +22,14 @@ from rlyard.study.stage.randomness import seed_global_generators
 
 SECONDS_A_LOOP = 4
 UNTIMED_STEPS = 2  # which load kernels, and may validate
-SHARES = {"tsp": 40, "bbo": 10, "hls": 50, "control": 50, "transfer": 1, "graph": 10}  # 1 in so many
+SHARES = {
+    "tsp": 40,
+    "bbo": 10,
+    "hls": 50,
+    "control": 50,
+    "transfer": 1,
+    "graph": 10,
+}  # 1 in so many
 
 
 class TimedJob(TrainingJob):

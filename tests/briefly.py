@@ -1,6 +1,10 @@
 """Cuts any preset down to a few steps on a few instances. Networks and methods stay as they are."""
 
+from unittest.mock import patch
+
 from jobs import Bench
+
+from rlyard.families.transfer.rooms import LIMITS
 
 GAMES = {
     "tic_tac_toe": {"game": "tic_tac_toe", "rows": 3, "columns": 3},
@@ -42,12 +46,15 @@ MOST = {
 STEPS = {"control": 40, "graph": 40, "transfer": 8}  # of an environment, and not of an optimiser
 REPLACED = {"customers": [10, 10], "sizes": [[2, 200]]}
 EVALUATION = {"rollouts": 2, "runs": 1, "passes": 2, "matches": 1, "search_depth": 1, "work": 0.01}
+short_rooms = patch.dict(LIMITS, dict.fromkeys(LIMITS, 6))  # no param sets these
 
 
 class BriefBench(Bench):
     def __init__(self, folder, family, preset, **data):
         self._most = MOST | {"steps": STEPS.get(family, MOST["steps"])}
         super().__init__(folder, family, preset, **DATA[family] | data)
+
+    train, evaluate, baseline = map(short_rooms, (Bench.train, Bench.evaluate, Bench.baseline))
 
     def edit(self, block):
         for group in ("agents", "baselines"):

@@ -1,8 +1,11 @@
-"""Every agent that takes a GPU trains, resumes and is scored there: on a pretend one and a real one."""
+"""Every agent that takes a GPU trains, resumes and is scored on one, real or else pretend."""
 
 import shutil
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
+from runpy import run_path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -17,6 +20,7 @@ from rlyard.study.stage.devices import prepare_torch, restore_torch
 from rlyard.study.stage.families import family_names
 from rlyard.study.stage.jobs import TrainingJob
 from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.stage.training import _as_arrays
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
 POLE = {"CartPole-v1": {"max_steps": 8}}
@@ -24,7 +28,7 @@ PIXELS = {"game": {"id": "MinAtar/Breakout-v1", "frames": 2, "max_steps": 8}}
 
 
 def on(tasks):
-    return {"tasks": tasks}, {"tasks": None, "overrides": {}}
+    return {"tasks": tasks}, {"tasks": list(tasks), "overrides": {}}
 
 
 def one_agent_of_each_kind(family):
@@ -50,13 +54,9 @@ CASES += [
 ]
 
 
-@pytest.fixture(params=["pretend", "real"])
+@pytest.fixture(params=["real" if torch.cuda.is_available() else "pretend"])
 def gpu(request, tmp_path, monkeypatch):
-    """A context in which jobs find a GPU."""
-    if request.param == "real" and not torch.cuda.is_available():
-        pytest.skip("no GPU")
-    if request.param == "pretend" and torch.cuda.is_available():
-        pytest.skip("there is a real one")
+    """A context in which jobs find a GPU, and must use it."""
     monkeypatch.chdir(tmp_path)
 
     @contextmanager
@@ -118,13 +118,34 @@ def as_bytes(weights):
 def test_training_resumes_and_is_scored_on_either_device(
     gpu, tmp_path, family, agent, preset, data, changes
 ):
-    bench = BriefBench(tmp_path, family, preset, **data)
+    try_both_devices(gpu, BriefBench(tmp_path, family, preset, **data), agent, changes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("family", "file", "settings"),
+    [
+        ("tsp", "src/rlyard/families/tsp/starters/agent.py", {"steps": 3, "cities": 5}),
+        ("tsp", "examples/methods/next_city.py", {"steps": 3, "cities": 5}),
+        ("control", "src/rlyard/families/control/starters/agent.py", {"updates": 3, "steps": 4}),
+    ],
+    ids=["tsp", "next_city", "control"],
+)
+def test_so_do_the_agents_that_users_start_from(gpu, tmp_path, family, file, settings):
+    bench = BriefBench(tmp_path, family, "default", **on(POLE)[0] if family == "control" else {})
+    module = SimpleNamespace(**run_path(CHECKOUT / file))
+    bench.method = lambda *_: (module, module.Settings(kind="own", **settings))
+    try_both_devices(gpu, bench, "own", {})
+
+
+def try_both_devices(gpu, bench, agent, changes):
+    """A run that starts on the CPU goes on on the GPU, is stopped there, and ends on each."""
 
     def train(*keeping):
         checkpoints = Keeping(*keeping)
         weights = bench.train(agent, checkpoints=checkpoints, **changes)
         assert checkpoints.loaded == (len(keeping) == 3)
-        return weights, checkpoints.steps
+        return _as_arrays(agent, weights), checkpoints.steps
 
     with cpu():
         _, steps = train("from cpu", 1)
@@ -165,10 +186,11 @@ def test_the_pretend_gpu_refuses_what_a_real_one_does(gpu, mistake):
             mistake(there)
 
 
-def test_switches_that_spoil_repeats_are_off_in_a_job_and_back_after_it(gpu, monkeypatch):
+def test_switches_that_spoil_repeats_are_off_in_a_job_and_back_after_it(gpu, request):
     cudnn, matmul = torch.backends.cudnn, torch.backends.cuda.matmul
-    monkeypatch.setattr(cudnn, "benchmark", True)
-    monkeypatch.setattr(matmul, "allow_tf32", True)
+    for owner, switch in [(cudnn, "benchmark"), (matmul, "allow_tf32")]:
+        request.addfinalizer(partial(setattr, owner, switch, getattr(owner, switch)))
+        setattr(owner, switch, True)
 
     def switches():
         mode = torch.get_deterministic_debug_mode()

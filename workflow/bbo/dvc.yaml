@@ -15,7 +15,7 @@ stages:
         - data/specs/bbo/generate/${item}.json
       outs:
         - data/bbo/${item}/generated/problems.json
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   train:
     matrix:

@@ -17,7 +17,7 @@ stages:
         - data/control/${item}/generated/tasks.json
         - data/control/${item}/generated/models.safetensors
         - data/control/${item}/generated/own.py
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   train:
     matrix:

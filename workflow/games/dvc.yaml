@@ -16,7 +16,7 @@ stages:
       outs:
         - data/games/${item}/generated/games.json
         - data/games/${item}/generated/positions.safetensors
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   train:
     matrix:

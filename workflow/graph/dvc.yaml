@@ -15,7 +15,7 @@ stages:
         - data/specs/graph/generate/${item}.json
       outs:
         - data/graph/${item}/generated/graphs.safetensors
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   train:
     matrix:

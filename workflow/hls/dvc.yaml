@@ -15,7 +15,7 @@ stages:
         - data/specs/hls/generate/${item}.json
       outs:
         - data/hls/${item}/generated/cases.jsonl
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   read_train:
     foreach: ${hls.train_folders}

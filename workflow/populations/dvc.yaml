@@ -15,7 +15,7 @@ stages:
         - data/specs/populations/generate/${item}.json
       outs:
         - data/populations/${item}/generated/settings.json
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   train:
     matrix:

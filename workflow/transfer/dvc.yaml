@@ -15,7 +15,7 @@ stages:
         - data/specs/transfer/generate/${item}.json
       outs:
         - data/transfer/${item}/generated/rooms.json
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   train:
     matrix:

@@ -38,8 +38,8 @@ paper:
         hidden: [280, 105, 40]
         discount: 0.995
         gae_lambda: 0.98
-        lanes: 20  # a batch of 20 episodes, at the first room's limit
-        horizon: 1000
+        lanes: 20  # a batch holds 20 episodes, once they are short
+        horizon: 128
         epochs: 20
         minibatches: 1
         learning_rate: 0.0003

@@ -16,7 +16,7 @@ stages:
       outs:
         - data/tsp/${item}/generated/instances.safetensors
         - data/tsp/${item}/generated/references.csv
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   read_train:
     foreach: ${tsp.train_folders}

@@ -16,7 +16,7 @@ stages:
       outs:
         - data/vrp/${item}/generated/instances.safetensors
         - data/vrp/${item}/generated/cases.jsonl
-      meta: {priority: 4}
+      meta: {priority: 4, minutes: 1440}  # proving optima is slow, and cannot resume
 
   read_train:
     foreach: ${vrp.train_folders}

@@ -20,7 +20,7 @@ class Imitation:
 
     def __init__(self, trainer: Trainer) -> None:
         self.trainer, self.taught = trainer, 0
-        self.examples: list[Tensor] = []
+        self.examples: list[Floats] = []  # not tensors, so a checkpoint suits any device
 
     def loss(self) -> Tensor:
         """On the next batch."""
@@ -28,10 +28,11 @@ class Imitation:
         if turn == place == 0:
             self.examples = [_solved_batch(self.trainer) for _ in range(SOLVED_BATCHES)]
         self.taught += 1
-        return _cross_entropy(self.trainer, symmetries(self.examples[place])[:, ORIENTATIONS[turn]])
+        points = torch.tensor(self.examples[place], dtype=torch.float32, device=self.trainer.device)
+        return _cross_entropy(self.trainer, symmetries(points)[:, ORIENTATIONS[turn]])
 
 
-def _solved_batch(trainer: Trainer) -> Tensor:
+def _solved_batch(trainer: Trainer) -> Floats:
     """Instances whose cities stand in the order of a good tour. The network cannot see order."""
 
     def solved(points: Floats) -> Floats:
@@ -40,7 +41,7 @@ def _solved_batch(trainer: Trainer) -> Tensor:
 
     size = trainer.draw_size()
     batch = [solved(trainer.draw_instance(size)) for _ in range(trainer.settings.batch_size)]
-    return torch.tensor(np.stack(batch), dtype=torch.float32, device=trainer.device)
+    return np.stack(batch)
 
 
 def _cross_entropy(trainer: Trainer, points: Tensor) -> Tensor:

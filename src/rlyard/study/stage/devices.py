@@ -18,7 +18,8 @@ def takes_gpu(
 ) -> bool:
     """Whether the stage `workflow/stage ARGUMENTS` is marked for a GPU. Without a `meta`, the one
     in its family's dvc.yaml is read."""
-    if block and len(arguments) > 2:  # the stages of a matrix share one `meta`, whatever their agents
+    # The stages of a matrix share one `meta`, whatever their agents.
+    if block and len(arguments) > 2:
         kind = block.outline.agents.get(arguments[2], {}).get("kind")
         if kind in block.family.description.cpu_only:
             return False

@@ -35,7 +35,7 @@ def train(settings: Settings, job: Training) -> Weights:
     trainer = Trainer(settings, job)
     policy, champion = trainer.policy, copy.deepcopy(trainer.policy)
     held_out = trainer.draw_instances(settings.challenge_instances, settings.max_cities)
-    warm_up = SimpleNamespace(average=None)
+    warm_up = SimpleNamespace(average=held_out.new_zeros(()))
 
     for step in trainer.steps(champion, held_out, warm_up):
         size = trainer.draw_size()

@@ -1,0 +1,72 @@
+"""A method gets the same kind of device from Snakemake, from DVC and from rlyard.Study."""
+
+import re
+
+import pytest
+import torch
+from pretend_gpu import pretend_gpu
+from toy import AGENT, under_both_tools
+
+import rlyard
+from rlyard.study.stage.stage_files import GENERATED_LINE
+
+pytestmark = pytest.mark.slow
+BASELINE, STAGES = "families/bandit/first_arm.py", "workflow/bandit/dvc.yaml"
+TELLING = """
+import os
+silent = {step}
+
+def {step}(settings, job):
+    print(job.name, "is given", repr({what}), flush=True)
+    return silent(settings, job)
+"""
+
+
+def make_them_tell(study, what):
+    for file in (AGENT, "families/bandit/averager.py"):
+        study.append(file, TELLING.format(step="train", what=what))
+    study.append(BASELINE, TELLING.format(step="evaluate", what=what))
+    study.replace("families/bandit/__init__.py", "    data=", "    cpu_only=['averager'], data=")
+
+
+def turn_the_marks_round(study):
+    study.replace(STAGES, GENERATED_LINE, "")
+    study.replace(STAGES, "{priority: 2, gpu: 1,", "{priority: 2, gpu: 0,")
+    study.replace(STAGES, "{priority: 1,", "{priority: 1, gpu: 1,")
+
+
+def told(output):
+    return dict(re.findall(r"(\w+) is given '(.*)'", output))
+
+
+@under_both_tools
+def test_only_stages_that_are_marked_see_a_gpu(study, tool):
+    make_them_tell(study, "os.environ['CUDA_VISIBLE_DEVICES']")
+    seen = told(study.run(*tool, CUDA_VISIBLE_DEVICES="5"))
+    assert seen == {"gradient": "5", "averager": "", "first_arm": ""}
+
+
+def test_dvc_follows_the_marks_in_a_users_own_stage_file(study):
+    make_them_tell(study, "os.environ['CUDA_VISIBLE_DEVICES']")
+    turn_the_marks_round(study)
+    stages = [f"{STAGES}:{name}" for name in ("train@gradient-0", "baseline@first_arm")]
+    seen = told(study.run("dvc", "repro", *stages, CUDA_VISIBLE_DEVICES="5"))
+    assert seen == {"gradient": "", "first_arm": "5"}
+
+
+def test_so_does_a_notebook_and_torch_is_left_as_it_was(study, capsys, monkeypatch):
+    make_them_tell(study, "job.device")
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "pretend")
+
+    def devices():
+        notebook = rlyard.Study(study.path)
+        with pretend_gpu():
+            for agent in ("averager", "gradient"):
+                notebook.train("bandit", agent)
+            notebook.evaluate("bandit", "first_arm")
+        assert not torch.are_deterministic_algorithms_enabled()
+        return told(capsys.readouterr().out)
+
+    assert devices() == {"gradient": "cuda", "averager": "cpu", "first_arm": "cpu"}
+    turn_the_marks_round(study)
+    assert devices() == {"gradient": "cpu", "averager": "cpu", "first_arm": "cuda"}
