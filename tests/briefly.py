@@ -63,8 +63,7 @@ class BriefBench(Bench):
         block["data"]["train"] = _capped(block["data"]["train"], {"validation": 1})
         for split in block["data"].values():
             for task in split.get("tasks", {}).values():
-                if "ALE/" in task.get("id", "") or "MinAtar/" in task.get("id", ""):
-                    task["max_steps"] = 10
+                task["max_steps"] = 8
 
 
 def _capped(value, most, key=None):

@@ -96,6 +96,8 @@ class _Calls(TorchFunctionMode):
             if name == "__deepcopy__":
                 with _disable_current_modes():
                     return _label(function(*args, **kwargs), True)
+            if name == "one_hot":  # it makes its zeros in C++, by the real device
+                return _label(function(_move("cpu", True, args[0]), *args[1:], **kwargs), True)
         if name in ("to", "cpu", "cuda"):
             return _move(name, is_there, *args, **kwargs)
         named = kwargs.get("device")

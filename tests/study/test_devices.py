@@ -23,8 +23,8 @@ from rlyard.study.stage.params import family_params, read_params
 from rlyard.study.stage.training import _as_arrays
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
-POLE = {"CartPole-v1": {"max_steps": 8}}
-PIXELS = {"game": {"id": "MinAtar/Breakout-v1", "frames": 2, "max_steps": 8}}
+POLE = {"CartPole-v1": {}}
+PIXELS = {"game": {"id": "MinAtar/Breakout-v1", "frames": 2}}
 
 
 def on(tasks):
@@ -49,8 +49,8 @@ CASES += [
     ("bbo", "rlde_afl", "paper", {}, {}),
     ("bbo", "gleet_dms_pso", "paper", {}, {}),
     ("control", "dqn", "default", *on(PIXELS)),
-    ("control", "dqn", "default", *on({"Taxi-v4": {"max_steps": 8}})),
-    ("control", "ppo", "default", *on({"Pendulum-v1": {"max_steps": 8}})),
+    ("control", "dqn", "default", *on({"Taxi-v4": {}})),
+    ("control", "ppo", "default", *on({"Pendulum-v1": {}})),
 ]
 
 

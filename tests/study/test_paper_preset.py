@@ -65,6 +65,7 @@ def test_no_override_of_the_default_study_leaks_in(family):
 def test_each_method_takes_a_few_steps_and_is_scored(tmp_path, family):
     bench = BriefBench(tmp_path, family, "paper")
     for agent in bench.params.outline.agents:
-        assert len(bench.evaluate(bench.train(agent))["agent"]), agent
+        methods = bench.evaluate(bench.train(agent)).index.unique("method")
+        assert any(not method.endswith("untrained") for method in methods), agent
     for baseline in bench.params.outline.baselines:
         assert len(bench.baseline(baseline)), baseline

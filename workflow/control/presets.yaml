@@ -60,7 +60,7 @@ paper:
       overrides:
         <<: *limits
         wells:
-          {discount: 0.9, epsilon: 0.3, final_epsilon: 0.0, learning_rate: 0.7, final_learning_rate: 0.7}
+          {discount: 0.9, epsilon: 0.3, final_epsilon: 0.001, learning_rate: 0.7, final_learning_rate: 0.7}
     n_step_q:
       {<<: *episodes, n_steps: 8, discount: 0.99, learning_rate: 0.1, final_learning_rate: 0.1}
     monte_carlo: {<<: *episodes, discount: 0.95, learning_rate: 0.01, final_learning_rate: 0.01}
