@@ -1,92 +1,72 @@
-"""Estimates the hours that the `paper` preset's neural agents take, for one seed on this device.
+"""Estimates the hours for which the `paper` preset's neural agents train, for one seed.
 
-    python benchmarks/paper_hours.py [FAMILY...]
+    OMP_NUM_THREADS=1 python benchmarks/paper_hours.py [FAMILY...]
 
-Each training loop runs at its full size for a few seconds, and its time a step is multiplied by
-its steps. Scoring runs on a part of the test split. Validation during training is not counted.
+It takes a GPU if there is one. Each training loop runs briefly, and its time a step is multiplied
+by its steps. Validation is not counted.
 """
 
-import os
 import sys
 import tempfile
 import time
 from contextlib import chdir
-from copy import deepcopy
 from pathlib import Path
 
-from rlyard.study.init import init_study
-from rlyard.study.stage.jobs import ScoringJob, StageJob, TrainingJob
-from rlyard.study.stage.methods import score_agent
-from rlyard.study.stage.params import family_params, read_params
-from rlyard.study.stage.randomness import seed_global_generators
+import torch
 
-SECONDS_A_LOOP = 4
-UNTIMED_STEPS = 2  # which load kernels, and may validate
-SHARES = {
-    "tsp": 40,
-    "bbo": 10,
-    "hls": 50,
-    "control": 50,
-    "transfer": 1,
-    "graph": 10,
-}  # 1 in so many
+from rlyard.study.init import init_study
+from rlyard.study.stage.jobs import StageJob, TrainingJob
+from rlyard.study.stage.params import family_params, read_params
+
+FAMILIES = ("hls", "graph", "tsp", "bbo", "control", "transfer")
+ON_GPU = torch.cuda.is_available()
+CLOCK, SECONDS_A_LOOP = (time.perf_counter, 4) if ON_GPU else (time.process_time, 0.4)
+# A CPU's time is in proportion to these, so there a step is timed at one part in so many.
+PARTS = {} if ON_GPU else {"tsp": ("batch_size", 16), "bbo": ("budget", 18)}
+# Few instances, no proofs, and no idle start before the first update.
+FEW = {"count": 13, "graphs": 24, "episodes": 1, "proof_work": 0}
 
 
 class TimedJob(TrainingJob):
     hours = 0.0
 
     def resumable(self, count, state, label=""):
-        ends = []
+        ends = []  # the first step loads kernels and may validate, so it is not timed
         for step in range(count):
             yield step
-            ends.append(time.perf_counter())
-            if len(ends) > UNTIMED_STEPS and ends[-1] - ends[UNTIMED_STEPS - 1] > SECONDS_A_LOOP:
+            ends.append(CLOCK())
+            if ends[-1] - ends[0] > SECONDS_A_LOOP:
                 break
-        if len(ends) > UNTIMED_STEPS:
-            pace = (ends[-1] - ends[UNTIMED_STEPS - 1]) / (len(ends) - UNTIMED_STEPS)
-            self.hours += pace * count / 3600
-            print(f"  {self.name} {label}: {count} steps of {1000 * pace:.3g} ms", flush=True)
+        pace = (ends[-1] - ends[0]) / max(1, len(ends) - 1)
+        self.hours += pace * count / 3600
 
 
-def cut(value, share, key=None):
-    """Fewer instances and runs, no proofs, and no idle start before the first update."""
+def changed(value, changes, key=None):
     if isinstance(value, dict):
-        return {name: cut(part, share, name) for name, part in value.items()}
+        return {name: changed(part, changes, name) for name, part in value.items()}
     if isinstance(value, list):
-        return [cut(item, share) for item in value]
-    if key in ("count", "graphs", "episodes", "runs"):
-        return max(1, value // share)
-    return {"proof_work": 0, "warm_up": 32}.get(key, value)
+        return [changed(item, changes) for item in value]
+    return changes[key](value) if key in changes else value
 
 
 def measure(family):
-    params, share = deepcopy(read_params()[family]), SHARES[family]
-    params["data"], params["agents"] = cut(params["data"], share), cut(params["agents"], 1)
-    params["evaluation"] = cut(params["evaluation"], share)
-    block = family_params({family: params}, family)
-    data = {split: {"generated": Path(family, split)} for split in ("train", "test")}
-    for split, folders in data.items():
-        folders["generated"].mkdir(parents=True)
-        job = StageJob(name=split, out=folders["generated"])
-        block.family.module("generate").generate(block.data(split), job)
+    params, (divided, parts) = read_params()[family], PARTS.get(family, ("", 1))
+    few = {key: lambda value, most=most: min(value, most) for key, most in FEW.items()}
+    params = params | {"data": changed(params["data"], few)}
+    params = changed(params, {divided: lambda value: value // parts, "warm_up": lambda _: 4})
+    block, data = family_params({family: params}, family), Path(family, "train")
+    data.mkdir(parents=True)
+    block.family.module("generate").generate(block.data("train"), StageJob(name="train", out=data))
     for name in block.outline.agents:
         module, settings = block.method("agents", name)
-        if settings.kind in block.family.description.cpu_only:
-            continue
-        common = {"name": name, "out": Path(family, name), "seed": 0}
-        seed_global_generators(0)
-        weights = module.train(settings, training := TimedJob(**common, data=data["train"]))
-        scoring = ScoringJob(**common, data=data["test"], evaluation=block.evaluation())
-        started = time.perf_counter()
-        score_agent(block, module, settings, weights, scoring)
-        hours = (time.perf_counter() - started) * share / 3600
-        print(f"{family} {name} on {training.device}: trains {training.hours:.3g} h,", end=" ")
-        print(f"scores {hours:.2g} h", flush=True)
+        if settings.kind not in block.family.description.cpu_only:
+            job = TimedJob(name=name, out=Path(family, name), seed=0, data={"generated": data})
+            module.train(settings, job)
+            print(f"{family} {name}: {parts * job.hours:.2g} hours on {job.device}", flush=True)
 
 
 if __name__ == "__main__":
-    os.environ |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}  # as in a stage
-    families = sys.argv[1:] or list(SHARES)
+    families = sys.argv[1:] or FAMILIES
     with tempfile.TemporaryDirectory() as folder:
         init_study(Path(folder), "paper", families)
         with chdir(folder):

@@ -63,7 +63,8 @@ class BriefBench(Bench):
         block["data"]["train"] = _capped(block["data"]["train"], {"validation": 1})
         for split in block["data"].values():
             for task in split.get("tasks", {}).values():
-                task["max_steps"] = 8
+                # Atari loads its game anew for each episode, and `generate` plays a fixed time.
+                task["max_steps"] = 100 if "ALE/" in task.get("id", "") else 8
 
 
 def _capped(value, most, key=None):

@@ -42,9 +42,11 @@ paper:
     train:
       distributions: [uniform]
       sets: [{cities: 100, count: 128}]
+      proof_work: 1
     test:
       distributions: [uniform]
       sets: [{cities: 20, count: 10000}, {cities: 50, count: 10000}, {cities: 100, count: 10000}]
+      proof_work: 1  # so that all end within a day; an unproven reference is labelled best known
   agents:
     attention:
       steps: 250000  # 100 epochs
