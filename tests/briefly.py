@@ -52,7 +52,8 @@ short_rooms = patch.dict(LIMITS, dict.fromkeys(LIMITS, 6))  # no param sets thes
 class BriefBench(Bench):
     def __init__(self, folder, family, preset, **data):
         self._most = MOST | {"steps": STEPS.get(family, MOST["steps"])}
-        super().__init__(folder, family, preset, **DATA[family] | data)
+        with patch("rlyard.families.control.probing.REPEATED_STEPS", 2):  # Atari's resets are slow
+            super().__init__(folder, family, preset, **DATA[family] | data)
 
     train, evaluate, baseline = map(short_rooms, (Bench.train, Bench.evaluate, Bench.baseline))
 
@@ -63,8 +64,7 @@ class BriefBench(Bench):
         block["data"]["train"] = _capped(block["data"]["train"], {"validation": 1})
         for split in block["data"].values():
             for task in split.get("tasks", {}).values():
-                # Atari loads its game anew for each episode, and `generate` plays a fixed time.
-                task["max_steps"] = 100 if "ALE/" in task.get("id", "") else 8
+                task["max_steps"] = 8
 
 
 def _capped(value, most, key=None):
