@@ -40,6 +40,7 @@ class Cma(State):
     rank_one_rate: float
     rank_mu_rate: float
     negative_mass: float
+    caution: float
     draws: Points
     steps: Points
     order: Order
@@ -57,6 +58,13 @@ class Cma(State):
 
 def usual_population(dimension: int) -> int:
     return 4 + int(3 * math.log(dimension))
+
+
+def caution(dimension: int) -> float:
+    """The step size changes so many times more slowly than Hansen's, and the shape is learned so
+    many times faster. With his rates, a run in many variables often shrinks onto a ridge or a
+    ripple before it knows the shape. It was tuned on validation instances, up to 20 variables."""
+    return 1 + min(dimension, 20) / 20
 
 
 def begin(cma: Cma, board: Board, mean: Array, sigma: float, size: int, shape: Array) -> None:
@@ -77,7 +85,9 @@ def resize(cma: Cma, n: int, size: int) -> None:
     good_sum, bad_sum = float(good.sum()), -float(bad.sum())
     cma.selection_mass = mass = good_sum**2 / float(good @ good)
     cma.rank_one_rate = one = 2 / ((n + 1.3) ** 2 + mass)
-    cma.rank_mu_rate = mu = min(1 - one, 2 * (mass + 1 / mass - 1.75) / ((n + 2) ** 2 + mass))
+    cma.caution = caution(n)
+    usual_rate = 2 * (mass + 1 / mass - 1.75) / ((n + 2) ** 2 + mass)
+    cma.rank_mu_rate = mu = min(1 - one, cma.caution * usual_rate)
     bad_mass = bad_sum**2 / float(bad @ bad)
     cma.negative_mass = min(1 + one / mu, 1 + 2 * bad_mass / (mass + 2), (1 - one - mu) / (n * mu))
     cma.weights[: size // 2] = good / good_sum
@@ -168,7 +178,7 @@ def _adapt(cma: Cma, n: int) -> None:
             for j in range(i + 1):
                 covariance[i, j] += scaled * steps[row, j]
 
-    damping = 1 + sigma_rate + 2 * max(0.0, math.sqrt((mass - 1) / (n + 1)) - 1)
+    damping = cma.caution * (1 + sigma_rate + 2 * max(0.0, math.sqrt((mass - 1) / (n + 1)) - 1))
     expected = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
     cma.sigma *= math.exp(min(1.0, sigma_rate / damping * (math.sqrt(length) / expected - 1)))
 
