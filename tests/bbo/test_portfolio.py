@@ -122,8 +122,9 @@ def test_any_choices_spend_the_budget_exactly_and_inside_the_box(
     ],
 )
 def test_each_part_alone_solves_a_rotated_ellipsoid_at_its_known_pace(action, condition, budget):
-    _, costs = spend(searching(5, budget, only(action)), ellipsoid(5, condition))
-    assert costs.min() < 1e-8
+    """In most runs: about one of CMA-ES's in four takes much longer than the rest."""
+    searches = [searching(5, budget, only(action), seed) for seed in range(21)]
+    assert np.median([spend(one, ellipsoid(5, condition))[1].min() for one in searches]) < 1e-8
 
 
 @pytest.mark.parametrize("action", [a for a in STARTS if a != Action.CMA_HANDED])
