@@ -188,3 +188,9 @@ def test_an_open_route_is_drawn_without_the_way_back(command, monkeypatch):
 def test_a_bad_option_is_one_message(command, arguments, message):
     output = command(*arguments, code=2)
     assert message in output.err and output.err.count("\n") == 1
+
+
+def test_a_negative_leg_gets_a_note():
+    solution = rlyard.solve_tsp([[0, -1, 3], [2, 0, 4], [3, 4, 0]], layout="matrix")
+    assert solution.length == 6
+    assert any("negative" in note and "inf" in note for note in solution.notes)

@@ -77,6 +77,8 @@ def square_at_end(rows: list[Row], is_stated: bool) -> Grid | None:
         above, body = rows[:-size], rows[-size:]
         diagonal = [row.cell(first + at) for at, row in enumerate(body)]
         side = [row.cells[0] for row in body] if first else None
+        if size == 3 and not (first or is_entry(body[0].cell(1)) or is_entry(body[1].cell(0))):
+            continue  # two places, with their names across the top and down the side
         if side and above and above[-1].cells == diagonal[:1] and all(map(is_entry, side)):
             continue  # the first row of a triangle with no names
         top = above[-1].cells[-size:] if above and len(above[-1].cells) in (size, width) else None

@@ -56,7 +56,8 @@ def lists_legs(rows: list[Row]) -> bool:
 
 def read_legs(
     sheet: Sheet, rows: list[Row], is_time: bool, choices: Mapping[str, str]
-) -> tuple[list[str], Floats] | None:
+) -> tuple[list[str], Floats, str] | None:
+    """The places, the square of their legs, and the heading of the column that was read."""
     header, chosen = chosen_columns(sheet, choices) if choices else (None, {})
     found = find_header(rows)
     if header and {"from", "to"} <= chosen.keys():
@@ -75,7 +76,7 @@ def read_legs(
     if legs and not all(map(legs[-1].cell, ends)) and any(map(says_total, legs[-1].cells)):
         sheet.notes.append(f"Line {legs.pop().line} was skipped as a total.")
     labels, values = _as_square(sheet, legs, ends, column)
-    return labels, _completed(sheet, values)
+    return labels, _completed(sheet, values), found.row.cell(column) if found else ""
 
 
 def _are_bare_legs(rows: list[Row]) -> bool:

@@ -30,6 +30,7 @@ class Matrix:
     labels: list[str] | None = None
     notes: tuple[str, ...] = ()
     has_only_header: bool = False  # whether it is a full square with names only across the top
+    heading: str = ""  # of the lengths in a list of legs, which may name their unit
 
 
 def holds_distances(sheet: Sheet) -> bool:
@@ -76,7 +77,9 @@ def as_matrix(
         raise InputError(f"{sheet.path}: holds no matrix of numbers")
     grid = None if choices else square_at_end(rows, is_stated=False) or shifted_triangle(rows)
     if grid is None and (legs := read_legs(sheet, rows, is_time, choices or {})):
-        return Matrix(str(sheet.path), legs[1], legs[0], tuple(dict.fromkeys(sheet.notes)))
+        labels, values, heading = legs
+        notes = tuple(dict.fromkeys(sheet.notes))
+        return Matrix(str(sheet.path), values, labels, notes, heading=heading)
     top, side, body = grid = grid or ragged_triangle(rows) or any_grid(sheet, rows)
     values = _from_grid(sheet, grid)
     has_only_header = bool(top and not side and body[0].cell(1) and body[-1].cell(0))

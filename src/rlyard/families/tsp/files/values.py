@@ -43,6 +43,8 @@ def _checked_matrix(values: Floats, notes: list[str]) -> Floats:
     values = mirrored(values, notes)
     is_sound = (np.abs(values) <= LARGEST_VALUE) | (values == np.inf)
     refuse(values, ~is_sound, f"{_NOT_FINITE}; write inf for a forbidden leg")
+    if (values < 0).any():  # some routing services write -1 where there is no road
+        notes.append("Some legs are negative, and count as a gain. Write inf to forbid a leg.")
     if np.array_equal(values, values.T):
         return values
     # Single precision leaves about seven digits. Whole numbers that differ are meant to.

@@ -20,6 +20,8 @@ _OPENS = {"open", "opens", "opening", "ready", "earliest", "early", "from", "sta
 _CLOSES = {"close", "closes", "closing", "due", "latest", "late", "until", "till", "to", "end"}
 _OPENS |= {"after", "von", "readytime", "opentime", "starttime", "twstart"}
 _CLOSES |= {"before", "bis", "duedate", "duetime", "closetime", "endtime", "twend", "deadline"}
+_NEGATION = {"no", "not", "than"}
+_NEGATED = {"before": "open", "earlier": "open", "after": "close", "later": "close"}
 _WINDOWS = {"window", "windows", "tw", "timewindow", "slot", "öffnungszeiten"}
 _SERVICES = {"service", "servicetime", "duration", "dwell", "unload", "unloading", "handling"}
 _DEMANDS = {"demand", "demands", "demanda", "demande", "bedarf", "nachfrage"}
@@ -51,6 +53,12 @@ def role_of(heading: str) -> str | None:
         return None
     found = words(heading)
     rest = found - _ABOUT_TIME
+    if rest & {"no", "not"} and (side := _NEGATED.get(" ".join(sorted(rest - _NEGATION)))):
+        return side
+    if rest in ({"open", "until"}, {"open", "till"}, {"open", "to"}, {"closed", "from"}):
+        return "close"
+    if not rest and "by" in found and found & {"deliver", "delivery", "arrive", "visit"}:
+        return "close"
     if rest and rest - {"opening", "open"} <= _CLOSES and rest & _CLOSES:
         return "window" if rest & _OPENS else "close"
     if rest and rest <= _OPENS:

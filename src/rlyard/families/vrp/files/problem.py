@@ -81,7 +81,7 @@ def as_problem(stops: Stops, options: Options) -> Problem:
         rounding=_rounding(stops, options.rounding, has_matrix=distances is not None),
         distances=square(_rounded(distances, options.rounding)),
         durations=square(options.durations),
-        speed=1.0 if options.speed is None else options.speed / 60,
+        speed=_speed(stops, options, has_matrix=distances is not None),
         windows=ordered(stops.windows),
         service=ordered(stops.service),
         ending=ending,
@@ -174,6 +174,19 @@ def _refuse(stops: Stops, faults: NDArray[np.bool_], cause: str) -> None:
         raise stops.error(int(faults.argmax()), cause)
 
 
+def _speed(stops: Stops, options: Options, has_matrix: bool) -> float:
+    """The distance driven in one of the windows' units of time."""
+    is_in_km = stops.metric == "great_circle" and not has_matrix and options.durations is None
+    if options.speed is None and not is_in_km:
+        return 1.0
+    if stops.may_be_hours:
+        raise InputError(
+            f"{stops.source}: the opening times look like hours; write them as 08:30, or put"
+            " the unit in their headings, as `open (h)` or `open (min)`"
+        )
+    return (options.speed or 60) / 60 * (stops.time_unit or 1.0)
+
+
 def _rounding(stops: Stops, asked: str | None, has_matrix: bool) -> Rounding:
     if asked is not None:
         if asked not in get_args(Rounding):
@@ -214,8 +227,7 @@ def _note_units(stops: Stops, options: Options, has_matrix: bool) -> None:
             "The matrix was taken as minutes. If it holds distances, give --speed or --durations."
         )
     elif not has_matrix and stops.metric == "great_circle":
-        stops.notes.append(
-            "Times are minutes, at 60 km/h in a straight line. Give --speed or --durations."
-        )
+        how = "Times are minutes," if stops.time_unit in (None, 1) else "Vehicles drive"
+        stops.notes.append(f"{how} at 60 km/h in a straight line. Give --speed or --durations.")
     elif stops.has_clock:
         stops.notes.append("A unit of distance takes a minute. Give --speed or --durations.")

@@ -30,6 +30,8 @@ class Stops:
     windows: Floats | None = None
     service: Floats | None = None
     has_clock: bool = False  # whether the windows were times of day, which are kept as minutes
+    time_unit: float | None = None  # in minutes, where the file shows it
+    may_be_hours: bool = False  # whether the windows look so, but have no unit
     capacity: float | None = None
     vehicles: int | None = None
     is_open: bool = False

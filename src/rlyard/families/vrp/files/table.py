@@ -9,7 +9,7 @@ import numpy as np
 from rlyard.contract import InputError, suggestion
 from rlyard.families.vrp.files.headings import ROLES, find_roles, role_of
 from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
-from rlyard.families.vrp.files.times import read_service, read_windows
+from rlyard.families.vrp.files.times import look_like_hours, read_service, read_windows, window_unit
 from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.files.tables.columns import (
     TOP,
@@ -56,7 +56,7 @@ def read_table(
     used = {*columns.values, *roles.values(), *signs}
     _refuse_constraints(sheet, heading, rows, used)
     labels = _label_columns(heading, columns, roles)
-    rows = _without_return(sheet, rows, labels, columns)
+    rows = _without_return(sheet, rows, labels, columns, roles.get("demand"))
     ids, named_by = _ids(sheet, rows, labels, must_name="name" in roles)
 
     stops = Stops(source=str(path), ids=ids, rows=rows, notes=sheet.notes)
@@ -69,8 +69,12 @@ def read_table(
         stops.demands = np.full(len(rows), np.nan)
         stops.demands[filled] = sheet.numbers([rows[at] for at in filled], [roles["demand"]])[:, 0]
     stops.windows, stops.has_clock = read_windows(sheet, heading, rows, roles)
+    stops.time_unit = 1.0
+    if stops.windows is not None and not stops.has_clock:
+        stops.time_unit = window_unit(heading, roles, stops.windows)
+        stops.may_be_hours = stops.time_unit is None and look_like_hours(stops.windows)
     if "service" in roles:
-        stops.service = read_service(sheet, heading, rows, roles, stops.has_clock)
+        stops.service = read_service(sheet, heading, rows, roles, stops.time_unit)
     _read_fleet(sheet, heading, roles, stops)
     stops.depots, marked_by = _marked_depots(sheet, heading, roles, stops)
     stops.header = heading.cells
@@ -152,6 +156,8 @@ def _refuse_constraints(sheet: Sheet, header: Row, rows: list[Row], used: set[in
 
 
 def _pickup_in(cell: str) -> str | None:
+    if cell in ("return", "returns"):
+        return constraint_in("returns")
     return constraint_in(cell) if re.search("pick|haul|collect", cell) else None
 
 
@@ -171,9 +177,11 @@ def _label_columns(header: Row, columns: Columns, roles: dict[str, int]) -> list
 
 
 def _without_return(
-    sheet: Sheet, rows: list[Row], labels: list[int], columns: Columns
+    sheet: Sheet, rows: list[Row], labels: list[int], columns: Columns, demand: int | None
 ) -> list[Row]:
-    """People often end a list with the depot again."""
+    """People often end a list with the depot again. A row with a demand is a second order."""
+    if demand is not None and re.search("[1-9]", rows[-1].cell(demand)):
+        return rows
     same = [*labels[-1:], *columns.values]
     is_return = all(rows[0].cell(at) == rows[-1].cell(at) for at in same)
     if len(rows) > 2 and labels and is_return and rows[0].cells[1:] == rows[-1].cells[1:]:
@@ -248,6 +256,10 @@ def _marked_depots(
     # A customer can be called Home Depot, but then it has a demand.
     idle = [at for at in called if stops.demands is not None and not _has_demand(stops, at)]
     idle = [at for at in idle if any("depot" in name for name in names_of[at])] or idle
+    if len(idle) == 1 and idle != [0] and {"depot"} not in names_of[idle[0]]:
+        sheet.notes.append(
+            f"The depot is {stops.called(idle[0])}, to judge by its name. --start names another."
+        )
     return idle or [at for at in called if {"depot"} in names_of[at]], []
 
 

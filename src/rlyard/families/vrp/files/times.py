@@ -12,10 +12,11 @@ from rlyard.files.tables.sheet import Row, Sheet, is_number
 DAY = 24 * 60
 _CLOCK = re.compile(
     r"(?:(?P<date>\d{1,4}[-./]\d\d?[-./]\d{1,4})[ T]+|0 days )?(?P<hours>\d{1,3})"
-    r"(?:[:h](?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?|(?=\s*[ap]))"
+    r"(?:[:h](?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?|h|(?=\s*[ap]))"
     r"\s*(?:(?P<half>[ap])\.?m\.?|uhr)?",
     re.I,
 )
+_FOUR_DIGITS = re.compile(r"([0-2]\d)([0-5]\d)")
 _RANGE = re.compile(r"(?<=[\w.])\s*(?:[-\u2013\u2014]|\bto\b)\s*(?=\d)", re.I)
 _BLANKS = ("", "-", "\u2013")
 
@@ -46,14 +47,18 @@ def read_windows(
         if column is not None
     ]
     _refuse_several_dates(sheet, cells)
-    has_clock = any(_CLOCK.fullmatch(row.cell(column)) for row, column in cells)
+    texts = [row.cell(column) for row, column in cells]
+    is_four_digits = _are_four_digit_times(texts)
+    has_clock = is_four_digits or any(map(_CLOCK.fullmatch, texts))
     windows = np.tile([0, np.inf], (len(rows), 1))
     for at, (side, column) in enumerate(zip(sides, columns, strict=True)):
         if column is not None:
             filled = [index for index, row in enumerate(side) if row.cell(column) not in _BLANKS]
             given = [side[index] for index in filled]
             if has_clock:
-                windows[filled, at] = [_time_of_day(sheet, row, column) for row in given]
+                windows[filled, at] = [
+                    _time_of_day(sheet, row, column, is_four_digits) for row in given
+                ]
             elif given:
                 windows[filled, at] = sheet.numbers(given, [column])[:, 0]
     if has_clock:
@@ -61,10 +66,22 @@ def read_windows(
     return windows, has_clock
 
 
+def window_unit(header: Row, roles: dict[str, int], windows: Floats) -> float | None:
+    """The minutes in a unit of windows that are plain numbers, if their heading names one."""
+    heading = header.cell(next(roles[r] for r in ("open", "close", "window") if r in roles))
+    is_idiom = words(heading) - {"opening", "open", "business", "delivery"} == {"hours"}
+    return None if is_idiom and not look_like_hours(windows) else unit_in(heading)
+
+
+def look_like_hours(windows: Floats) -> bool:
+    closes = windows[np.isfinite(windows[:, 1]), 1]
+    return bool(len(closes) and closes.max() <= 24)
+
+
 def read_service(
-    sheet: Sheet, header: Row, rows: list[Row], roles: dict[str, int], has_clock: bool
+    sheet: Sheet, header: Row, rows: list[Row], roles: dict[str, int], base: float | None
 ) -> Floats:
-    """A blank is no time. A number has its heading's unit, and is otherwise minutes."""
+    """In units of `base` minutes, where that is known. A blank is no time."""
     column, service, plain = roles["service"], np.zeros(len(rows)), []
     for index, row in enumerate(rows):
         cell = row.cell(column)
@@ -75,11 +92,9 @@ def read_service(
             service[index] = _time_of_day(sheet, row, column)
         elif cell not in _BLANKS:
             plain.append(index)
+    service /= base or 1.0
     if plain:
-        unit = _unit(header.cell(column))
-        # Windows that are plain numbers set the unit of time, where their heading names one.
-        window = next((roles[role] for role in ("open", "close", "window") if role in roles), None)
-        base = 1.0 if has_clock or window is None else _unit(header.cell(window))
+        unit = unit_in(header.cell(column))
         scale = unit / base if unit and base else 1.0
         service[plain] = sheet.numbers([rows[index] for index in plain], [column])[:, 0] * scale
     return service
@@ -91,7 +106,7 @@ def as_clock(minutes: float, *, with_seconds: bool = False) -> str:
     return f"{whole // 60:02}:{whole % 60:02}" + (f":{seconds:02}" if with_seconds else "")
 
 
-def _unit(heading: str) -> float | None:
+def unit_in(heading: str) -> float | None:
     return next((MINUTES_IN[word] for word in sorted(words(heading) & MINUTES_IN.keys())), None)
 
 
@@ -105,8 +120,24 @@ def _halves(sheet: Sheet, row: Row, column: int) -> tuple[Row, Row]:
     if len(halves) != 2:
         several = "; several time windows for a stop are not supported" * (len(halves) > 2)
         raise sheet.error(row, f"{cell[:40]!r} should be a window such as 08:30-12:00{several}")
-    first, second = (Row(row.line, [""] * column + [half]) for half in halves)
+    first, second = (Row(row.line, [""] * column + [half]) for half in _sharing_pm(*halves))
     return first, second
+
+
+def _sharing_pm(opening: str, closing: str) -> tuple[str, str]:
+    """In 1-5 PM both are in the afternoon, but not in 9-5 PM."""
+    first, last = re.fullmatch(r"([1-9]|1[0-2])(:[0-5]\d)?", opening), _CLOCK.fullmatch(closing)
+    if not (first and last and last["half"]):
+        return opening, closing
+    is_same_half = int(first[1]) % 12 <= int(last["hours"]) % 12
+    is_afternoon = (last["half"].lower() == "p") == is_same_half
+    return opening + ("pm" if is_afternoon else "am"), closing
+
+
+def _are_four_digit_times(cells: list[str]) -> bool:
+    """As 0930, whose leading zero shows that it counts no minutes."""
+    given = [cell for cell in cells if cell not in _BLANKS]
+    return all(map(_FOUR_DIGITS.fullmatch, given)) and any(cell[0] == "0" for cell in given)
 
 
 def _refuse_several_dates(sheet: Sheet, cells: list[tuple[Row, int]]) -> None:
@@ -119,11 +150,12 @@ def _refuse_several_dates(sheet: Sheet, cells: list[tuple[Row, int]]) -> None:
                 raise sheet.error(row, cause)
 
 
-def _time_of_day(sheet: Sheet, row: Row, column: int) -> float:
+def _time_of_day(sheet: Sheet, row: Row, column: int, is_four_digits: bool = False) -> float:
     cell = row.cell(column)
     if cell == "0":
         return 0.0
-    time = _CLOCK.fullmatch(cell)
+    digits = _FOUR_DIGITS.fullmatch(cell) if is_four_digits else None
+    time = _CLOCK.fullmatch(":".join(digits.groups()) if digits else cell)
     if time is None or (time["half"] and not 1 <= int(time["hours"]) <= 12):
         mixed = ", as other cells are" if is_number(cell) else ""
         cause = f"{cell[:40]!r} in column {column + 1} should be a time such as 08:30{mixed}"

@@ -16,9 +16,10 @@ from rlyard.families.vrp.files.problem import Options, Problem, as_problem
 from rlyard.families.vrp.files.reading import in_order_of, read_stops
 from rlyard.families.vrp.files.stops import Id, Stops, check_size
 from rlyard.families.vrp.files.table import read_table
+from rlyard.families.vrp.files.times import unit_in
 from rlyard.families.vrp.problem.instance import Floats
 from rlyard.files.tables.columns import Layout, parse_choices
-from rlyard.files.tables.matrix import as_matrix
+from rlyard.files.tables.matrix import Matrix, as_matrix
 from rlyard.files.tables.opening import open_matrix
 from rlyard.files.tables.workbook import frame_as_sheet
 from rlyard.files.tsplib import LARGEST_MATRIX
@@ -56,13 +57,13 @@ class Request:
 def load_problem(request: Request) -> Problem:
     _check_fleet(request.capacity, request.vehicles, request.speed)
     stops = _load_stops(request)
-    size = len(stops)
     if request.demands is not None:
-        stops.demands = _array("demands", request.demands, (size,))
+        stops.demands = _by_stop("demands", request.demands, stops)
     if request.windows is not None:
-        stops.windows, stops.has_clock = _array("windows", request.windows, (size, 2)), False
+        stops.windows, stops.has_clock = _by_stop("windows", request.windows, stops, 2), False
+        stops.time_unit, stops.may_be_hours = None, False
     if request.service is not None:
-        stops.service = _array("service", request.service, (size,))
+        stops.service = _by_stop("service", request.service, stops)
     options = Options(
         capacity=request.capacity,
         vehicles=request.vehicles,
@@ -114,12 +115,36 @@ def _load_matrix(source: Source | None, name: str, stops: Stops) -> Floats | Non
             f"{stops.source}: has {len(stops):,} stops; with a matrix the limit is"
             f" {LARGEST_MATRIX:,}"
         )
+    is_time = name == "durations"
     if isinstance(source, str | os.PathLike):
-        return in_order_of(stops, as_matrix(open_matrix(Path(source)), name == "durations"))
+        return _in_units_of(stops, as_matrix(open_matrix(Path(source)), is_time), is_time)
     if _is_labelled(source, "columns") or _is_labelled(source, "index"):
-        return in_order_of(stops, as_matrix(frame_as_sheet(name, source), name == "durations"))
+        return _in_units_of(stops, as_matrix(frame_as_sheet(name, source), is_time), is_time)
     values = _array(name, source, (len(stops), len(stops)))
     np.fill_diagonal(values, 0)
+    return values
+
+
+def _in_units_of(stops: Stops, matrix: Matrix, is_time: bool) -> Floats:
+    """Times take the stops' unit, where both are known."""
+    values, unit = in_order_of(stops, matrix), unit_in(matrix.heading)
+    if is_time and unit and stops.time_unit:
+        if unit != stops.time_unit:
+            stops.notes.append(f"{matrix.source}: {matrix.heading!r} was put in the stops' unit.")
+        return values * (unit / stops.time_unit)
+    if stops.has_clock and is_time:
+        stops.notes.append(f"{matrix.source}: the durations were taken as minutes.")
+    return values
+
+
+def _by_stop(name: str, source: Any, stops: Stops, *width: int) -> Floats:
+    """A Series or DataFrame that is indexed by the stops' names goes by them."""
+    values = _array(name, source, (len(stops), *width))
+    if hasattr(source, "iloc") and all(isinstance(label, str) for label in source.index):
+        row = {label: at for at, label in enumerate(source.index)}
+        for names in stops.namings():
+            if len(row) == len(names) and row.keys() == set(names):
+                return values[[row[each] for each in names]]
     return values
 
 
