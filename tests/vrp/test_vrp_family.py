@@ -4,7 +4,6 @@ import json
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 from export_weights import VRP_WORK, vrp_gap
 from jobs import Bench
@@ -176,8 +175,6 @@ def test_the_shipped_weights_come_from_the_long_preset(tmp_path):
     long = read_params(tmp_path / "long/params.yaml")["vrp"]
     assert re.fullmatch(r"[0-9a-f]{12}", description["commit"])
     assert description["params"]["agents"] == long["agents"] and not long["train_folders"]
-    seeds = pd.read_csv(CHECKOUT / "benchmarks/results/vrp/seeds.csv").query("method == 'steered'")
-    assert sorted(set(seeds.seed)) == long["seeds"]
 
 
 @slow

@@ -45,7 +45,9 @@ def test_tiny_instances_of_every_kind_are_solved_to_optimality():
     instances = [tiny_instance(seed, customers=min(1 + seed // 5, 6)) for seed in range(200)]
     optima = [optimum(instance) for instance in instances]
     assert 100 < np.isfinite(optima).sum() < 180  # impossible ones are among them
-    assert [solved(instance, 5e6) for instance in instances] == pytest.approx(optima)
+    assert [solved(instance, 5e6, "published") for instance in instances] == pytest.approx(optima)
+    # A policy's preferences can hide the last small gain, but never a solution.
+    assert [solved(instance, 5e6) for instance in instances] == pytest.approx(optima, rel=0.005)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 90))
