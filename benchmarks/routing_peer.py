@@ -5,9 +5,10 @@ includes the distance matrix, is not timed.
 """
 
 import json
-import resource
+import re
 import sys
 import time
+from pathlib import Path
 
 
 def with_pyvrp(file, seconds, rounding):
@@ -40,5 +41,6 @@ def with_hgs(file, seconds, rounding):
 if __name__ == "__main__":
     name, file, seconds, rounding = sys.argv[1:]
     routes, spent = {"PyVRP": with_pyvrp, "HGS": with_hgs}[name](file, float(seconds), rounding)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # getrusage would include the parent's peak.
+    megabytes = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
     print(json.dumps({"routes": routes, "seconds": spent, "megabytes": megabytes}))
