@@ -1,48 +1,65 @@
-"""Each setting is explained where it is defined, beside its default."""
+"""Each setting is explained beside its default, and docs/settings.md is made from that."""
 
-import ast
-import inspect
-from itertools import pairwise
+import runpy
+from types import SimpleNamespace
+from typing import Literal
 
 import pytest
+from pydantic import Field
+from studies import CHECKOUT
 
 from rlyard.contract import Settings
-from rlyard.study.stage.families import family_names, load_family
+from rlyard.study.stage.outline import Outline
+
+reference = SimpleNamespace(**runpy.run_path(str(CHECKOUT / "scripts/settings_reference.py")))
 
 
-def models_under(model):
-    yield from (parent for parent in model.__mro__ if issubclass(parent, Settings))
-    for field in model.model_fields.values():
-        pending = [field.annotation]
-        while pending:
-            kind = pending.pop()
-            pending += getattr(kind, "__args__", ())
-            if inspect.isclass(kind) and issubclass(kind, Settings):
-                yield from models_under(kind)
+class Network(Settings):
+    width: int = 8
+    """Units."""
 
 
-def explained(model):
-    body = ast.parse(inspect.getsource(model)).body[0].body
-    return {
-        field.target.id
-        for field, following in pairwise(body)
-        if isinstance(field, ast.AnnAssign) and isinstance(following, ast.Expr)
-    }
+class Trainer(Settings):
+    steps: int = Field(ge=0)
+    """Updates."""
+    rule: Literal["adam", "muon"] = "adam"
+    """The optimiser."""
 
 
-@pytest.mark.parametrize("name", family_names())
-def test_every_setting_has_a_docstring(name):
-    family = load_family(name)
-    description = family.description
-    methods = [*description.agents.values(), *description.baselines.values()]
-    roots = [
-        description.data,
-        description.evaluation,
-        *(family.module(m).Settings for m in methods),
+class Agent(Trainer):
+    network: Network = Network(width=16)
+    """Its shape."""
+
+
+class Unexplained(Settings):
+    rate: float = 0.1  # a comment is not enough
+
+
+def test_the_page_is_current():
+    is_current = reference.PAGE.read_text("utf-8") == reference.page()
+    assert is_current, "run `python scripts/settings_reference.py`"
+
+
+def test_a_setting_with_no_docstring_stops_the_page():
+    with pytest.raises(ValueError, match=r"Unexplained\.rate needs a docstring"):
+        list(reference.rows(Unexplained, []))
+
+
+def test_a_row_sets_the_default_beside_each_blocks_value():
+    blocks = [
+        ("brief", {"steps": 5, "rule": "muon", "network": {"width": 4}}),
+        ("long", {"steps": 500, "network": {"width": 4}}),
     ]
-    missing = set()
-    for model in {model for root in roots for model in models_under(root)}:
-        parents = [parent for parent in model.__mro__ if issubclass(parent, Settings)]
-        known = set().union(*map(explained, parents))
-        missing |= {f"{model.__module__}.{key}" for key in model.model_fields if key not in known}
-    assert not missing, "\n".join(sorted(missing))
+    assert list(reference.rows(Agent, blocks)) == [
+        ("steps", "required", "brief: `5`<br>long: `500`", "Updates."),
+        ("rule", "`adam`", "brief: `muon`", "The optimiser. Choices: `adam`, `muon`."),
+        ("network", "", "", "Its shape."),
+        ("network.width", "`16`", "`4`", "Units."),
+    ]
+
+
+def test_the_opening_explains_the_keys_that_all_families_share():
+    opening = reference.OPENING.read_text("utf-8")
+    assert [
+        key for key in [*Outline.model_fields, *reference.SHARED] if f"`{key}`" not in opening
+    ] == []

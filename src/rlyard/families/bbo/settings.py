@@ -26,13 +26,13 @@ TaskName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$",
 
 class OwnFunction(Settings):
     function: str
-    """Its name in `own_file`."""
+    """The function's name in `own_file`."""
     bounds: list[tuple[float, float]] = Field(min_length=1, max_length=MOST_DIMENSIONS)
     """A lower and an upper bound for each variable."""
     optimum: float | None = None
     """Its least value, if that is known."""
     scale: float = Field(1, gt=0)
-    """Its errors are divided by this."""
+    """Its errors are divided by this. Targets are absolute, so tiny values need a scale."""
     vectorized: bool = False
     """Whether it takes many points at once, as an array [variables, points]."""
     budget: Budget | None = None
@@ -59,7 +59,7 @@ class DataSettings(Settings):
     bbob_functions: list[BbobFunction] = ALL_FUNCTIONS
     """The BBOB functions: all, or a list of numbers."""
     held_out: list[BbobFunction] = _HELD_OUT["easy"]
-    """Those kept from training: easy (8 functions), difficult (16), none or a list."""
+    """The BBOB functions kept from training: easy (8 functions), difficult (16), none or a list."""
     bbob_instances: int = Field(3, ge=1, le=100_000)
     """Instances of each BBOB function."""
     cec_classes: list[Annotated[int, Field(ge=1, le=10, strict=True)]] = Field([])

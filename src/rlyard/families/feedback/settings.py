@@ -28,7 +28,7 @@ class Size(Settings):
 
 class DataSettings(Size):
     seed: int = Field(ge=0)
-    """Of the split's random draws; the two splits never share them."""
+    """The seed of the split's random draws. The two splits never share a draw."""
     rounds: int = Field(ge=1, le=10_000)
     """In each round, every bag is the secret once."""
     teachers: dict[TeacherName, NonNegativeFloat] = Field(min_length=1)

@@ -95,11 +95,11 @@ GameName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$",
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
-    """Of the split's random draws; the two splits never share them."""
+    """The seed of the split's random draws. The two splits never share a draw."""
     positions: int = Field(ge=1, le=100_000)
     """The most positions of each solved game on which moves are judged."""
     games: dict[GameName, Rules] = Field(min_length=1)
-    """The rules of each game, by its name."""
+    """Each task's rules. Its `game` is tic_tac_toe, chomp, connect_four or hexus."""
 
 
 class EvaluationSettings(Settings):

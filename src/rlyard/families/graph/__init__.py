@@ -28,7 +28,7 @@ class Case(Settings):
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
-    """Of the split's random draws; the two splits never share them."""
+    """The seed of the split's random draws. The two splits never share a draw."""
     cases: dict[CaseName, Case] = Field(min_length=1)
     """The sizes of graph, by name; each makes a task."""
 

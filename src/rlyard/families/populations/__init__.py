@@ -20,7 +20,7 @@ class WorldSettings(Settings):
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
-    """Of the split's random draws; the two splits never share them."""
+    """The seed of the split's random draws. The two splits never share a draw."""
     worlds: int = Field(ge=1, le=10_000)
     """Worlds in which each species is tried."""
     ticks: int = Field(ge=1, le=100_000)

@@ -12,7 +12,7 @@ Keys = Annotated[int, Field(ge=1, le=MOST_KEYS)]  # a room goes by its number of
 
 class DataSettings(Settings):
     seed: int = Field(ge=0)
-    """Of the split's random draws; the two splits never share them."""
+    """The seed of the split's random draws. The two splits never share a draw."""
     episodes: int = Field(ge=1, le=10_000)
     """Episodes in each room."""
 

@@ -16,7 +16,7 @@ from rlyard.families.bbo.solvers import Solver
 
 class Settings(MethodSettings):
     population: int = Field(100, ge=6, le=10_000)
-    """Individuals."""
+    """Individuals in the population."""
     scale: float = Field(0.5, gt=0, le=2)
     """F, the weight of the difference between two individuals."""
     crossover_rate: float = Field(0.9, ge=0, le=1)

@@ -19,7 +19,7 @@ class SteeringSettings(AgentSettings):
     functions: int = Field(5, ge=1)
     """Functions in a batch."""
     episodes: int = Field(4, ge=1)
-    """Episodes on each function of a batch, which are each other's baseline."""
+    """Episodes on each function of a batch. Each is judged against the others."""
     hold: int = Field(20, ge=1)
     """Generations for which one decision holds."""
     exploration: Literal["shared", "population", "individual"] = "shared"

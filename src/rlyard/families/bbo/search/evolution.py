@@ -15,7 +15,7 @@ from rlyard.families.bbo.search.operators import CROSSOVERS, MUTATIONS, Mutation
 
 class EvolutionSettings(Settings):
     population: int = Field(100, ge=6, le=10_000)
-    """Individuals."""
+    """Individuals in the population."""
     archive: float = Field(3.0, ge=0, le=10)
     """The size of the archive of replaced parents, in populations."""
     boundary: Literal["midpoint", "redraw"] = "midpoint"

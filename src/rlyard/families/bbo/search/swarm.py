@@ -24,7 +24,7 @@ class Groups(Settings):
 
 class SwarmSettings(Settings):
     population: int = Field(100, ge=2, le=10_000)
-    """Particles."""
+    """Particles in the swarm."""
     groups: Groups | None = None
     """The small groups of DMS-PSO. With none, all follow the global best."""
     acceleration: float = Field(4.1, gt=0)

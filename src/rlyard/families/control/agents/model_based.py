@@ -28,7 +28,7 @@ class Settings(TabularSettings):
     sweeps: int = Field(20, ge=1)
     """Sweeps of value iteration in a plan."""
     optimism: float = Field(0.1, ge=0)
-    """The bonus for an action that was tried once."""
+    """The bonus for an action that was tried once. It shrinks with further tries."""
 
 
 def train(settings: Settings, job: Training) -> Weights:

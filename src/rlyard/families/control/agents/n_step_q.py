@@ -11,7 +11,7 @@ from rlyard.families.control.tasks import Task, learn_each
 
 class Settings(ReturnSettings):
     n_steps: int = Field(4, ge=1, le=1_000_000)
-    """Real rewards in a target."""
+    """Real rewards that an update adds up, before it relies on the table's estimate."""
 
 
 def train(settings: Settings, job: Training) -> Weights:

@@ -35,7 +35,7 @@ class TabularSettings(PartedSettings):
     epsilon: float = Field(1.0, gt=0, le=1)
     """The chance of a random action at the start of training."""
     final_epsilon: float = Field(0.1, gt=0, le=1)
-    """The chance of a random action at the end."""
+    """The chance of a random action at the end of training."""
     validations: int = Field(20, ge=1)
     """Points on the learning curve."""
     slow_steps: int = Field(200_000, ge=0)

@@ -21,7 +21,7 @@ class Settings(PartedSettings):
     learning_rate: float = Field(0.5, gt=0, le=1)
     """How far a value moves towards its target."""
     discount: float = Field(0.9, gt=0, le=1)
-    """The weight of a reward one step later."""
+    """What a result is worth for each move that it comes later, so quick wins count more."""
     window: int | None = Field(None, ge=0)
     """In Connect Four, a value covers this many columns to either side of the move; null is all."""
     validations: int = Field(20, ge=1)

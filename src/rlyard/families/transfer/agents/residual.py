@@ -47,11 +47,11 @@ class Settings(AgentSettings):
     discount: float = Field(0.98, ge=0, le=1)
     """The weight of a reward one step later."""
     gae_lambda: float = Field(0.9, ge=0, le=1)
-    """The weight of later errors in an advantage."""
+    """1 judges a move by the real rewards that follow, and 0 by the next predicted value."""
     learning_rate: float = Field(0.0015, gt=0)
     """Adam's step size."""
     temperature: float = Field(0.03, ge=0)
-    """The penalty for each nat by which the policy departs from a random walk."""
+    """The penalty for departing from a random walk, per nat. It keeps the agent exploring."""
     validate_every: int = Field(100_000, ge=1)
     """Steps between points on the learning curve; they come at most every 20,000."""
 
