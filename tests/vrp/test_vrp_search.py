@@ -79,6 +79,12 @@ def test_savings_takes_the_best_joins_first():
     assert solved(instance, math.inf, "savings") == pytest.approx(check(instance, routes).cost)
 
 
+def test_savings_serves_everyone_though_some_routes_are_half_empty():
+    assert all(
+        solved(generated("capacity", 100, seed), 0, "savings") < math.inf for seed in range(20)
+    )
+
+
 def test_a_fleet_with_no_spare_room_is_met():
     generator = np.random.default_rng(1)
     demands = np.append(0, generator.multinomial(100, [0.1, 0.15, 0.2, 0.25, 0.3], 12)) / 10
@@ -104,7 +110,7 @@ def test_distant_towns_share_a_vehicle():
 def test_a_one_way_ring_is_followed(forbidden):
     ring = np.append(0, np.random.default_rng(0).permutation(np.arange(1, 40)))
     distances = np.random.default_rng(1).uniform(0.05, 0.1, (40, 40))
-    distances[np.random.default_rng(2).random((40, 40)) < 0.3] = forbidden
+    distances[1:, 1:][np.random.default_rng(2).random((39, 39)) < 0.3] = forbidden
     distances[ring, np.roll(ring, -1)] = 0.001
     instance = Instance(name="", demands=np.zeros(40), distances=distances)
     assert solved(instance, 2e8) == pytest.approx(0.04)
