@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -12,9 +13,14 @@ PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 PARSER = MarkdownIt().enable("table")
 
 
+@cache
+def parsed(page):
+    return PARSER.parse(page.read_text("utf-8"))
+
+
 def anchors(page):
     """As GitHub makes them: a repeated heading gets -1, -2 and so on."""
-    tokens, seen = PARSER.parse(page.read_text("utf-8")), Counter()
+    tokens, seen = parsed(page), Counter()
     for place, token in enumerate(tokens):
         if token.type == "heading_open":
             title = "".join(child.content for child in tokens[place + 1].children)
@@ -24,7 +30,7 @@ def anchors(page):
 
 
 def targets(page):
-    for block in PARSER.parse(page.read_text("utf-8")):
+    for block in parsed(page):
         for token in [block, *(block.children or [])]:
             if token.type in ("link_open", "image"):
                 yield token.attrs.get("href") or token.attrs.get("src", "")
