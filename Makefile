@@ -56,17 +56,24 @@ tuning: setup
 	.venv/bin/python scripts/tune_baselines.py
 	.venv/bin/python scripts/tune_routing.py
 
-# Compare with the peers, each in an environment of its own. See docs/benchmarks.md.
-benchmarks: setup .venv-rl4co/installed .venv-metabox/installed .venv-sb3/installed .venv-nevergrad/installed
-	.venv/bin/python benchmarks/training.py --peer-python .venv-rl4co/bin/python
-	.venv/bin/python benchmarks/scale.py
-	.venv/bin/python benchmarks/metabox.py --peer-python .venv-metabox/bin/python
+# Compare with the peers, each in an environment of its own, and write benchmarks/results/.
+# DATA is a folder with tsplib/, atsp/, vrp/ and express/. See docs/benchmarks.md.
+PEERS = rl4co metabox sb3 nevergrad pyvrp
+RECORD = .venv/bin/python benchmarks/record.py
+benchmarks: setup $(PEERS:%=.venv-%/installed)
+	@test -d "$(DATA)" || { echo "Name the folder of public instances: make benchmarks DATA=FOLDER"; exit 1; }
+	mkdir -p .work/release && git archive 184e98d | tar -x -C .work/release
+	$(RECORD) overhead --release .work/release
+	$(RECORD) training --peer-python .venv-rl4co/bin/python
+	$(RECORD) tsplib "$(DATA)/tsplib"
+	$(RECORD) scale
+	$(RECORD) metabox --peer-python .venv-metabox/bin/python
+	$(RECORD) scheduling "$(DATA)/express"
+	$(RECORD) control --peer-python .venv-sb3/bin/python
+	$(RECORD) ppo --peer-python .venv-sb3/bin/python
+	.venv/bin/python benchmarks/tours.py "$(DATA)" .work/release/src
+	.venv/bin/python benchmarks/routing.py "$(DATA)/vrp" --peer-python .venv-pyvrp/bin/python
 	.venv/bin/python benchmarks/minimize.py --peer-python .venv-nevergrad/bin/python
-	.venv/bin/python benchmarks/scheduling.py
-	.venv/bin/python benchmarks/control.py --peer-python .venv-sb3/bin/python
-	.venv/bin/python benchmarks/ppo.py --peer-python .venv-sb3/bin/python
-	.venv/bin/python benchmarks/overhead.py
-	.venv/bin/python benchmarks/overhead.py --scale
 
 .venv-%/installed: benchmarks/%-requirements.txt
 	$(PYTHON) -m venv .venv-$*
