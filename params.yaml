@@ -164,12 +164,12 @@ vrp:
       changes: {}            # values that replace some of those, as in {removed: 15}
       most_seeds: 1          # it is also the agent's untrained self, which has every seed
     tuned:
-      kind: ruin_recreate    # likewise
+      kind: ruin_recreate    # the agent's search, with nothing learned
       constants: tuned       # tuned for as long as the long preset trains the agent
       changes: {}            # values that replace some of those
       most_seeds: null       # null for every seed
     rule:
-      kind: ruin_recreate    # likewise
+      kind: ruin_recreate    # the agent's search, with nothing learned
       constants: rule        # tuned as long, with a hand rule against rebuilding the same routes
       changes: {}            # values that replace some of those
       most_seeds: null       # null for every seed
@@ -354,7 +354,7 @@ bbo:
     portfolio:
       kind: portfolio            # learns which optimiser gets the next slice of the budget
       init_from: null            # a weights file to start from
-      trains_on: [bbob]          # tasks of data.train, as above; with [] only generated functions
+      trains_on: [bbob]          # tasks of data.train; with [] only generated functions
       generated_share: 0.5       # of the episodes, on generated functions
       resized_share: 0.3         # of the episodes, at one of these sizes and not at data.train's
       sizes: [[2, 200], [5, 400], [5, 5000]]  # each a dimension and a rough budget
@@ -479,7 +479,7 @@ bbo:
       patience: 4                # slices in a row of a local search that still gains
       most_sweeps: 13            # over variables that do not interact
       few_dips: 2.5              # with fewer minima on a line it restarts local searches...
-      main: cma_8                # ...and otherwise runs this, as above
+      main: cma_8                # ...and otherwise runs this wide search
       polish: 0.15               # the last share of the budget, for the best point
 
   evaluation:

@@ -1,5 +1,6 @@
 import compileall
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -42,6 +43,12 @@ def _exact_small_floats():
     """A job turns subnormal floats off for its whole process, and Hypothesis needs them."""
     if torch := sys.modules.get("torch"):
         torch.set_flush_denormal(False)
+
+
+@pytest.fixture(autouse=True)
+def _ctrl_c_raises():
+    """CP-SAT leaves Ctrl-C fatal, and a run in the background ignores it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _data_folder(name):

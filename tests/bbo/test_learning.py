@@ -38,8 +38,16 @@ DEVICES = [
 DEFAULT = family_params(read_params(CHECKOUT / "params.yaml"), "bbo")
 
 
-def solver_of(name, device="cpu"):
-    job = Job(None, device=device)
+# The others search one problem at a time, with no torch.
+BATCHED = [
+    name
+    for name, block in (DEFAULT.outline.baselines | DEFAULT.outline.agents).items()
+    if not block["kind"].startswith("portfolio")
+]
+
+
+def solver_of(name, device="cpu", data=None):
+    job = Job(data, device=device)
     if name in DEFAULT.outline.agents:
         module, settings = DEFAULT.method("agents", name)
         return module.solver(settings, None, job)
@@ -151,8 +159,8 @@ def test_the_rewards():
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("name", [*DEFAULT.outline.baselines, *DEFAULT.outline.agents])
-def test_every_method_gets_exactly_the_budget(name, device):
+@pytest.mark.parametrize("name", BATCHED)
+def test_every_batched_method_gets_exactly_the_budget(name, device):
     start = solver_of(name, device).start_on("bbob")
     batch, asked = Batch([Case(function(24, budget=777), 1)], device), []
     costs = batch.costs
@@ -165,11 +173,12 @@ def test_every_method_gets_exactly_the_budget(name, device):
 
 @pytest.mark.parametrize("budget", [7, 333])
 @pytest.mark.parametrize("name", [*DEFAULT.outline.baselines, *DEFAULT.outline.agents])
-def test_every_method_is_a_public_solver_too(name, budget):
+def test_every_method_is_a_public_solver_too(name, budget, tmp_path):
+    save_functions(tmp_path, [function(24, 3, budget)])
     checker, asked = Checker(Case(function(24, 3, budget), 1)), []
     evaluate = checker.evaluate
     checker.evaluate = lambda points: asked.append(points) or evaluate(points)
-    checker.run(solver_of(name), np.random.default_rng(0), nullcontext)
+    checker.run(solver_of(name, data=tmp_path), np.random.default_rng(0), nullcontext)
     points = np.concatenate(asked)
     assert points.shape == (budget, 3) and 1 < np.abs(points).max() <= 5
 
@@ -178,11 +187,15 @@ def test_every_method_is_a_public_solver_too(name, budget):
 def test_only_weights_of_the_same_network_may_start_an_agent(kind):
     module = DEFAULT.family.module(FAMILY.agents[kind])
     settings = module.Settings(kind=kind, init_from="old.safetensors")
-    wider = module.Settings(kind=kind, network={"width": 32})
-    fitting, other = (weights_of(module.design(s).untrained(0)) for s in (settings, wider))
+    if kind == "portfolio":
+        wider = module.Settings(kind=kind, width=32)
+        fitting, other = (module.packed(module.new_actor(s, 0), s) for s in (settings, wider))
+    else:
+        wider = module.Settings(kind=kind, network={"width": 32})
+        fitting, other = (weights_of(module.design(s).untrained(0)) for s in (settings, wider))
     module.check_start(settings, fitting)
     for weights in (other, fitting | {"spare": np.zeros(1)}, {}):
-        with pytest.raises(InputError, match=r"old.safetensors: these weights are for another"):
+        with pytest.raises(InputError, match=r"these weights are (for another|not a portfolio's)"):
             module.check_start(settings, weights)
 
 

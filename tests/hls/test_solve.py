@@ -3,6 +3,7 @@ import gzip
 import json
 import math
 import re
+import signal
 import subprocess
 import sys
 from itertools import count
@@ -243,6 +244,12 @@ def test_cp_sat_gets_the_seconds_that_are_left(monkeypatch):
 def test_cp_sat_proves_a_schedule_that_is_no_worse_than_the_lists():
     proven = rlyard.schedule(FILTER, method="cp_sat", **TIGHT)
     assert proven.lower_bound == proven.area <= rlyard.schedule(FILTER, method="list", **TIGHT).area
+
+
+def test_ctrl_c_still_raises_after_cp_sat():
+    rlyard.schedule(FILTER, method="cp_sat", **TIGHT)
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
 
 
 def test_the_default_needs_neither_torch_nor_cp_sat():

@@ -48,6 +48,11 @@ def test_a_block_is_added_and_no_other_character_changes(text, newline, mark):
     assert changed.count("\n") == changed.count(newline)
 
 
+def test_a_block_is_added_after_an_omitted_value():
+    text = "a:\n  b:\n    c:   # none\n\nd: 1\n"
+    assert with_block(text, ["a"], "e: 2") == text.replace("\nd", "\n  e: 2\n\nd")
+
+
 def test_a_block_that_another_family_shares_is_refused():
     with pytest.raises(InputError, match="with no alias or merge"):
         with_block("f:\n  agents: &x\n    a: {}\ng:\n  agents: *x\n", ["f", "agents"], "b: {}")

@@ -103,7 +103,7 @@ def test_the_checkout_states_every_agent_setting():
     checkout = read_params(CHECKOUT / "params.yaml")
     for params in (family_params(checkout, family) for family in checkout):
         for name, block in params.outline.agents.items():
-            assert params.method("agents", name)[1].model_dump() == block
+            assert params.method("agents", name)[1].model_dump(mode="json") == block
 
 
 def explains(comment):

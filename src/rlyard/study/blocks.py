@@ -53,7 +53,9 @@ def _last_text(node: Any) -> int:
     """A block's own end lies past the comments that follow it, which belong to the next key."""
     while isinstance(node.value, list) and not node.flow_style:
         last = node.value[-1] if isinstance(node.value[-1], tuple) else [node.value[-1]]
-        node = max(last, key=lambda part: part.start_mark.index)  # an alias lies at its anchor
+        # An alias lies at its anchor, and an omitted value at whatever follows it.
+        written = (part for part in last if part.end_mark.index > part.start_mark.index)
+        node = max(written, key=lambda part: part.start_mark.index, default=last[0])
     return node.end_mark.index - 1
 
 

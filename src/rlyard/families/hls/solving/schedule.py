@@ -3,8 +3,10 @@
 import math
 import numbers
 import os
+import signal
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -67,6 +69,17 @@ def schedule(
     return answer(request, method, None if weights is None else Path(weights), seconds, seed)
 
 
+@contextmanager
+def _keeping_ctrl_c() -> Iterator[None]:
+    """CP-SAT takes Ctrl-C for itself and leaves it fatal, which would end a notebook."""
+    try:
+        yield
+    finally:
+        with suppress(ValueError, TypeError):  # not the main thread, or not Python's handler
+            signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+
+
+@_keeping_ctrl_c()
 def answer(
     request: Request, method: str | None, weights: Path | None, seconds: float | None, seed: int
 ) -> Schedule:
