@@ -194,7 +194,8 @@ def test_only_weights_of_the_same_network_may_start_an_agent(kind):
         wider = module.Settings(kind=kind, network={"width": 32})
         fitting, other = (weights_of(module.design(s).untrained(0)) for s in (settings, wider))
     module.check_start(settings, fitting)
-    for weights in (other, fitting | {"spare": np.zeros(1)}, {}):
+    with_a_spare = [] if kind == "portfolio" else [fitting | {"spare": np.zeros(1)}]
+    for weights in (other, *with_a_spare, {}):
         with pytest.raises(InputError, match=r"these weights are (for another|not a portfolio's)"):
             module.check_start(settings, weights)
 

@@ -246,7 +246,8 @@ def test_cp_sat_proves_a_schedule_that_is_no_worse_than_the_lists():
     assert proven.lower_bound == proven.area <= rlyard.schedule(FILTER, method="list", **TIGHT).area
 
 
-def test_ctrl_c_still_raises_after_cp_sat():
+def test_ctrl_c_still_raises_after_cp_sat(monkeypatch):
+    monkeypatch.setattr(exact, "lower_bound", lambda _: 0)  # meeting it would end the search
     rlyard.schedule(FILTER, method="cp_sat", **TIGHT)
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
