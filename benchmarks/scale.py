@@ -24,6 +24,8 @@ def main() -> None:
                 points = draw(np.random.default_rng(0), size)
                 np.savetxt(file, points, fmt="%.7f", delimiter=",", header="x,y", comments="")
                 peer_length, _, _ = solve(file, size, "--method", "nearest_neighbour")
+                if size == SIZES[0]:
+                    solve(file, size)  # so that compiling is not timed
                 length, seconds, megabytes = solve(file, size)
                 print(
                     f"| {size:,} {draw.__name__} | {seconds:.1f} | {megabytes:.0f} MB |"

@@ -42,7 +42,8 @@ class Reader:
     def type(self, line, fails=False):
         shell = Study(self.folder, draws=False)
         script = f"{line}\npwd > ~/folder"
-        output = shell.run("bash", "-ec", script, fails=fails, HOME=str(self.home), MAKEFLAGS="")
+        outermost = {"MAKEFLAGS": "", "MAKELEVEL": "0"}  # or make prints the folders that it enters
+        output = shell.run("bash", "-ec", script, fails=fails, HOME=str(self.home), **outermost)
         self.folder = Path((self.home / "folder").read_text().strip())
         return output
 
