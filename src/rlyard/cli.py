@@ -101,6 +101,12 @@ def new_family(name: NameArgument) -> None:
 solve = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Solve your own instance.")
 app.add_typer(solve, name="solve")
 
+SecondsOption = Annotated[
+    float | None,
+    typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")]
+
 
 @solve.command()
 def vrp(
@@ -152,12 +158,9 @@ def vrp(
     weights: Annotated[
         Path | None, typer.Option(metavar="F", help="A study's weights, for the learned method.")
     ] = None,
-    seconds: Annotated[
-        float | None,
-        typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
-    ] = None,
+    seconds: SecondsOption = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the search.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: JsonOption = False,
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Also write a VRPLIB .sol file.")
     ] = None,
@@ -216,10 +219,7 @@ def tsp(
     weights: Annotated[
         Path | None, typer.Option(metavar="F", help="A study's weights, for the policy methods.")
     ] = None,
-    seconds: Annotated[
-        float | None,
-        typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
-    ] = None,
+    seconds: SecondsOption = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the search's random kicks.")] = 0,
     layout: Annotated[
         str | None,
@@ -235,7 +235,7 @@ def tsp(
     sheet: Annotated[
         str | None, typer.Option(metavar="S", help="Of an Excel workbook; else its first.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: JsonOption = False,
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Also write a TSPLIB .tour file.")
     ] = None,
@@ -296,10 +296,7 @@ def hls(
     weights: Annotated[
         Path | None, typer.Option(metavar="F", help="A study's weights, for priority or move.")
     ] = None,
-    seconds: Annotated[
-        float | None,
-        typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
-    ] = None,
+    seconds: SecondsOption = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the search's noise.")] = 0,
     attribute: Annotated[
         str | None, typer.Option(metavar="A", help="The nodes' attribute that holds the operation.")
@@ -310,7 +307,7 @@ def hls(
     ii: Annotated[
         int | None, typer.Option(metavar="N", help="Overlap iterations, one every N cycles.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: JsonOption = False,
     out: Annotated[
         Path | None, typer.Option(metavar="F", help="Also write CSV, or a .json or .txt file.")
     ] = None,
