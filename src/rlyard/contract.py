@@ -136,6 +136,7 @@ class Family:
     evaluation: type[Settings] = Settings  # <family>.evaluation
     curves: Mapping[str, str] = field(default_factory=dict)  # recorded in training -> axis label
     cpu_only: Collection[str] = ()  # kinds of agent that would leave a GPU idle
+    chance: Collection[str] = ("random",)  # kinds of baseline that it is no win to beat
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,7 +32,8 @@ class PpoSettings(OptimiserSettings):
     clip_value: bool = False
     """Whether to clip the critic's change too."""
     own_credit: float = Field(0, ge=0)
-    """The weight of each team member's own progress, at the start; 0 is off."""
+    """How much each individual is rewarded for its own progress, on top of the population's, as
+    training starts. 0 turns that off."""
     final_own_credit: float = Field(0, ge=0)
     """That weight at the end. It moves there steadily."""
 

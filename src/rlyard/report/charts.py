@@ -192,6 +192,8 @@ def _colour(method: str, colours: Mapping[str, Any]) -> Any:
 
 def _scale(axes: Axes, direction: str, metric: Metric) -> None:
     if not metric.log_scale:
+        if direction == "x":  # longer labels would touch
+            axes.ticklabel_format(axis="x", scilimits=(-4, 4))
         return
     axis = getattr(axes, f"{direction}axis")
     lines = [line for panel in axes.figure.axes for line in panel.lines]

@@ -37,4 +37,5 @@ FAMILY = Family(
         "training_return": "Return in training",
     },
     cpu_only=["portfolio"],
+    chance=["random_search"],
 )

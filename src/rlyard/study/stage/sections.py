@@ -3,9 +3,8 @@
 import json
 import logging
 import shutil
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
 
 from rlyard.study.stage.fingerprint import digest
 from rlyard.study.stage.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout
@@ -38,6 +37,7 @@ def draw_section(
 
     layout, outline, stages = Layout(block.family.name), block.outline, block.family.stages
     agents, seeds = [name for name in outline.agents if name not in left_out], outline.seeds
+    kinds = {name: method.get("kind", name) for name, method in outline.baselines.items()}
     section = Section(
         name=layout.family,
         family=block.family.description,
@@ -50,7 +50,7 @@ def draw_section(
         further_pairs=outline.comparisons,
         controls=outline.controls,
         noisy=[name for name, block in outline.baselines.items() if block.get("most_seeds") == 1],
-        chance=[name for name, block in outline.baselines.items() if _is_chance(name, block)],
+        chance=[name for name, kind in kinds.items() if kind in block.family.description.chance],
         notes=outline.absent_methods(),
         with_extras=tracks_extras(layout.stages),
         further_files=(stages.results if stages else ()) if is_generated(layout.stages) else None,
@@ -119,7 +119,3 @@ def salvage(params: Block) -> None:
 def _hashes_of_reports() -> set[str]:
     patterns = ("*", "*/curves.csv", "*/figures/**/*", "*/tables/*")
     return {digest(f) for pattern in patterns for f in RESULTS.glob(pattern) if f.is_file()}
-
-
-def _is_chance(name: str, block: Mapping[str, Any]) -> bool:
-    return block.get("kind", name) in ("random", "random_search")

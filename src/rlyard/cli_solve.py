@@ -1,0 +1,240 @@
+"""The `rlyard solve` commands. Each imports what it needs, so that --help is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+solve = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Solve your own instance.")
+
+SecondsOption = Annotated[
+    float | None,
+    typer.Option(metavar="S", help="Search this long. Without it, results repeat exactly."),
+]
+LayoutOption = Annotated[
+    str | None,
+    typer.Option(metavar="L", help="If no header says: xy, latlon, lonlat or matrix."),
+]
+SheetOption = Annotated[
+    str | None, typer.Option(metavar="S", help="Of an Excel workbook; else its first.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")]
+
+
+@solve.command()
+def vrp(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="VRPLIB, Solomon's format or a table.")
+    ],
+    capacity: Annotated[float | None, typer.Option(metavar="Q", help="Of each vehicle.")] = None,
+    vehicles: Annotated[
+        int | None, typer.Option(metavar="K", help="The most routes; else any number.")
+    ] = None,
+    matrix: Annotated[
+        Path | None, typer.Option(metavar="F", help="The distances, or minutes, between the stops.")
+    ] = None,
+    durations: Annotated[
+        Path | None, typer.Option(metavar="F", help="Travel times, if they are not the distances.")
+    ] = None,
+    speed: Annotated[
+        float | None, typer.Option(metavar="V", help="Distance an hour, such as km/h.")
+    ] = None,
+    rounding: Annotated[
+        str | None,
+        typer.Option("--round", metavar="R", help="Of each leg: nearest, dimacs or none."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="ID", help="The depot, if the file does not say.")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option(metavar="ID", help="End all routes at this stop.")
+    ] = None,
+    is_open: Annotated[
+        bool, typer.Option("--open", help="End each route at its last customer.")
+    ] = False,
+    layout: LayoutOption = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="lat=A,lon=B", help="Headings, for roles such as name, demand, open and close."
+        ),
+    ] = None,
+    sheet: SheetOption = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="M", help="learned, rule, tuned, published or savings.")
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="F", help="A study's weights, for the learned method.")
+    ] = None,
+    seconds: SecondsOption = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the search.")] = 0,
+    as_json: JsonOption = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write a VRPLIB .sol file.")
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write CSV, with loads and arrival times.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also draw the routes: .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Find short routes for vehicles that serve the stops in FILE from one depot."""
+    from rlyard.families.vrp.solving.command import solve_file
+    from rlyard.families.vrp.solving.problems import Request
+
+    request = Request(
+        stops=file,
+        capacity=capacity,
+        vehicles=vehicles,
+        matrix=matrix,
+        durations=durations,
+        speed=speed,
+        round=rounding,
+        start=start,
+        end=end,
+        open=is_open,
+        layout=layout,
+        columns=columns,
+        sheet=sheet,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        progress=True,
+    )
+    solve_file(request, in_json=as_json, out=out, table=table, plot=plot)
+
+
+@solve.command()
+def tsp(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="TSPLIB, a table, Excel or GeoJSON.")
+    ],
+    start: Annotated[str | None, typer.Option(metavar="ID", help="Begin at this city.")] = None,
+    end: Annotated[
+        str | None, typer.Option(metavar="ID", help="End at this city, and do not return.")
+    ] = None,
+    is_open: Annotated[bool, typer.Option("--open", help="Do not return to the start.")] = False,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="M",
+            help="local_search (the default), policy, policy_greedy, policy_local_search,"
+            " farthest_insertion or nearest_neighbour.",
+        ),
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="F", help="A study's weights, for the policy methods.")
+    ] = None,
+    seconds: SecondsOption = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the search's random kicks.")] = 0,
+    layout: LayoutOption = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="lat=A,lon=B",
+            help="Headings, for the roles name, x, y, lat, lon, coordinates, from, to and cost.",
+        ),
+    ] = None,
+    sheet: SheetOption = None,
+    as_json: JsonOption = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write a TSPLIB .tour file.")
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write CSV: the stops, legs and totals.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also draw the tour: .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Find a short route through the cities in FILE."""
+    from rlyard.families.tsp.solving.command import solve_file
+
+    solve_file(
+        file,
+        start=start,
+        end=end,
+        is_open=is_open,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        layout=layout,
+        columns=columns,
+        sheet=sheet,
+        as_json=as_json,
+        out=out,
+        table=table,
+        plot=plot,
+    )
+
+
+@solve.command()
+def hls(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A data-flow graph in DOT.")],
+    latency_factor: Annotated[
+        str | None,
+        typer.Option(metavar="F", help="Use few units, within F times the critical path."),
+    ] = None,
+    deadline: Annotated[
+        int | None, typer.Option(metavar="N", help="Use few units, within N cycles.")
+    ] = None,
+    units: Annotated[
+        str | None, typer.Option(metavar="mul=2,alu=1", help="End soon, on these units.")
+    ] = None,
+    library: Annotated[
+        Path | None, typer.Option(metavar="F", help="Classes of units in YAML, for mul and alu.")
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="M",
+            help="iterated_list (the default), sampled_list, two_way_list, list, priority,"
+            " priority_sampled, move, cp_sat, force_directed, entropy_directed, asap or alap."
+            " For a loop: modulo (the default), iterative_modulo or cp_sat.",
+        ),
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="F", help="A study's weights, for priority or move.")
+    ] = None,
+    seconds: SecondsOption = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the search's noise.")] = 0,
+    attribute: Annotated[
+        str | None, typer.Option(metavar="A", help="The nodes' attribute that holds the operation.")
+    ] = None,
+    loop: Annotated[
+        bool, typer.Option("--loop", help="Overlap iterations, at the least initiation interval.")
+    ] = False,
+    ii: Annotated[
+        int | None, typer.Option(metavar="N", help="Overlap iterations, one every N cycles.")
+    ] = None,
+    as_json: JsonOption = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also write CSV, or a .json or .txt file.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Also draw a Gantt chart: .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Give each operation in FILE a start cycle."""
+    from rlyard.families.hls.solving.command import solve_file
+
+    solve_file(
+        file,
+        factor=latency_factor,
+        deadline=deadline,
+        units=units,
+        library=library,
+        method=method,
+        weights=weights,
+        seconds=seconds,
+        seed=seed,
+        attribute=attribute,
+        loop=loop,
+        ii=ii,
+        as_json=as_json,
+        out=out,
+        plot=plot,
+    )
