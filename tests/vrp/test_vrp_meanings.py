@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from rlyard.contract import InputError
+from rlyard.families.vrp.files.reading import read_stops
 from rlyard.families.vrp.solving.problems import Request, load_problem
 
 PLACES = "name,lat,lon,demand,{}\nDepot,59.9,10.7,0,\nA,59.95,10.8,2,{}\n"
@@ -105,3 +106,34 @@ def test_windows_given_as_an_array_have_no_known_unit(load, tmp_path):
     assert (
         load(text, windows=windows, durations=tmp_path / "legs.csv").instance.durations.max() == 6
     )
+
+
+@pytest.mark.parametrize("cells", ["930,1200", "810,1750"])
+def test_times_of_day_that_lost_their_colons_are_refused(load, cells):
+    with pytest.raises(InputError, match="look like times of day"):
+        load(PLACES.format("open,close", cells), speed=30)
+    stated = load(PLACES.format("open (min),close (min)", cells), speed=30)
+    assert stated.instance.windows[1].tolist() == [int(cell) for cell in cells.split(",")]
+
+
+@pytest.mark.parametrize("cell", ["0.5", "0.006944"])
+def test_service_in_hours_or_days_is_not_taken_for_minutes(load, cell):
+    with pytest.raises(InputError, match="all below 1"):
+        load(PLACES.format("window,service", f"09:00-12:00,{cell}"))
+    stated = load(PLACES.format("window,service (h)", f"09:00-12:00,{cell}"))
+    assert stated.instance.service[1] == pytest.approx(60 * float(cell))
+
+
+@pytest.mark.parametrize(
+    ("heading", "capacity"),
+    [("Van capacity (kg)", 7), ("max load", 7), ("Storage capacity (kg)", None)],
+)
+def test_only_a_vehicles_capacity_is_one(tmp_path, heading, capacity):
+    (tmp_path / "stops.csv").write_text(PLACES.format(heading, 7))
+    assert read_stops(tmp_path / "stops.csv").capacity == capacity
+
+
+def test_an_address_that_was_not_found_is_pointed_out(tmp_path):
+    (tmp_path / "stops.csv").write_text(PLACES.format("note", "") + "B,0,0,1,\n")
+    notes = read_stops(tmp_path / "stops.csv").notes
+    assert any("Line 4" in note and "latitude 0 and longitude 0" in note for note in notes)

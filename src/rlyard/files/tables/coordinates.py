@@ -104,6 +104,12 @@ def read_points(sheet: Sheet, places: Places) -> Floats:
                 point[axis] = -abs(point[axis])
         name = repr(header.cell(column)) if header else column + 1
         sheet.notes.append(f"Column {name} was read as hemispheres.")
+    at_sea = [rows[at].line for at in np.flatnonzero(~points.any(axis=1))]
+    if columns.layout == "latlon" and at_sea:
+        sheet.notes.append(
+            f"Line {at_sea[0]} has latitude 0 and longitude 0, which is at sea."
+            " That often stands for an address that was not found."
+        )
     return points
 
 

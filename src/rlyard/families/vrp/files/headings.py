@@ -29,6 +29,10 @@ _LOADS = {
     *("load", "quantity", "qty", "weight", "kg", "volume", "units", "items", "menge", "gewicht"),
     *("pallets", "parcels", "packages", "boxes", "crates", "litres", "liters", "tonnes"),
 }
+_OF_A_SITE = {
+    *("storage", "tank", "bin", "shelf", "seating", "parking", "dock", "production"),
+    *("site", "store", "shop", "customer", "warehouse", "depot"),
+}
 ROLES = (
     *(
         "name",
@@ -70,7 +74,7 @@ def role_of(heading: str) -> str | None:
     if rest <= _SERVICES | {"stop"} and (found & _SERVICES or {"stop", "time"} <= found):
         return "service"
     if "capacity" in found or {"max", "load"} <= found:
-        return "capacity"
+        return None if found & _OF_A_SITE else "capacity"
     if "vehicles" in found and found <= {"vehicles", "number", "num", "n", "of", "max"}:
         return "vehicles"
     if "depot" in found and found <= {"depot", "is", "id", "name"}:

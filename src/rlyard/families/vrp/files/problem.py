@@ -179,10 +179,10 @@ def _speed(stops: Stops, options: Options, has_matrix: bool) -> float:
     is_in_km = stops.metric == "great_circle" and not has_matrix and options.durations is None
     if options.speed is None and not is_in_km:
         return 1.0
-    if stops.may_be_hours:
+    if stops.windows_resemble:
         raise InputError(
-            f"{stops.source}: the opening times look like hours; write them as 08:30, or put"
-            " the unit in their headings, as `open (h)` or `open (min)`"
+            f"{stops.source}: the opening times look like {stops.windows_resemble}; write them as"
+            " 08:30, or put the unit in their headings, as `open (h)` or `open (min)`"
         )
     return (options.speed or 60) / 60 * (stops.time_unit or 1.0)
 

@@ -31,7 +31,7 @@ class Stops:
     service: Floats | None = None
     has_clock: bool = False  # whether the windows were times of day, which are kept as minutes
     time_unit: float | None = None  # in minutes, where the file shows it
-    may_be_hours: bool = False  # whether the windows look so, but have no unit
+    windows_resemble: str | None = None  # if they have no unit, and do not look like minutes
     capacity: float | None = None
     vehicles: int | None = None
     is_open: bool = False

@@ -9,7 +9,7 @@ import numpy as np
 from rlyard.contract import InputError, suggestion
 from rlyard.families.vrp.files.headings import ROLES, find_roles, role_of
 from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
-from rlyard.families.vrp.files.times import look_like_hours, read_service, read_windows, window_unit
+from rlyard.families.vrp.files.times import read_service, read_windows, resemblance, window_unit
 from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.files.tables.columns import (
     TOP,
@@ -72,9 +72,9 @@ def read_table(
     stops.time_unit = 1.0
     if stops.windows is not None and not stops.has_clock:
         stops.time_unit = window_unit(heading, roles, stops.windows)
-        stops.may_be_hours = stops.time_unit is None and look_like_hours(stops.windows)
+        stops.windows_resemble = None if stops.time_unit else resemblance(stops.windows)
     if "service" in roles:
-        stops.service = read_service(sheet, heading, rows, roles, stops.time_unit)
+        stops.service = read_service(sheet, heading, rows, roles, stops.time_unit, stops.has_clock)
     _read_fleet(sheet, heading, roles, stops)
     stops.depots, marked_by = _marked_depots(sheet, heading, roles, stops)
     stops.header = heading.cells

@@ -70,16 +70,29 @@ def window_unit(header: Row, roles: dict[str, int], windows: Floats) -> float | 
     """The minutes in a unit of windows that are plain numbers, if their heading names one."""
     heading = header.cell(next(roles[r] for r in ("open", "close", "window") if r in roles))
     is_idiom = words(heading) - {"opening", "open", "business", "delivery"} == {"hours"}
-    return None if is_idiom and not look_like_hours(windows) else unit_in(heading)
+    return None if is_idiom and resemblance(windows) != "hours" else unit_in(heading)
 
 
-def look_like_hours(windows: Floats) -> bool:
-    closes = windows[np.isfinite(windows[:, 1]), 1]
-    return bool(len(closes) and closes.max() <= 24)
+def resemblance(windows: Floats) -> str | None:
+    """What plain numbers could be, other than minutes."""
+    closes, times = windows[np.isfinite(windows[:, 1]), 1], windows[np.isfinite(windows)]
+    if not len(closes):
+        return None
+    if closes.max() <= 24:
+        return "hours"
+    # A spreadsheet drops the 0 of 0930. Any minute will do where a day has too few for them.
+    minutes = range(0, 60, 15 if closes.max() <= DAY else 1)
+    is_clock = closes.min() >= 600 and closes.max() <= 2400 and np.isin(times % 100, minutes).all()
+    return "times of day" if is_clock else None
 
 
 def read_service(
-    sheet: Sheet, header: Row, rows: list[Row], roles: dict[str, int], base: float | None
+    sheet: Sheet,
+    header: Row,
+    rows: list[Row],
+    roles: dict[str, int],
+    base: float | None,
+    has_clock: bool,
 ) -> Floats:
     """In units of `base` minutes, where that is known. A blank is no time."""
     column, service, plain = roles["service"], np.zeros(len(rows)), []
@@ -97,6 +110,12 @@ def read_service(
         unit = unit_in(header.cell(column))
         scale = unit / base if unit and base else 1.0
         service[plain] = sheet.numbers([rows[index] for index in plain], [column])[:, 0] * scale
+        if has_clock and unit is None and 0 < service[plain].max() < 1:
+            raise sheet.error(
+                header,
+                f"the numbers in {header.cell(column)!r} are all below 1, so they could be minutes,"
+                " hours or days; write them as 0:10, or put the unit in the heading: `service (h)`",
+            )
     return service
 
 

@@ -61,7 +61,7 @@ def load_problem(request: Request) -> Problem:
         stops.demands = _by_stop("demands", request.demands, stops)
     if request.windows is not None:
         stops.windows, stops.has_clock = _by_stop("windows", request.windows, stops, 2), False
-        stops.time_unit, stops.may_be_hours = None, False
+        stops.time_unit = stops.windows_resemble = None
     if request.service is not None:
         stops.service = _by_stop("service", request.service, stops)
     options = Options(
