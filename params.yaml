@@ -144,13 +144,13 @@ vrp:
       kind: steered          # learns the policy inside ruin and recreate, by evolution strategies
       init_from: null        # a weights file to start from
       learns: policy         # policy; or only what a baseline may tune: rule or constants
-      steps: 1000            # pairs of searches
+      steps: 1200            # pairs of searches
       customers: [100, 200]  # the least and the most in a generated training instance
       windows_share: 0.35    # of the generated training instances, those with time windows
       folder_share: 0.5      # of the training instances, if train_folders names any
-      least_work: 0.03       # of a search; each step draws a budget from this up to a limit...
-      most_work: 0.2         # ...that rises to this
-      noise: 0.8             # the size of a change, in each knob's own step
+      least_work: 0.04       # the most work of a search as training starts, for each customer
+      most_work: 0.3         # the most work of a search as training ends
+      noise: 1.0             # the size of a change, in each knob's own step
       learning_rate: 0.1     # at first; it falls to a quarter
       facts_rate: 0.2        # the share of that rate for the weights on facts about the instance
       validations: 4         # points on the learning curve
@@ -187,7 +187,7 @@ vrp:
     agents: []  # those to search; with none, there is no search
     seeds: [0]  # each cell is trained once with each
     rows: {setting: learning_rate, values: [0.05, 0.1]}  # down the heat map
-    columns: {setting: noise, values: [0.5, 0.8]}  # across it
+    columns: {setting: noise, values: [0.6, 1.0]}  # across it
     curve: validation_gap  # the validation curve that ranks the cells
     better: lower  # lower or higher
 

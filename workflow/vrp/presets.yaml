@@ -17,14 +17,16 @@ long:
   data:
     train:
       sets:
-        - {generator: capacity, count: 8, customers: [100, 300]}
-        - {generator: windows, count: 4, customers: [100, 300]}
+        - {generator: capacity, count: 24, customers: [100, 500]}
+        - {generator: windows, count: 16, customers: [100, 500]}
     test:
       sets:
-        - {generator: capacity, count: 80, customers: [100, 300]}
-        - {generator: windows, count: 40, customers: [100, 300]}
+        - {generator: capacity, count: 150, customers: [100, 1000]}
+        - {generator: windows, count: 110, customers: [100, 1000]}
   agents:
-    steered: {steps: 1500, customers: [100, 300], most_work: 0.6, validations: 1}
+    steered:
+      {steps: 10000, customers: [100, 400], least_work: 0.05, most_work: 1.0, learning_rate: 0.04,
+       validations: 1}
   evaluation: {work: 1.0}
 
 # The sizes of Uchoa et al. (2017), at about ten seconds an instance. This runs on CPUs.
@@ -42,5 +44,6 @@ paper:
       reference_work: 250
   agents:
     steered:
-      {steps: 20000, customers: [100, 1000], most_work: 25, learning_rate: 0.04, validations: 10}
+      {steps: 20000, customers: [100, 1000], least_work: 0.1, most_work: 25, learning_rate: 0.04,
+       validations: 10}
   evaluation: {work: 25}

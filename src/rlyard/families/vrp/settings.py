@@ -38,7 +38,7 @@ class DataSettings(Settings):
     sets: list[InstanceSet] = Field(min_length=1)
     """One for each task."""
     reference_work: Work = 2.0
-    """Of the search whose cost an instance's gap is measured from."""
+    """The work, for each customer, of the search whose cost an instance's gap is measured from."""
 
     @field_validator("sets")
     @classmethod
@@ -50,4 +50,4 @@ class DataSettings(Settings):
 
 class EvaluationSettings(Settings):
     work: Work = 1.0
-    """Of every packaged search, for each customer. 1 is about a millisecond."""
+    """The budget of every packaged search, for each customer. 1 is about a millisecond."""

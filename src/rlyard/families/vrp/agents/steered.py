@@ -2,7 +2,8 @@
 
 Each step draws an instance and a random change to every knob, and searches the instance twice with
 one budget and seed: with the change, and with its opposite. The weights move towards the cheaper
-side. Short searches are cheap and show the large effects, so budgets grow as training goes on.
+side. Short searches are cheap and show the large effects, so most steps are short. Budgets
+grow late, to end near the one at which the policy is to be used.
 """
 
 import math
@@ -31,28 +32,28 @@ from rlyard.families.vrp.settings import WORK_UNIT, Sizes, Work
 from rlyard.families.vrp.solvers import searching
 
 FREE_KNOBS = {"constants": CONSTANTS, "rule": CONSTANTS | RULE, "policy": KNOBS}
-WARM_UP = 0.4  # the share of the steps in which budgets grow, and the weights on facts wait
+BUDGET_RANGE = 4  # a step's budget is up to this many times less than the limit of the moment
 
 
 class Settings(AgentSettings):
     learns: Literal["policy", "rule", "constants"] = "policy"
     """All the weights; or only what the baselines of those names may tune."""
-    steps: int = Field(1000, ge=0)
+    steps: int = Field(1200, ge=0)
     """Pairs of searches."""
     customers: Sizes = Field([100, 200])
     """The least and the most in a generated training instance."""
     windows_share: float = Field(0.35, ge=0, le=1)
-    """Of the generated training instances, those with time windows."""
+    """The share of generated training instances that have time windows."""
     folder_share: float = Field(0.5, ge=0, le=1)
-    """Of the training instances, if train_folders names any."""
-    least_work: Work = 0.03
-    """Of a search, for each customer. Each step draws a budget from this up to a limit..."""
-    most_work: Work = 0.2
-    """...that rises to this, which validation uses too."""
-    noise: float = Field(0.8, gt=0)
+    """The share of training instances that come from train_folders, if it names any."""
+    least_work: Work = 0.04
+    """The most work of a search as training starts, for each customer. 1 is about a millisecond."""
+    most_work: Work = 0.3
+    """The most work of a search as training ends. Validation uses this much."""
+    noise: float = Field(1.0, gt=0)
     """The size of a change, in each knob's own step."""
     learning_rate: float = Field(0.1, gt=0)
-    """At first. It falls to a quarter."""
+    """How far a step moves the weights at first. It falls to a quarter of this."""
     facts_rate: float = Field(0.2, ge=0)
     """The share of that rate for the weights on facts, such as the routes' length."""
     validations: int = Field(4, ge=1)
@@ -77,8 +78,8 @@ def train(settings: Settings, job: Training) -> Weights:
     validate(0)
     for step in job.resumable(settings.steps, [weights, average, spread, generator]):
         share, start = step / settings.steps, Start(stream.instance(step))
-        growth = (settings.most_work / settings.least_work) ** min(1.0, share / WARM_UP)
-        work = settings.least_work * growth ** generator.random()
+        work = settings.least_work * (settings.most_work / settings.least_work) ** share**2
+        work /= BUDGET_RANGE ** generator.random()
         work *= WORK_UNIT * len(start.instance.customers)
         change = generator.choice([-settings.noise, settings.noise], len(KNOBS)) * is_free
         plus, minus = (log_cost(start, weights, side * change, step, work) for side in (1, -1))
@@ -89,8 +90,8 @@ def train(settings: Settings, job: Training) -> Weights:
         advantage = np.clip((minus - plus) / (spread[kind] + 1e-9), -2, 2)
         # What helps with time windows often helps without, so each kind teaches the other a little.
         facts[1 - kind] = 0.3
-        uses_facts = settings.learns == "policy" and share > WARM_UP
-        facts[len(KINDS) :] *= settings.facts_rate * uses_facts
+        facts[len(KINDS) :] *= settings.facts_rate * (settings.learns == "policy")
+        facts[FACTS.index("budget")] *= share  # early on it says only that all budgets are short
         weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
         np.maximum(weights, floor, out=weights)  # below it, no change would have an effect
         average += (weights - average) / (1 + step / 4)  # mostly of the last quarter

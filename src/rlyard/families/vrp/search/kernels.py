@@ -5,7 +5,7 @@ scores best, and is kept by the rule of simulated annealing. It works on copies 
 it touches, so a failed trial needs no undoing.
 
 The steps share one file because, outside a study, Numba's cache notices an edit only to a kernel's
-own file. After an edit to lanes.py, layout.py or legs.py, touch this one and savings.py.
+own file. After an edit to a module that it imports, touch this one and savings.py.
 """
 
 import math
@@ -35,11 +35,13 @@ from rlyard.families.vrp.search.legs import (
     plane_lengths,
     retime,
 )
+from rlyard.families.vrp.search.steering import local_temperature, promise, shape_bonus
 
 # What each step counts as work. They were fitted to the time that it takes, in nanoseconds.
 TRIAL, STRING, CROSSING, REMOVAL, INSERTION = 140, 28, 15, 25, 22
 NEIGHBOUR, FAR_LOOK, OFFERED_ROUTE, SCAN, TIMED_SCAN, TIME_STEP = 1, 10, 10, 7, 9, 7
 KEPT_ROUTE, KEPT_STOP = 120, 3
+STEERING, SHAPING = 25, 12  # only a learned policy takes these two
 MOST_FAR = 6  # distant routes in one offer
 
 
@@ -336,6 +338,7 @@ def _best_place(space: Space, state: State, customer: int, count: int, stay: flo
     geometry, run, knobs = space.geometry[0], state.run[0], state.settings[0]
     place, home, typical = space.places[customer], state.route_of[customer], geometry.leg
     per_load, size_of_table = 0.3 / geometry.mean_demand, geometry.customers + 2
+    per_length = knobs.long_route * run.fading * place.demand / typical
     best, best_route, best_position = lanes.filled(np.inf), lanes.filled(0), lanes.filled(0)
     best_toward = best_onward = lanes.filled(0)
     noise, drawn = pointer(state.noise, 0), int(_random(run) * NOISE)
@@ -349,6 +352,7 @@ def _best_place(space: Space, state: State, customer: int, count: int, stay: flo
         bias += knobs.slack * min(1.0, free * per_load) + knobs.free_share * free
         bias += knobs.displaces * min(1.0, max(0.0, (route.waiting - free) * per_load))
         bias += knobs.route_noise * (noise[drawn + WIDTH] - 0.5)
+        bias -= per_length * route.length
         bias = typical * bias if free >= 0 and size < run.width else np.inf
         first = 0
         while first <= size:
@@ -446,12 +450,13 @@ def _absence_cost(space: Space, state: State, customer: int) -> Any:
 def _recreate(space: Space, state: State) -> bool:
     """Puts the removed customers back. Returns whether the trial is worth keeping."""
     geometry, run, knobs = space.geometry[0], state.run[0], state.settings[0]
-    allowance = -run.temperature * math.log(1 - _random(run))
+    temperature = local_temperature(space, state) if run.steered else run.temperature
+    allowance = -temperature * math.log(1 - _random(run))
     # In a user's matrix an insertion may shorten a route, so some trials go on however bad.
     patient = run.retried > 0 or (geometry.has_matrix and _random(run) < 0.05)
     # Some of those also use forbidden legs, which later insertions may replace.
     daring = patient and geometry.has_matrix and _random(run) < 0.5
-    allowance_for_packing = abs(knobs.packing) * run.temperature * 0.25
+    allowance_for_packing = abs(knobs.packing) * temperature * 0.25
     moved, opened, run.dropped = run.crossed, 0, 0
     for index in range(run.removed):
         customer = np.int64(state.ordered[index])
@@ -491,7 +496,10 @@ def _recreate(space: Space, state: State) -> bool:
         return False
     for index in range(run.touched):
         route = state.routes[state.touched[index]]
-        allowance += knobs.packing * run.temperature * (route.trial_load**2 - route.load**2)
+        if run.steered:
+            row = _row(state.rows, route.row ^ 1)
+            allowance += shape_bonus(space, state, route, row, temperature)
+            run.work += SHAPING
         if run.unassigned:  # room is of use to them only where it is gathered in few routes
             spread = math.sqrt(abs(FULL - route.trial_load)) - math.sqrt(abs(FULL - route.load))
             allowance -= run.urgency * spread
@@ -556,6 +564,11 @@ def _choose_seed(space: Space, state: State) -> None:
     """Where to cut. A trial that retries unassigned customers cuts beside one of them."""
     run, customers = state.run[0], space.geometry[0].customers
     run.seed, run.retried = 1 + int(_random(run) * customers), 0
+    if run.steered:
+        rival = 1 + int(_random(run) * customers)
+        if promise(space, state, rival) - promise(space, state, run.seed) > _random(run) - 0.5:
+            run.seed = rival
+        run.work += STEERING
     if _random(run) < min(state.settings[0].focus, 0.9):
         run.seed = run.last_change
     if run.unassigned and _random(run) < 0.75:
@@ -583,6 +596,7 @@ def improve(space: Space, state: State, work: int, share: float, share_a_work: f
             run.temperature = space.geometry[0].leg * knobs.hot * (knobs.cold / knobs.hot) ** cooled
             run.removed_now = knobs.removed * math.exp(knobs.removed_trend * (2 * now - 1))
             run.stay_now = knobs.stay_first * math.exp(knobs.stay_trend * (2 * now - 1))
+            run.fading = 1 - now
             stuck = min(run.trials / (10 * space.geometry[0].customers), 100.0)
             run.urgency = space.geometry[0].leg * stuck * (now < 0.8)  # then shorten what there is
         run.trials += 1

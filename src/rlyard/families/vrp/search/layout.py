@@ -37,6 +37,7 @@ PLACE = _record(
     f8="demand exact_x exact_y exact_opens exact_closes exact_service",
     f4="x y opens closes service"
     " from_depot to_end isolation"  # the distance to its nearest customers
+    " spacing remoteness"  # from its neighbours and from the depot, as logs of the usual
     " alone",  # the cost of a route of its own, or inf
 )
 VISIT = _record(
@@ -55,7 +56,9 @@ ROUTE = _record(
 )
 CUT = _record(i8="route first keep_from keep_to stop")  # removes first to stop, less the middle
 RUN = _record(
-    f8="cost best_cost temperature removed_now stay_now urgency change",
+    f8="cost best_cost temperature removed_now stay_now urgency change"
+    " fading",  # from 1 to 0 over the search, so that in the end only length counts
+    b1="steered",  # whether any knob is a learned one
     u8="random",
     i8="work trials offers seed last_change width"
     " touched removed retried dropped crossed"  # counts within a trial

@@ -60,12 +60,22 @@ LEARNED = {
     "route_noise": Knob(0.0, 0.2),
     "broken_leg": Knob(0.0, 0.06),
     "new_route": Knob(0.0, 0.15),
+    "long_route": Knob(0.0, 0.08),  # for putting heavy loads on routes that drive far
     "wait": Knob(0.0, 0.1),
     "time_left": Knob(0.0, 0.08),
-    # Which trials are made, and which are kept.
+    # Where to cut: beside the more promising of two customers.
+    "seed_border": Knob(0.0, 0.5),  # for one with a neighbour on another route
+    "seed_slack": Knob(0.0, 0.5),
+    "seed_demand": Knob(0.0, 0.4),
+    "seed_old_leg": Knob(0.0, 0.5),
     "focus": Knob(0.0, 0.2),  # the chance of cutting again where the last change was
     "cross_detour": Knob(0.0, 0.2),  # against a swap of tails that adds length
+    # Which trials are kept.
     "packing": Knob(0.0, 1.0),  # for loads that are uneven, in temperatures
+    "waste": Knob(0.0, 0.08),  # against spare room, times the length that it is driven
+    "gathering": Knob(0.0, 0.6),  # for routes with uneven numbers of stops
+    "heat_spacing": Knob(0.0, 0.3),  # a higher temperature where customers are far apart
+    "heat_depot": Knob(0.0, 0.3),  # and where they are far from the depot
     "cooling_bend": Knob(0.0, 0.3),
     "removed_trend": Knob(0.0, 0.3),  # over the run
     "stay_trend": Knob(0.0, 0.6),
@@ -74,7 +84,7 @@ KNOBS = CONSTANTS | RULE | LEARNED
 OFF_BELOW_ZERO = ("cross", "focus")  # chances that begin at 0
 
 # The first two are 0 or 1, so that constants have one value with time windows and one without.
-FACTS = ("untimed", "timed", "route_length", "budget", "demand_spread", "fill")
+FACTS = ("untimed", "timed", "route_length", "budget", "demand_spread", "fill", "remoteness")
 KINDS = FACTS[:2]
 
 

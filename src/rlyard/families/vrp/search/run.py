@@ -11,9 +11,9 @@ import numpy as np
 from rlyard.families.vrp.problem.instance import Floats, Instance, Routes
 from rlyard.families.vrp.search import kernels
 from rlyard.families.vrp.search.layout import Space, State
-from rlyard.families.vrp.search.policy import Policy
+from rlyard.families.vrp.search.policy import LEARNED, Policy
 from rlyard.families.vrp.search.savings import savings_routes
-from rlyard.families.vrp.search.space import build_space
+from rlyard.families.vrp.search.space import build_space, log_of_usual
 from rlyard.families.vrp.search.state import best_routes, facts_of, first_state
 
 WORK_A_SECOND = 1_000_000_000  # roughly, on one core
@@ -48,7 +48,9 @@ class Start:
     @cached_property
     def prepared(self) -> tuple[Space, Routes]:
         space = build_space(self.instance)
-        return space, savings_routes(space)
+        routes = savings_routes(space)  # which measures each place's leg from the depot
+        space.places["remoteness"][1:-1] = log_of_usual(space.places["from_depot"][1:-1])
+        return space, routes
 
     def state(self, seed: int) -> tuple[Space, State]:
         space, routes = self.prepared
@@ -86,7 +88,9 @@ def search(
         work = _WORK_TO_FIT * len(customers)
     space, state = start.state(seed)
     facts = start.facts(min(work, seconds * WORK_A_SECOND))
-    state.settings[0] = tuple((policy or Policy()).values(facts).values())
+    knobs = (policy or Policy()).values(facts)
+    state.settings[0] = tuple(knobs.values())
+    state.run["steered"] = any(knobs[name] for name in LEARNED)
     run, unit, interrupted = state.run[0], float(space.geometry["unit"][0]), False
     ready = clock()
     seconds_left = seconds - (ready - began)

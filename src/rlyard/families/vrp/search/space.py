@@ -101,11 +101,18 @@ def _lay_out_table(
 
 def _neighbours(found: Array, distances: Array, places: Array) -> Array:
     places["isolation"][1:-1] = np.maximum(distances[:, :3], 0).sum(axis=1) / 2
+    places["spacing"][1:-1] = log_of_usual(np.maximum(distances[:, :9], 0).mean(axis=1))
     own = np.arange(len(found))
     # Among coincident customers, one need not come first in its own list.
     found = np.where(found == own[:, None], found[:, :1], found)
     found[:, 0] = own
     return np.vstack([found[:1], found]) + 1
+
+
+def log_of_usual(lengths: Array) -> Array:
+    """Centred on 0, and within 2 of it."""
+    logs: Array = np.log(lengths + 0.1 * np.median(lengths) + 1e-20)
+    return np.clip(logs - logs.mean(), -2, 2)
 
 
 def _distance_table(instance: Instance) -> Floats:

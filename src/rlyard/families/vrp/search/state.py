@@ -75,11 +75,13 @@ def facts_of(space: Space, routes: Routes, work: float) -> Floats:
     size, demands = len(space.places) - 2, space.places["demand"][1:-1]
     used = max(len(routes), 1)
     timed = bool(space.geometry["timed"][0])
+    reach, spacing = (np.median(space.places[n][1:-1]) + 1e-9 for n in ("from_depot", "isolation"))
     measures = [
         math.log(size / used / 10) / 0.8,
         math.log(max(work, 1) / size / USUAL_WORK) / 1.5,
         (demands.std() / space.geometry["mean_demand"][0] - 0.5) / 0.5,
         (min(demands.sum() / used, 1) - (0.7 if timed else 0.95)) / (0.25 if timed else 0.05),
+        math.log(reach / spacing / 20) / 0.7,
     ]
     return np.array([not timed, timed, *(1.5 * np.tanh(np.array(measures) / 1.5))])
 
