@@ -67,6 +67,7 @@ benchmarks: setup $(PEERS:%=.venv-%/installed)
 	$(RECORD) training --peer-python .venv-rl4co/bin/python
 	$(RECORD) tsplib "$(DATA)/tsplib"
 	$(RECORD) scale
+	$(RECORD) shipped
 	$(RECORD) metabox --peer-python .venv-metabox/bin/python
 	$(RECORD) scheduling "$(DATA)/express"
 	$(RECORD) control --peer-python .venv-sb3/bin/python

@@ -112,15 +112,15 @@ def main() -> None:
     python = parser.parse_args().peer_python
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
+    print("| CPU seconds an episode | MetaBox | rlyard | Ratio |\n|---|---|---|---|")
     for name, (peer, numbers) in PEERS.items():
         theirs = peer_seconds(python, peer, numbers)
         for work, ours in in_a_new_process(our_seconds, name, numbers).items():
             rival = theirs[work.split(",")[0]]
-            times = f"MetaBox {rival:.2f} s, rlyard {ours:.3f} s"
-            print(f"{name} {work}: {times}, {rival / ours:.1f} times less", flush=True)
+            print(f"| `{name}`, {work} | {rival:.2f} | {ours:.3f} | {rival / ours:.1f} |")
+    print("\n| Batches of the default study's `rlde_afl` | Peak memory (MB) |\n|---|---|")
     for batches in (4, 20):
-        megabytes = in_a_new_process(training_megabytes, batches)
-        print(f"rlde_afl, {batches} batches of the default study: {megabytes:.0f} MB at the peak")
+        print(f"| {batches} | {in_a_new_process(training_megabytes, batches):.0f} |")
 
 
 if __name__ == "__main__":

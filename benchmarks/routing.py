@@ -43,7 +43,7 @@ def suites(folder, every):
     return [
         Suite("X", x, 2, ("learned", "rule", "PyVRP")),
         Suite("X", x[every // 2 :: every], 10, ("learned", "rule", "PyVRP")),
-        Suite("Time windows", timed, 10, ("learned", "PyVRP")),
+        Suite("Time windows", timed, 10, ("learned", "rule", "PyVRP")),
         Suite("Ghent1", sorted(folder.glob("Ghent1.vrp")), 60, ("learned", "PyVRP")),
         *(Suite(file.stem, [file], 60, ("learned", "PyVRP", "HGS")) for file in minute),
     ]

@@ -44,6 +44,10 @@ def express(folder: Path) -> None:
             f"| `{method}` | {units} | {proven} | {max(r.seconds for r in results):.2f} |",
             flush=True,
         )
+    for name in ("priority", "move"):
+        agent, _ = load_learner(shipped_weights(name))
+        units = sum(problem.cost(agent.greedy(agent.untrained(0), problem)) for problem in problems)
+        print(f"| `{name}`, untrained | {units} | | |")
 
 
 def scarce_units() -> None:

@@ -51,15 +51,18 @@ def time_to_quality(folder: Path, peer_python: str, seconds: float) -> None:
     cases = make_cases(folder / "test", 1000)
     peer = run_peer(folder, peer_python, seconds, np.stack([case.instance.data for case in cases]))
     target = gaps(cases, peer["tours"])
-    print(
-        f"RL4CO {peer['version']}: gap {target.mean():.2f}% after {peer['cpu_seconds']:.0f} CPU s"
-    )
-    print(f"rlyard, untrained: gap {train(folder, cases, 0, 0)[0].mean():.2f}%")
+    print("\n| Time to a given quality | Gap (%) | CPU seconds | With the shorter runs |")
+    print("|---|---|---|---|")
+    print(f"| RL4CO {peer['version']} | {target.mean():.2f} | {peer['cpu_seconds']:.0f} | |")
+    print(f"| rlyard, untrained | {train(folder, cases, 0, 0)[0].mean():.2f} | 0 | |")
     times = [cheapest_run(folder, cases, target, seed) for seed in SEEDS]
-    print(f"Time to that gap: {peer['cpu_seconds'] / median(times):.0f} times less (median seed)")
+    alone, charged = (peer["cpu_seconds"] / median(column) for column in zip(*times, strict=True))
+    print(f"| Times less, for the median seed | | {alone:.0f} | **{charged:.0f}** |")
 
 
-def cheapest_run(folder: Path, cases: list[Case], target: np.ndarray, seed: int) -> float:
+def cheapest_run(
+    folder: Path, cases: list[Case], target: np.ndarray, seed: int
+) -> tuple[float, float]:
     """Each rung is a whole run from scratch, because the schedule depends on its length.
 
     A run has to match the peer on each half of the instances, so that luck cannot pick the rung.
@@ -69,13 +72,10 @@ def cheapest_run(folder: Path, cases: list[Case], target: np.ndarray, seed: int)
         ours, spent = train(folder, cases, steps, seed)
         ladder += spent
         if all(half.mean() <= 0 for half in np.split(ours - target, 2)):
-            print(
-                f"rlyard, seed {seed}: gap {ours.mean():.2f}% after {spent:.1f} CPU s"
-                f" ({steps} steps; {ladder:.1f} s with the shorter runs that fell short)"
-            )
-            return spent
-    print(f"rlyard, seed {seed}: did not reach that gap")
-    return float("inf")
+            print(f"| rlyard, seed {seed} | {ours.mean():.2f} | {spent:.1f} | {ladder:.1f} |")
+            return spent, ladder
+    print(f"| rlyard, seed {seed} | not reached | | {ladder:.1f} |")
+    return float("inf"), float("inf")
 
 
 def train(folder: Path, cases: list[Case], steps: int, seed: int) -> tuple[np.ndarray, float]:
@@ -93,7 +93,8 @@ def train(folder: Path, cases: list[Case], steps: int, seed: int) -> tuple[np.nd
 def throughput(folder: Path, peer_python: str, seconds: float) -> None:
     peer = run_peer(folder, peer_python, seconds, np.random.default_rng(0).random((2, 50, 2)))
     theirs = peer["instances"] / peer["cpu_seconds"]
-    print(f"RL4CO {peer['version']}, {peer['weights']:,} weights: {theirs:.1f} instances a CPU s")
+    print("| Throughput | Weights | Instances a CPU second | Ratio |\n|---|---|---|---|")
+    print(f"| RL4CO {peer['version']} | {peer['weights']:,} | {theirs:.1f} | 1 |")
 
     block = read_params()["tsp"]["agents"]["pomo"]
     paper = read_params(Path("workflow/tsp/presets.yaml"))["paper"]["agents"]["pomo"]
@@ -107,10 +108,8 @@ def throughput(folder: Path, peer_python: str, seconds: float) -> None:
             times.append(time.process_time())
         ours = settings.batch_size * (len(times) - 1) / (times[-1] - times[0])
         weights = sum(weight.numel() for weight in trainer.policy.parameters())
-        print(
-            f"rlyard, {weights:,} weights, gradient_share {share}: {ours:.1f} instances a CPU s,"
-            f" {ours / theirs:.1f} times RL4CO's"
-        )
+        name = f"rlyard, `gradient_share: {share}`"
+        print(f"| {name} | {weights:,} | {ours:.1f} | {ours / theirs:.1f} |")
 
 
 def run_peer(folder: Path, python: str, seconds: float, points: np.ndarray) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from rlyard.study.stage.jobs import StageJob
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seconds", type=float, default=3)
+    parser.add_argument("--seconds", type=float, default=1)
     parser.add_argument("--largest", type=int, default=1000)
     parser.add_argument("--method", action="append", choices=METHODS)
     options = parser.parse_args()

@@ -1,0 +1,63 @@
+"""Scores the shipped TSP, RLDE-AFL and GLEET weights on the default study's test instances.
+
+So the figures can be set beside those of the baselines in results/. Run it in the checkout.
+"""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import torch
+
+from rlyard.families.bbo.solving import methods as bbo
+from rlyard.families.tsp.solving import methods as tsp
+from rlyard.learn.weights import load_weights
+from rlyard.report.statistics import mean_of
+from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, StageJob
+from rlyard.study.stage.methods import score_agent
+from rlyard.study.stage.params import family_params, read_params
+
+# By family: the metric, its digits, and each agent's file.
+SHIPPED = {
+    "tsp": ("gap", 2, {"pomo": tsp.SHIPPED_WEIGHTS}),
+    "bbo": ("targets_reached", 3, {name: bbo.shipped_weights(name) for name in bbo.AGENTS}),
+}
+
+
+def scores_of(family: str, files: dict[str, Path], folder: Path) -> pd.DataFrame:
+    block, rows = family_params(read_params(), family), []
+    block.family.module("generate").generate(block.data("test"), StageJob(name="test", out=folder))
+    for agent, file in files.items():
+        weights, description = load_weights(file, family)
+        module, _ = block.method("agents", agent)
+        job = ScoringJob(
+            name=agent,
+            out=folder / agent,
+            seed=0,
+            data={"generated": folder},
+            evaluation=block.evaluation(),
+        )
+        job.out.mkdir()
+        score_agent(block, module, module.Settings(**description["settings"]), weights, job)
+        rows += job.scores
+    return pd.DataFrame(rows, columns=SCORE_COLUMNS)
+
+
+def print_table(scores: pd.DataFrame, metric: str, digits: int) -> None:
+    scores = scores[scores.metric == metric]
+    counts = scores.groupby("task", sort=False).instance.nunique()
+    headings = [f"{task} ({count})" for task, count in counts.items()]
+    print(f"\n| `{metric}` | {' | '.join(headings)} |\n{'|---' * (len(counts) + 1)}|")
+    for method, rows in scores.groupby("method", sort=False):
+        means = [mean_of([rows.value[rows.task == task].to_numpy()[None]]) for task in counts.index]
+        cells = ["{:.{d}f} [{:.{d}f}, {:.{d}f}]".format(*m.interval, d=digits) for m in means]
+        print(f"| `{method}` | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    print("Means with 95% intervals over the instances, whose number is in each heading.")
+    for name, (main_metric, shown_digits, agents) in SHIPPED.items():
+        with tempfile.TemporaryDirectory() as temporary:
+            print_table(scores_of(name, agents, Path(temporary)), main_metric, shown_digits)
