@@ -148,8 +148,8 @@ vrp:
       customers: [100, 200]  # the least and the most in a generated training instance
       windows_share: 0.35    # of the generated training instances, those with time windows
       folder_share: 0.5      # of the training instances, if train_folders names any
-      least_work: 0.04       # the most work of a search as training starts, for each customer
-      most_work: 0.3         # the most work of a search as training ends
+      least_work: 0.04       # the limit on a search's work as training starts, for each customer
+      most_work: 0.3         # the limit on a search's work as training ends
       noise: 1.0             # the size of a change, in each knob's own step
       learning_rate: 0.1     # at first; it falls to a quarter
       facts_rate: 0.2        # the share of that rate for the weights on facts about the instance
@@ -587,7 +587,7 @@ hls:
       rollouts: 48          # on each graph
       baseline: sampled     # sampled, greedy or none
       decoder: list         # list, whose units may wait; or serial
-      noise: 0.7            # on the keys in training, in mean delays
+      noise: 0.7            # on the priorities in training, in mean delays
       restraint: 0.1        # a pull towards the plain rule, which keeps training stable
       optimiser: muon       # muon, or adam
       learning_rate: 0.006  # at its peak, in each of the two phases

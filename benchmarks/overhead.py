@@ -130,16 +130,16 @@ def compare(folder: Path, release: Path | None, families: Sequence[str]) -> None
     studies, smoke = zip(*runs, strict=True)
     idle = [[study.run().clock for study in studies] for _ in range(IDLE_RUNS)]  # in turns
     rows = [
-        (f"The smoke study, {', '.join(families) or 'its nine families'}: seconds", smoke, 0.65),
-        ("A run with nothing to do: seconds", map(median, zip(*idle, strict=True)), 0.7),
+        (f"The smoke study, {', '.join(families) or 'its nine families'}: seconds", smoke),
+        ("A run with nothing to do: seconds", map(median, zip(*idle, strict=True))),
     ]
     if not families or "control" in families:
         edits = [edit_own_agent(study, release / OWN_AGENT) for study in studies]
-        rows.append(("An edit to a small own agent, to the report: CPU seconds", edits, 0.5))
+        rows.append(("An edit to a small own agent, to the report: CPU seconds", edits))
 
-    print(f"| | {RELEASE} | Now | Ratio | Target |\n|---|---|---|---|---|")
-    for title, (then, now), target in rows:
-        print(f"| {title} | {then:.1f} | {now:.1f} | {now / then:.2f} | at most {target} |")
+    print("| | rlyard 0.1 | Now | Ratio |\n|---|---|---|---|")
+    for title, (then, now) in rows:
+        print(f"| {title} | {then:.1f} | {now:.1f} | {now / then:.2f} |")
 
 
 def share(study: Study) -> None:

@@ -9,6 +9,7 @@ stopped, training resumes.
 import json
 import subprocess
 import sys
+import tempfile
 import warnings
 from functools import cache, partial
 from pathlib import Path
@@ -61,7 +62,9 @@ def train():
     if not STUDY.exists():
         init_study(STUDY, "long", ["bbo"])
     yaml = YAML()
-    params = yaml.load(STUDY / PARAMS)
+    with tempfile.TemporaryDirectory() as fresh:  # the preset may have changed since
+        init_study(Path(fresh), "long", ["bbo"])
+        params = yaml.load(Path(fresh) / PARAMS)
     params["bbo"]["seeds"] = SEEDS
     yaml.dump(params, STUDY / PARAMS)
     files = [str(trained(agent, seed).relative_to(STUDY)) for agent in AGENTS for seed in SEEDS]

@@ -8,10 +8,12 @@ exactly on one machine.
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import rlyard
 from rlyard.study.init import init_study
+from rlyard.study.stage.layout import PARAMS
 
 HERE = Path(__file__).resolve().parent
 STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"
@@ -20,6 +22,9 @@ STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"
 def main():
     if not STUDY.exists():
         init_study(STUDY, "long", ["vrp"])
+    with tempfile.TemporaryDirectory() as fresh:  # the preset may have changed since
+        init_study(Path(fresh), "long", ["vrp"])
+        shutil.copyfile(Path(fresh) / PARAMS, STUDY / PARAMS)
     subprocess.run([sys.executable, "-m", "snakemake", *sys.argv[1:]], cwd=STUDY, check=True)
     KEPT.mkdir(parents=True, exist_ok=True)
     for name in ("summary.csv", "comparisons.csv"):

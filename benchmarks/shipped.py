@@ -11,7 +11,7 @@ import torch
 
 from rlyard.families.bbo.solving import methods as bbo
 from rlyard.families.tsp.solving import methods as tsp
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import load_agent
 from rlyard.report.statistics import mean_of
 from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, StageJob
 from rlyard.study.stage.methods import score_agent
@@ -28,8 +28,8 @@ def scores_of(family: str, files: dict[str, Path], folder: Path) -> pd.DataFrame
     block, rows = family_params(read_params(), family), []
     block.family.module("generate").generate(block.data("test"), StageJob(name="test", out=folder))
     for agent, file in files.items():
-        weights, description = load_weights(file, family)
-        module, _ = block.method("agents", agent)
+        module, listed = block.method("agents", agent)
+        settings, weights = load_agent(file, family, {listed.kind: module.Settings})
         job = ScoringJob(
             name=agent,
             out=folder / agent,
@@ -38,7 +38,7 @@ def scores_of(family: str, files: dict[str, Path], folder: Path) -> pd.DataFrame
             evaluation=block.evaluation(),
         )
         job.out.mkdir()
-        score_agent(block, module, module.Settings(**description["settings"]), weights, job)
+        score_agent(block, module, settings, weights, job)
         rows += job.scores
     return pd.DataFrame(rows, columns=SCORE_COLUMNS)
 

@@ -141,7 +141,7 @@ def test_a_control_is_tuned_in_all_of_its_knobs_and_no_others(bench, learns):
         bench.train("steered", start={"policy": start}, learns=learns)["policy"] - start
     ).nonzero()
     assert {list(KNOBS)[row] for row in rows} == set(steered.FREE_KNOBS[learns])
-    assert {FACTS[column] for column in columns} == {"untimed", "timed"}
+    assert {FACTS[column] for column in columns} == {"untimed", "timed", "budget"}
 
 
 @slow
@@ -164,8 +164,11 @@ def test_the_starters_are_valid_and_the_agent_learns(job, training):
     assert len(job.scores) == 3 * 20
 
 
-def test_the_controls_have_the_constants_that_their_tuning_found():
+def test_the_controls_were_tuned_as_the_long_preset_trains_the_agent(tmp_path):
     found = json.loads((CHECKOUT / "benchmarks/tuning/vrp/constants.json").read_text())
+    init_study(tmp_path / "long", "long", ["vrp"])
+    long = read_params(tmp_path / "long/params.yaml")["vrp"]
+    assert found.pop("training") == long["agents"]["steered"]
     assert found == {name: CONSTANT_SETS[name] for name in ("tuned", "rule")}
 
 

@@ -118,7 +118,7 @@ def test_times_of_day_that_lost_their_colons_are_refused(load, cells):
 
 @pytest.mark.parametrize("cell", ["0.5", "0.006944"])
 def test_service_in_hours_or_days_is_not_taken_for_minutes(load, cell):
-    with pytest.raises(InputError, match="all below 1"):
+    with pytest.raises(InputError, match="all small"):
         load(PLACES.format("window,service", f"09:00-12:00,{cell}"))
     stated = load(PLACES.format("window,service (h)", f"09:00-12:00,{cell}"))
     assert stated.instance.service[1] == pytest.approx(60 * float(cell))
@@ -126,7 +126,12 @@ def test_service_in_hours_or_days_is_not_taken_for_minutes(load, cell):
 
 @pytest.mark.parametrize(
     ("heading", "capacity"),
-    [("Van capacity (kg)", 7), ("max load", 7), ("Storage capacity (kg)", None)],
+    [
+        ("Van capacity (kg)", 7),
+        ("max load", 7),
+        ("Truck tank capacity", 7),
+        ("Storage capacity (kg)", None),
+    ],
 )
 def test_only_a_vehicles_capacity_is_one(tmp_path, heading, capacity):
     (tmp_path / "stops.csv").write_text(PLACES.format(heading, 7))
@@ -137,3 +142,10 @@ def test_an_address_that_was_not_found_is_pointed_out(tmp_path):
     (tmp_path / "stops.csv").write_text(PLACES.format("note", "") + "B,0,0,1,\n")
     notes = read_stops(tmp_path / "stops.csv").notes
     assert any("Line 4" in note and "latitude 0 and longitude 0" in note for note in notes)
+
+
+@pytest.mark.parametrize(("cells", "is_noted"), [("810,1150", True), ("481,1175", False)])
+def test_numbers_that_could_be_times_of_day_get_a_note(tmp_path, cells, is_noted):
+    (tmp_path / "stops.csv").write_text(PLACES.format("open,close", cells))
+    notes = read_stops(tmp_path / "stops.csv").notes
+    assert any("not as times of day" in note for note in notes) == is_noted

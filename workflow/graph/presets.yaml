@@ -31,5 +31,7 @@ paper:
       double: false
       learning_rate: 0.001
       schedule: constant
+      gradient_clip: &never 1000000.0
+      huber: *never  # so the loss is squared
       width: 64
       validations: 50

@@ -56,6 +56,7 @@ paper:
       optimiser: adam
       learning_rate: 0.001
       schedule: constant
+      gradient_clip: 1000000.0  # the paper does not clip
       validations: 100
       network: {width: 256, layers: 6}
     priority: *original

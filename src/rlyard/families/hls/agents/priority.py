@@ -43,9 +43,9 @@ EASY_WEIGHT = 0.35  # of a case in which plain list scheduling is as quick as th
 
 class Settings(TrainerSettings):
     decoder: Literal["list", "serial"] = "list"
-    """How keys become a schedule: by cycle, where a unit may wait; or one operation at a time."""
+    """How priorities become a schedule: cycle by cycle, or one operation at a time."""
     noise: float = Field(0.4, gt=0)
-    """The deviation of the noise on the keys in training, in mean delays."""
+    """The deviation of the noise on the priorities in training, in mean delays."""
     restraint: float = Field(0.1, ge=0)
     """A pull towards the rule of the longest path first, which keeps training stable."""
 

@@ -37,7 +37,7 @@ BUDGET_RANGE = 4  # a step's budget is up to this many times less than the limit
 
 class Settings(AgentSettings):
     learns: Literal["policy", "rule", "constants"] = "policy"
-    """All the weights; or only what the baselines of those names may tune."""
+    """All the weights; or only what the baselines `rule` and `tuned` may tune, by the budget."""
     steps: int = Field(1200, ge=0)
     """Pairs of searches."""
     customers: Sizes = Field([100, 200])
@@ -47,9 +47,9 @@ class Settings(AgentSettings):
     folder_share: float = Field(0.5, ge=0, le=1)
     """The share of training instances that come from train_folders, if it names any."""
     least_work: Work = 0.04
-    """The most work of a search as training starts, for each customer. 1 is about a millisecond."""
+    """The limit on a search's work as training starts. 1 is about a millisecond a customer."""
     most_work: Work = 0.3
-    """The most work of a search as training ends. Validation uses this much."""
+    """That limit as training ends. Validation uses this much."""
     noise: float = Field(1.0, gt=0)
     """The size of a change, in each knob's own step."""
     learning_rate: float = Field(0.1, gt=0)
@@ -65,6 +65,7 @@ def train(settings: Settings, job: Training) -> Weights:
     average = weights.copy()
     spread = np.full(len(KINDS), 0.005)  # the usual difference between a pair's log costs
     is_free = np.array([name in FREE_KNOBS[settings.learns] for name in KNOBS])
+    is_told = np.array([settings.learns == "policy" or fact == "budget" for fact in FACTS])
     floor = np.full(weights.shape, -np.inf)
     floor[[name in OFF_BELOW_ZERO for name in KNOBS], : len(KINDS)] = 0
     stream = Stream(job, settings.customers, settings.windows_share, settings.folder_share)
@@ -90,7 +91,7 @@ def train(settings: Settings, job: Training) -> Weights:
         advantage = np.clip((minus - plus) / (spread[kind] + 1e-9), -2, 2)
         # What helps with time windows often helps without, so each kind teaches the other a little.
         facts[1 - kind] = 0.3
-        facts[len(KINDS) :] *= settings.facts_rate * (settings.learns == "policy")
+        facts[len(KINDS) :] *= settings.facts_rate * is_told[len(KINDS) :]
         facts[FACTS.index("budget")] *= share  # early on it says only that all budgets are short
         weights += settings.learning_rate * (1 - 0.75 * share) * advantage * np.outer(change, facts)
         np.maximum(weights, floor, out=weights)  # below it, no change would have an effect

@@ -29,6 +29,7 @@ _LOADS = {
     *("load", "quantity", "qty", "weight", "kg", "volume", "units", "items", "menge", "gewicht"),
     *("pallets", "parcels", "packages", "boxes", "crates", "litres", "liters", "tonnes"),
 }
+_VEHICLES = {"vehicle", "vehicles", "truck", "van", "lorry"}
 _OF_A_SITE = {
     *("storage", "tank", "bin", "shelf", "seating", "parking", "dock", "production"),
     *("site", "store", "shop", "customer", "warehouse", "depot"),
@@ -74,7 +75,7 @@ def role_of(heading: str) -> str | None:
     if rest <= _SERVICES | {"stop"} and (found & _SERVICES or {"stop", "time"} <= found):
         return "service"
     if "capacity" in found or {"max", "load"} <= found:
-        return None if found & _OF_A_SITE else "capacity"
+        return None if found & _OF_A_SITE and not found & _VEHICLES else "capacity"
     if "vehicles" in found and found <= {"vehicles", "number", "num", "n", "of", "max"}:
         return "vehicles"
     if "depot" in found and found <= {"depot", "is", "id", "name"}:

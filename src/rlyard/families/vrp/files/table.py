@@ -9,7 +9,13 @@ import numpy as np
 from rlyard.contract import InputError, suggestion
 from rlyard.families.vrp.files.headings import ROLES, find_roles, role_of
 from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
-from rlyard.families.vrp.files.times import read_service, read_windows, resemblance, window_unit
+from rlyard.families.vrp.files.times import (
+    fit_a_clock,
+    read_service,
+    read_windows,
+    resemblance,
+    window_unit,
+)
 from rlyard.families.vrp.files.unsupported import constraint_in
 from rlyard.files.tables.columns import (
     TOP,
@@ -73,6 +79,11 @@ def read_table(
     if stops.windows is not None and not stops.has_clock:
         stops.time_unit = window_unit(heading, roles, stops.windows)
         stops.windows_resemble = None if stops.time_unit else resemblance(stops.windows)
+        if stops.time_unit is None and fit_a_clock(stops.windows):
+            stops.notes.append(
+                "Opening times were read as plain numbers, not as times of day. For those, write"
+                " 930 as 09:30."
+            )
     if "service" in roles:
         stops.service = read_service(sheet, heading, rows, roles, stops.time_unit, stops.has_clock)
     _read_fleet(sheet, heading, roles, stops)

@@ -75,15 +75,20 @@ def window_unit(header: Row, roles: dict[str, int], windows: Floats) -> float | 
 
 def resemblance(windows: Floats) -> str | None:
     """What plain numbers could be, other than minutes."""
-    closes, times = windows[np.isfinite(windows[:, 1]), 1], windows[np.isfinite(windows)]
+    closes = windows[np.isfinite(windows[:, 1]), 1]
     if not len(closes):
         return None
     if closes.max() <= 24:
         return "hours"
     # A spreadsheet drops the 0 of 0930. Any minute will do where a day has too few for them.
-    minutes = range(0, 60, 15 if closes.max() <= DAY else 1)
-    is_clock = closes.min() >= 600 and closes.max() <= 2400 and np.isin(times % 100, minutes).all()
+    is_clock = closes.min() >= 600 and fit_a_clock(windows, 15 if closes.max() <= DAY else 1)
     return "times of day" if is_clock else None
+
+
+def fit_a_clock(windows: Floats, step: int = 1) -> bool:
+    """Whether all could be times such as 930, whose minutes are multiples of `step`."""
+    times = windows[np.isfinite(windows)]
+    return bool(600 <= times.max() <= 2400 and np.isin(times % 100, range(0, 60, step)).all())
 
 
 def read_service(
@@ -110,10 +115,10 @@ def read_service(
         unit = unit_in(header.cell(column))
         scale = unit / base if unit and base else 1.0
         service[plain] = sheet.numbers([rows[index] for index in plain], [column])[:, 0] * scale
-        if has_clock and unit is None and 0 < service[plain].max() < 1:
+        if has_clock and unit is None and _are_fractions(service[plain]):
             raise sheet.error(
                 header,
-                f"the numbers in {header.cell(column)!r} are all below 1, so they could be minutes,"
+                f"the numbers in {header.cell(column)!r} are all small, so they could be minutes,"
                 " hours or days; write them as 0:10, or put the unit in the heading: `service (h)`",
             )
     return service
@@ -127,6 +132,10 @@ def as_clock(minutes: float, *, with_seconds: bool = False) -> str:
 
 def unit_in(heading: str) -> float | None:
     return next((MINUTES_IN[word] for word in sorted(words(heading) & MINUTES_IN.keys())), None)
+
+
+def _are_fractions(values: Floats) -> bool:
+    return bool(values.max() <= 1 and (values % 1).any())
 
 
 def _halves(sheet: Sheet, row: Row, column: int) -> tuple[Row, Row]:

@@ -78,12 +78,24 @@ def facts_of(space: Space, routes: Routes, work: float) -> Floats:
     reach, spacing = (np.median(space.places[n][1:-1]) + 1e-9 for n in ("from_depot", "isolation"))
     measures = [
         math.log(size / used / 10) / 0.8,
-        math.log(max(work, 1) / size / USUAL_WORK) / 1.5,
+        _budget_measure(work / size),
         (demands.std() / space.geometry["mean_demand"][0] - 0.5) / 0.5,
         (min(demands.sum() / used, 1) - (0.7 if timed else 0.95)) / (0.25 if timed else 0.05),
         math.log(reach / spacing / 20) / 0.7,
     ]
-    return np.array([not timed, timed, *(1.5 * np.tanh(np.array(measures) / 1.5))])
+    return np.array([not timed, timed, *map(_bounded, measures)])
+
+
+def budget_fact(work_a_customer: float) -> float:
+    return _bounded(_budget_measure(work_a_customer))
+
+
+def _budget_measure(work_a_customer: float) -> float:
+    return math.log(max(work_a_customer, 1) / USUAL_WORK) / 1.5
+
+
+def _bounded(measure: float) -> float:
+    return 1.5 * math.tanh(measure / 1.5)
 
 
 def _set_typical_leg(space: Space, state: State, routes: Routes) -> None:
