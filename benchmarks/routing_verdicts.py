@@ -1,8 +1,8 @@
 """Runs the routing family's `long` preset: python benchmarks/routing_verdicts.py
 
-It takes about an hour of CPU time, in a study under .work/; any options go to Snakemake. The estimates,
-the verdicts and each seed's scores are copied to benchmarks/results/vrp. All but the timings repeat
-exactly on one machine.
+It takes about an hour of CPU time, in a study under .work/; any options go to Snakemake. The
+estimates, the verdicts and each seed's scores are copied to benchmarks/results/vrp. All but the
+timings repeat exactly on one machine.
 """
 
 import shutil
