@@ -2,7 +2,7 @@
 
 It trains three seeds of the `long` preset's two portfolio agents in .work/portfolio, tunes the
 fixed schedule and the hand rules for each size on validation, compares them all on test
-instances, and writes benchmarks/results/portfolio/. That takes about 27 CPU minutes. If it is
+instances, and writes benchmarks/results/portfolio/. That takes about 30 CPU minutes. If it is
 stopped, training resumes.
 """
 
@@ -56,6 +56,17 @@ SIZES = {
     "10-D, 1,000": (10, 1000, 4, 2),
     "4-D, 300": (4, 300, 10, 2),
 }
+PAGE = """# What learning adds to the portfolio
+
+`benchmarks/portfolio.py` wrote this page, and [the manual](../../../docs/portfolio.md) explains it.
+Each cell is the share of targets reached, with the area in brackets. comparisons.csv has verdicts.
+
+{}
+
+The agents' cells above are means over training seeds. These are `portfolio`'s seeds:
+
+{}
+"""
 
 
 def train():
@@ -194,7 +205,24 @@ def report(params):
     }
     seconds = {name: timing["cpu_seconds"] for name, timing in timings.items()}
     (RESULTS / "training_cpu_seconds.json").write_text(json.dumps(seconds, indent=1) + "\n")
-    print(by_seed.groupby(["task", "method"], sort=False).mean().round(3).to_string())
+    write_page(runs)
+
+
+def write_page(runs):
+    def cell(scored):
+        return f"{scored.share.mean():.3f} ({scored.area.mean():.3f})" if len(scored) else ""
+
+    methods = list(runs.method.unique())
+    headings = ["Work", "Runs a seed", *(f"`{method}`" for method in methods)]
+    means = [headings, ["---"] * len(headings)]
+    seeds = [["Work", *(f"Seed {seed}" for seed in SEEDS)], ["---"] * (1 + len(SEEDS))]
+    for task, rows in runs.groupby("task", sort=False):
+        cells = [cell(rows[rows.method == method]) for method in methods]
+        means.append([task, str(rows.instance.nunique()), *cells])
+        agent = rows[rows.method == AGENTS[0]]
+        seeds.append([task, *(cell(agent[agent.seed == seed]) for seed in SEEDS)])
+    tables = ["\n".join(f"| {' | '.join(row)} |" for row in table) for table in (means, seeds)]
+    (RESULTS / "README.md").write_text(PAGE.format(*tables))
 
 
 if __name__ == "__main__":
