@@ -151,8 +151,8 @@ vrp:
       least_work: 0.04       # the limit on a search's work as training starts, for each customer
       most_work: 0.3         # the limit on a search's work as training ends
       noise: 1.0             # the size of a change, in each knob's own step
-      learning_rate: 0.1     # at first; it falls to a quarter
-      facts_rate: 0.2        # the share of that rate for the weights on facts about the instance
+      learning_rate: 0.06    # at first; it falls to a quarter
+      facts_rate: 0.1        # the share of that rate for the weights on facts about the instance
       validations: 4         # points on the learning curve
 
   baselines:
@@ -186,7 +186,7 @@ vrp:
   search:  # a grid over two settings; see docs/pipeline.md
     agents: []  # those to search; with none, there is no search
     seeds: [0]  # each cell is trained once with each
-    rows: {setting: learning_rate, values: [0.05, 0.1]}  # down the heat map
+    rows: {setting: learning_rate, values: [0.03, 0.06]}  # down the heat map
     columns: {setting: noise, values: [0.6, 1.0]}  # across it
     curve: validation_gap  # the validation curve that ranks the cells
     better: lower  # lower or higher

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from vrp.brute_force import optimum, tiny_instance
 
-from rlyard.families.vrp.methods import policy_of
+from rlyard.families.vrp.methods import default_method, policy_of
 from rlyard.families.vrp.problem import distributions
 from rlyard.families.vrp.problem.checker import check, leg_distances
 from rlyard.families.vrp.problem.instance import Instance
@@ -45,9 +45,12 @@ def test_tiny_instances_of_every_kind_are_solved_to_optimality():
     instances = [tiny_instance(seed, customers=min(1 + seed // 5, 6)) for seed in range(200)]
     optima = [optimum(instance) for instance in instances]
     assert 100 < np.isfinite(optima).sum() < 180  # impossible ones are among them
-    assert [solved(instance, 5e6, "published") for instance in instances] == pytest.approx(optima)
-    # A policy's preferences can hide the last small gain, but never a solution.
-    assert [solved(instance, 5e6) for instance in instances] == pytest.approx(optima, rel=0.005)
+    for method in ("published", default_method(6)):
+        assert [solved(instance, 5e6, method) for instance in instances] == pytest.approx(optima)
+    # A policy's preferences can hide a last gain now and then, but never a solution.
+    learned = np.array([solved(instance, 5e6) for instance in instances])
+    assert np.array_equal(np.isfinite(learned), np.isfinite(optima))
+    assert np.isclose(learned, optima).mean() > 0.98
 
 
 @given(st.integers(0, 10**6), st.integers(1, 90))

@@ -26,7 +26,7 @@ long:
   agents:
     steered:
       {steps: 10000, customers: [100, 400], least_work: 0.05, most_work: 1.0, learning_rate: 0.04,
-       validations: 1}
+       facts_rate: 0.2, validations: 1}
   evaluation: {work: 1.0}
 
 # The sizes of Uchoa et al. (2017), at about ten seconds an instance. This runs on CPUs.
@@ -45,5 +45,5 @@ paper:
   agents:
     steered:
       {steps: 20000, customers: [100, 1000], least_work: 0.1, most_work: 25, learning_rate: 0.04,
-       validations: 10}
+       facts_rate: 0.2, validations: 10}
   evaluation: {work: 25}

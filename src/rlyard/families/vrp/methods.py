@@ -9,8 +9,13 @@ from rlyard.families.vrp.search.policy import Policy
 from rlyard.learn.weights import load_weights
 
 METHODS = ("learned", "rule", "tuned", "published", "savings")
-DEFAULT_METHOD = "learned"  # what measures best; see docs/vrp.md
+LEAST_FOR_LEARNED = 20  # customers
 SHIPPED_WEIGHTS = Path(__file__).with_name("steered.safetensors")
+
+
+def default_method(customers: int) -> str:
+    """On a handful of customers, a policy's preferences can only hide the optimum."""
+    return "learned" if customers >= LEAST_FOR_LEARNED else "rule"
 
 
 def policy_of(method: str, weights: Path = SHIPPED_WEIGHTS) -> Policy | None:

@@ -52,9 +52,9 @@ class Settings(AgentSettings):
     """That limit as training ends. Validation uses this much."""
     noise: float = Field(1.0, gt=0)
     """The size of a change, in each knob's own step."""
-    learning_rate: float = Field(0.1, gt=0)
+    learning_rate: float = Field(0.06, gt=0)
     """How far a step moves the weights at first. It falls to a quarter of this."""
-    facts_rate: float = Field(0.2, ge=0)
+    facts_rate: float = Field(0.1, ge=0)
     """The share of that rate for the weights on facts, such as the routes' length."""
     validations: int = Field(4, ge=1)
     """Points on the learning curve, after the first."""

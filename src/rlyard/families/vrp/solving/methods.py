@@ -7,7 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from rlyard.contract import InputError
-from rlyard.families.vrp.methods import DEFAULT_METHOD, METHODS, policy_of
+from rlyard.families.vrp.methods import METHODS, default_method, policy_of
 from rlyard.families.vrp.problem.instance import Instance, Routes
 from rlyard.families.vrp.search.run import WORK_A_SECOND, Progress, compile_search, search
 
@@ -15,9 +15,9 @@ from rlyard.families.vrp.search.run import WORK_A_SECOND, Progress, compile_sear
 SECONDS_A_CUSTOMER, MOST_SECONDS = 0.01, 30
 
 
-def chosen_method(method: str | None, has_weights: bool) -> str:
+def chosen_method(method: str | None, has_weights: bool, customers: int) -> str:
     if method is None:
-        return "learned" if has_weights else DEFAULT_METHOD
+        return "learned" if has_weights else default_method(customers)
     if method not in METHODS:
         raise InputError(f"method {method!r} is unknown; choose from {', '.join(METHODS)}")
     if has_weights and method != "learned":

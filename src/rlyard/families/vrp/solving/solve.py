@@ -136,7 +136,7 @@ def make_plan(request: Request) -> Plan:
     # Only now, so that bad input is refused without waiting for Numba.
     from rlyard.families.vrp.solving.methods import chosen_method, prepare
 
-    method = chosen_method(request.method, request.weights is not None)
+    method = chosen_method(request.method, request.weights is not None, len(instance.customers))
     weights = None if request.weights is None else Path(request.weights)
     solve = prepare(method, weights, instance, int(request.seed), request.progress)
     if seconds is not None and method == "savings":
