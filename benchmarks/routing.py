@@ -1,7 +1,7 @@
 """Routing beside PyVRP and HGS: python benchmarks/routing.py FOLDER --peer-python PYTHON
 
 FOLDER holds CVRPLIB's .vrp and .sol files. Every solver gets the same CPU time on one thread, with
-seed 0, and our checker scores its routes. This takes about 20 minutes, or an hour with --every 1,
+seed 0, and our checker scores its routes. This takes about 22 minutes, or an hour with --every 1,
 and writes benchmarks/results/routing.md and routing.csv.
 """
 
@@ -79,14 +79,14 @@ def measure(suite, peer_python):
             yield row
 
 
-def report(rows):
+def report(rows, note):
     lines = [
         "# Routing beside PyVRP and HGS",
         "",
         "Written by `benchmarks/routing.py`; routing.csv has each run. The gap is the mean per cent"
         " above the best known, over the feasible answers. Each solver ran once, on one thread,"
         " with a limit on CPU time that includes its set-up, but not reading or compiling. Memory"
-        " is the process's peak so far.",
+        f" is the process's peak so far. {note}".rstrip(),
         "",
         "| Instances | Count | Limit (s) | Solver | Gap (%) | Infeasible | Longest run (s) | MB |",
         "|---|---|---|---|---|---|---|---|",
@@ -115,6 +115,7 @@ def main():
     parser.add_argument(
         "--every", type=int, default=6, help="at 10 s, every nth X instance by size"
     )
+    parser.add_argument("--note", default="", help="a sentence for the page, about the machine")
     options = parser.parse_args()
     compile_search()
     (results := HERE / "results").mkdir(exist_ok=True)
@@ -123,7 +124,7 @@ def main():
         rows += measure(suite, options.peer_python)
         table = pd.DataFrame(rows).astype({"gap": float})
         table.round(3).to_csv(results / "routing.csv", index=False)
-        (results / "routing.md").write_text(report(table))
+        (results / "routing.md").write_text(report(table, options.note))
 
 
 if __name__ == "__main__":

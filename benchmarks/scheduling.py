@@ -27,7 +27,8 @@ from rlyard.families.hls.search import lists
 from rlyard.families.hls.search.allocation import lower_bound
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
 from rlyard.families.hls.solving.methods import METHODS, shipped_weights
-from rlyard.families.hls.solving.schedule import schedule_problem
+from rlyard.families.hls.solving.request import Request
+from rlyard.families.hls.solving.schedule import answer
 from rlyard.families.hls.solving.trained import load_learner
 
 
@@ -35,10 +36,11 @@ def express(folder: Path) -> None:
     designs = [Design(read_dot(path), two_classes()) for path in sorted(folder.glob("*.dot"))]
     small = [design for design in designs if len(design) <= LARGEST_SMALL_GRAPH]
     problems = [with_factor(design, Fraction(k, 2)) for design in small for k in (2, 3, 4)]
+    requests = [Request(problem.design, problem, [], loop=False, ii=None) for problem in problems]
     print(f"| Method | Units on {len(problems)} cases | Proven | Slowest (s) |\n|---|---|---|---|")
     for method in METHODS:
-        schedule_problem(problems[0], method, None, None, 0)  # loads the compiled code
-        results = [schedule_problem(problem, method, None, None, 0) for problem in problems]
+        answer(requests[0], method, None, None, 0)  # loads the compiled code
+        results = [answer(request, method, None, None, 0) for request in requests]
         units, proven = sum(r.area for r in results), sum(r.optimal for r in results)
         print(
             f"| `{method}` | {units} | {proven} | {max(r.seconds for r in results):.2f} |",

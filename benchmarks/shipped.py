@@ -50,7 +50,7 @@ def print_table(scores: pd.DataFrame, metric: str, digits: int) -> None:
     print(f"\n| `{metric}` | {' | '.join(headings)} |\n{'|---' * (len(counts) + 1)}|")
     for method, rows in scores.groupby("method", sort=False):
         means = [mean_of([rows.value[rows.task == task].to_numpy()[None]]) for task in counts.index]
-        cells = ["{:.{d}f} [{:.{d}f}, {:.{d}f}]".format(*m.interval, d=digits) for m in means]
+        cells = ["{:z.{d}f} [{:z.{d}f}, {:z.{d}f}]".format(*m.interval, d=digits) for m in means]
         print(f"| `{method}` | {' | '.join(cells)} |", flush=True)
 
 
