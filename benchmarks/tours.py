@@ -29,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("earlier", type=Path)
-    parser.add_argument("--label", default="184e98d", help="the earlier version's name")
+    parser.add_argument("--label", default="rlyard 0.1", help="the earlier version's name")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--worker", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -130,6 +130,7 @@ def test_service_in_hours_or_days_is_not_taken_for_minutes(load, cell):
         ("Van capacity (kg)", 7),
         ("max load", 7),
         ("Truck tank capacity", 7),
+        ("Truck parking capacity", None),
         ("Storage capacity (kg)", None),
     ],
 )

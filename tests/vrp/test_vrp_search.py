@@ -50,7 +50,8 @@ def test_tiny_instances_of_every_kind_are_solved_to_optimality():
     # A policy's preferences can hide a last gain now and then, but never a solution.
     learned = np.array([solved(instance, 5e6) for instance in instances])
     assert np.array_equal(np.isfinite(learned), np.isfinite(optima))
-    assert np.isclose(learned, optima).mean() > 0.98
+    assert learned == pytest.approx(optima, rel=0.05)
+    assert np.isclose(learned, optima)[np.isfinite(optima)].mean() > 0.98
 
 
 @given(st.integers(0, 10**6), st.integers(1, 90))

@@ -14,7 +14,7 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("steered.safetensors")
 
 
 def default_method(customers: int) -> str:
-    """On a handful of customers, a policy's preferences can only hide the optimum."""
+    """On a handful of customers, the learned policy now and then misses the optimum."""
     return "learned" if customers >= LEAST_FOR_LEARNED else "rule"
 
 

@@ -37,7 +37,7 @@ BUDGET_RANGE = 4  # a step's budget is up to this many times less than the limit
 
 class Settings(AgentSettings):
     learns: Literal["policy", "rule", "constants"] = "policy"
-    """All the weights; or only what the baselines `rule` and `tuned` may tune, by the budget."""
+    """All the weights; or only the constants that the baseline `rule` or `tuned` has."""
     steps: int = Field(1200, ge=0)
     """Pairs of searches."""
     customers: Sizes = Field([100, 200])

@@ -75,7 +75,8 @@ def role_of(heading: str) -> str | None:
     if rest <= _SERVICES | {"stop"} and (found & _SERVICES or {"stop", "time"} <= found):
         return "service"
     if "capacity" in found or {"max", "load"} <= found:
-        return None if found & _OF_A_SITE and not found & _VEHICLES else "capacity"
+        of_a_site = _OF_A_SITE - {"tank", "depot"} if found & _VEHICLES else _OF_A_SITE
+        return None if found & of_a_site else "capacity"
     if "vehicles" in found and found <= {"vehicles", "number", "num", "n", "of", "max"}:
         return "vehicles"
     if "depot" in found and found <= {"depot", "is", "id", "name"}:
