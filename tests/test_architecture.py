@@ -71,3 +71,10 @@ def test_shared_code_names_no_family():
     for file in shared:
         names = "|".join(FAMILIES)  # some are plain words, so only their use as a name counts
         assert not re.search(rf"""(["'/]|families\.)({names})\b""", file.read_text()), file
+
+
+def test_no_kernel_lets_the_compiler_reorder_arithmetic():
+    """With fastmath, the run that compiles a kernel differs from those that load it."""
+    asks = re.compile(r"""fastmath["']?\s*[=:]""")
+    code = {file: ast.unparse(ast.parse(file.read_bytes())) for file in PACKAGE.rglob("*.py")}
+    assert [file.name for file, text in code.items() if asks.search(text)] == []

@@ -21,11 +21,10 @@ Points = Annotated[Array, np.float64, "points", "variables"]
 PerPoint = Annotated[Array, np.float64, "points"]
 Order = Annotated[NDArray[np.int64], np.int64, "points"]
 
-# Sums may be reordered, so that loops use vector instructions. NaN and infinity keep their rules.
+# No fastmath: with it, freshly compiled kernels round otherwise than those loaded from the cache.
 _OPTIONS = {
     "cache": True,
     "error_model": "numpy",
-    "fastmath": {"contract", "reassoc", "nsz"},
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
