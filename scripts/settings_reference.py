@@ -15,11 +15,12 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel
 
-from rlyard.study.stage.families import family_names, load_family
+from rlyard.study.stage.families import load_family
 from rlyard.study.stage.params import read_params
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PAGE = CHECKOUT / "docs/settings.md"
+FAMILIES = CHECKOUT / "src/rlyard/families"
 OPENING = CHECKOUT / "scripts/settings_opening.md"
 SHARED = ("kind", "init_from")  # explained once, in the opening
 LONGEST_VALUE = 160  # characters; a longer one is easier to read in params.yaml
@@ -37,7 +38,9 @@ class Row(NamedTuple):
 
 def page() -> str:
     params = read_params(CHECKOUT / "params.yaml")
-    names = list(dict.fromkeys([*params, *family_names()]))
+    # Not family_names(), which adds those of any study that this process has opened.
+    packaged = sorted(file.parent.name for file in FAMILIES.glob("*/__init__.py"))
+    names = list(dict.fromkeys([*params, *packaged]))
     contents = "Families: " + ", ".join(f"[{name}](#{name})" for name in names) + "."
     parts = [Template(OPENING.read_text("utf-8")).substitute(contents=contents).rstrip()]
     for name in names:
