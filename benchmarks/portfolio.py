@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
+from minimize_page import table
 from portfolio_runs import applied, dual_annealing, former_default, scores, smooth, steered, suite
 from ruamel.yaml import YAML
 from threadpoolctl import threadpool_limits
@@ -185,10 +186,10 @@ def report(params):
     held_out = "|".join(map(str, DataSettings(**params["data"]["train"]).held_out))
     unseen = runs[(runs.task == "BBOB 10-D, 20,000") & runs.instance.str.match(f"f({held_out})_")]
     runs = pd.concat([runs, unseen.assign(task="BBOB 10-D, 20,000, held out")])
-    table = runs.melt(["task", "instance", "method", "seed"], var_name="metric")
+    melted = runs.melt(["task", "instance", "method", "seed"], var_name="metric")
     fixed = [*HAND_MADE, "cma_then_shade", "dual_annealing"]
     compared = pd.concat(
-        rlyard.compare(table, agent, ["portfolio/untrained", *fixed], better="higher", fixed=fixed)
+        rlyard.compare(melted, agent, ["portfolio/untrained", *fixed], better="higher", fixed=fixed)
         for agent in AGENTS
     )
     write = partial(pd.DataFrame.to_csv, float_format="%.4g")
@@ -214,14 +215,13 @@ def write_page(runs):
 
     methods = list(runs.method.unique())
     headings = ["Work", "Runs a seed", *(f"`{method}`" for method in methods)]
-    means = [headings, ["---"] * len(headings)]
-    seeds = [["Work", *(f"Seed {seed}" for seed in SEEDS)], ["---"] * (1 + len(SEEDS))]
+    means, seeds = [], []
     for task, rows in runs.groupby("task", sort=False):
         cells = [cell(rows[rows.method == method]) for method in methods]
         means.append([task, str(rows.instance.nunique()), *cells])
         agent = rows[rows.method == AGENTS[0]]
         seeds.append([task, *(cell(agent[agent.seed == seed]) for seed in SEEDS)])
-    tables = ["\n".join(f"| {' | '.join(row)} |" for row in table) for table in (means, seeds)]
+    tables = table(headings, means), table(["Work", *(f"Seed {seed}" for seed in SEEDS)], seeds)
     (RESULTS / "README.md").write_text(PAGE.format(*tables))
 
 
