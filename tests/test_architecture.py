@@ -14,7 +14,10 @@ MAY_IMPORT = {
     "report": {"report", "contract"},
     "learn": {"learn", "files", "contract"},
     "files": {"files", "contract"},
-    **{f"families/{name}": {f"families.{name}", "learn", "files", "contract"} for name in FAMILIES},
+    **{
+        f"families/{name}": {f"families.{name}", "scoring", "learn", "files", "contract"}
+        for name in FAMILIES
+    },
 }
 
 

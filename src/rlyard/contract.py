@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AgentSettings",
+    "Declined",
     "Family",
     "InputError",
     "Job",
@@ -68,6 +69,11 @@ class MethodError(InputError):
 
 class InvalidAnswer(ValueError):
     """A solver broke its family's rules. The text goes on from "it", as in "returned NaN"."""
+
+
+class Declined(Exception):
+    """A solver raises this on a problem that it is not made for. That whole task is then left out
+    of its scores."""
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -222,6 +228,10 @@ class Scoring(Run, Protocol):
     @property
     def evaluation(self) -> Any:
         """The block <family>.evaluation, as the family's own model."""
+
+    @property
+    def declined(self) -> set[tuple[str, str]]:
+        """The variants and tasks that the method has left out, which `score_tasks` keeps."""
 
     def solving(self, instance: str) -> AbstractContextManager[None]:
         """For `with`, around a solver's work on an instance and the check of its answer. A fault

@@ -16,7 +16,7 @@ from rlyard.families.bbo.records import is_an_agents, save_choices, save_runs
 from rlyard.families.bbo.running import BatchedSolver, CompiledSolver, run_batch, seeded
 from rlyard.families.bbo.solvers import Solver
 from rlyard.families.bbo.targets import Run
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 HIGHEST_VALUE = 1e100  # stands for a run that saw no finite value
 Outcome = tuple[Case, Run, float]  # with the run's CPU seconds

@@ -13,7 +13,7 @@ from rlyard.families.control.tabular.model import Floats, exact_scores, reachabl
 from rlyard.families.control.tasks import Task, load_tasks
 from rlyard.families.control.trial import Scores, Trial
 from rlyard.families.control.views import Policy, Solver
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 EXACT = "exact"  # the one instance of a task with a model
 FIRST_ANSWERS, ALL_ANSWERS = 16, 2000  # in each state: to see if a policy draws, and if it does

@@ -9,7 +9,7 @@ from rlyard.families.feedback.generate import load
 from rlyard.families.feedback.guessers import Guesser
 from rlyard.families.feedback.pegs import Pegs
 from rlyard.families.feedback.settings import DataSettings
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 Maker = Callable[[Pegs, np.random.Generator], Guesser]
 PATIENCE = 20  # a game is given up after this many attempts for each bag

@@ -8,7 +8,7 @@ from rlyard.families.games.boards.game import Floats, Ints
 from rlyard.families.games.negamax import searcher
 from rlyard.families.games.players import Player, indifferent, match, optimal_shares, worst_result
 from rlyard.families.games.tasks import Task
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 BRIEF_SHARE = 0.2  # of the matches
 

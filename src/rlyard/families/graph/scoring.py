@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rlyard.contract import Scoring
 from rlyard.families.graph.victims import Array, Victims, load_victims
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 
 def score(

@@ -18,7 +18,7 @@ from rlyard.families.hls.problem.cases import (
 from rlyard.families.hls.problem.checker import Verdict
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.problem.view import Declined, Problem, Solver, checked
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 
 def score(solver: Solver, job: Scoring, *, variant: str = "", untrained: bool = False) -> None:

@@ -10,7 +10,7 @@ from rlyard.families.populations.bees import Ints, fly
 from rlyard.families.populations.generate import load
 from rlyard.families.populations.life.trials import Entrant, trial
 from rlyard.families.populations.life.world import SPECIES
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 
 def score_species(job: Scoring, species: str, entrant: Entrant, untrained: bool = False) -> None:

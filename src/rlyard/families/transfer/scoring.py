@@ -7,7 +7,7 @@ import numpy as np
 from rlyard.contract import Scoring
 from rlyard.families.transfer.generate import Episodes
 from rlyard.families.transfer.rooms import MOVES, Ints, Rooms
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 Policy = Callable[[Rooms], Ints]
 

@@ -12,7 +12,7 @@ from rlyard.families.tsp.problem.checker import as_tour, tour_length
 from rlyard.families.tsp.problem.datasets import Case, load_cases
 from rlyard.families.tsp.problem.instance import Tour
 from rlyard.families.tsp.problem.view import Declined, Problem, Solver
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 EXAMPLES = "tours.json"  # by variant, each task's first tour, for the figures
 _BATCH = 256

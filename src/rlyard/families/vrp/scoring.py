@@ -10,7 +10,7 @@ from rlyard.families.vrp.problem.cases import Case, load_cases
 from rlyard.families.vrp.problem.checker import as_routes, feasible_cost
 from rlyard.families.vrp.problem.instance import Routes
 from rlyard.families.vrp.problem.view import Declined, Problem, Solver, cost
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 EXAMPLES = "routes.json"  # by variant, the routes of each task's first instance, for the figures
 

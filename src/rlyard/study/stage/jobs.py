@@ -150,6 +150,7 @@ class ScoringJob(RunJob):
     evaluation: Any
     scores: list[tuple[Any, ...]] = field(default_factory=list)
     timings: list[tuple[Any, ...]] = field(default_factory=list)
+    declined: set[tuple[str, str]] = field(default_factory=set)
     variant: str = ""  # these two say which of the method's solvers is being scored
     untrained: bool = False
 

@@ -4,7 +4,7 @@ from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.games.scoring import score
 from rlyard.families.games.solver import Solution
 from rlyard.families.games.tasks import load_tasks
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 DETERMINISTIC = True
 

@@ -5,7 +5,7 @@ from rlyard.families.hls.problem.cases import load_cases
 from rlyard.families.hls.problem.view import has_deadline
 from rlyard.families.hls.scoring import save_example, tasks_of
 from rlyard.families.hls.search.allocation import lower_bound
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 DETERMINISTIC = True
 

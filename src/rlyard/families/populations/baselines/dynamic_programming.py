@@ -5,7 +5,7 @@ import numpy as np
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.populations.bees import TICKS, meadow
 from rlyard.families.populations.scoring import score_bees
-from rlyard.learn.stopwatch import Stopwatch
+from rlyard.scoring import Stopwatch
 
 DETERMINISTIC = True
 
