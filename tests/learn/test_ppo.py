@@ -5,19 +5,35 @@ from hypothesis import strategies as st
 from torch import nn
 
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
-from rlyard.learn.ppo import Assessment, Ppo, PpoSettings, Rollout, generalised_advantages
+from rlyard.learn.ppo import (
+    Assessment,
+    Ppo,
+    PpoSettings,
+    Rollout,
+    clipped_loss,
+    generalised_advantages,
+)
 
 
 @given(st.integers(1, 8), st.floats(0, 1), st.floats(0, 1), st.integers(0, 99))
 def test_advantages_are_the_weighted_sum_of_n_step_advantages(steps, discount, trace, seed):
     generator = torch.Generator().manual_seed(seed)
     rewards, values = (torch.randn(n, generator=generator).double() for n in (steps, steps + 1))
-    for t, advantage in enumerate(generalised_advantages(rewards, values, discount, trace)):
+    twice = [part.repeat(2) for part in (rewards, values[:-1], values[1:])]
+    goes_on = (torch.arange(2 * steps) != steps - 1).double()  # two episodes, end to end
+    advantages = generalised_advantages(*twice, goes_on, discount=discount, gae_lambda=trace)
+    for t, advantage in enumerate(advantages[:steps]):
         left, expected = steps - t, 0
         for n in range(1, left + 1):
             gain = sum(discount**k * rewards[t + k] for k in range(n)) + discount**n * values[t + n]
             expected += trace ** (n - 1) * (1 if n == left else 1 - trace) * (gain - values[t])
         assert advantage.item() == pytest.approx(expected.item(), abs=1e-9)
+
+
+def test_the_loss_clips_gains_and_not_losses():
+    ratios, advantages = torch.tensor([2, 2, 0.5, 0.5]), torch.tensor([1.0, -1, 1, -1])
+    losses = clipped_loss(ratios.log(), advantages, 0.2)
+    assert losses.tolist() == pytest.approx([-1.2, 2, -0.5, 0.8])
 
 
 class Guesser(nn.Module):

@@ -1,15 +1,47 @@
-"""Proximal policy optimisation (Schulman et al., 2017) for a team that shares one reward."""
+"""Proximal policy optimisation (Schulman et al., 2017): its loss, its advantages, and an update
+for a team that shares one reward."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import torch
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
+
+LARGEST_LOG_RATIO = 20  # a ratio of many factors, as for a whole team, could overflow
+Steps = TypeVar("Steps", Tensor, NDArray[Any])
+
+
+def clipped_loss(log_ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
+    """The policy's loss for each action, from the log of its new chance over its old one."""
+    ratios = log_ratios.clamp_max(LARGEST_LOG_RATIO).exp()
+    return -(ratios * advantages).minimum(ratios.clamp(1 - clip, 1 + clip) * advantages)
+
+
+def generalised_advantages(
+    rewards: Steps,
+    values: Steps,
+    next_values: Steps,
+    goes_on: Steps,
+    *,
+    discount: float,
+    gae_lambda: float,
+) -> Steps:
+    """How much better each step did than the critic expected (Schulman et al., 2016).
+
+    Time is the first axis. `next_values` is 0 where nothing more can be earned, and `goes_on` is 0
+    where the next row belongs to another episode. Over many rows, arrays are faster than tensors.
+    """
+    advantages = rewards + discount * next_values - values
+    carried = discount * gae_lambda * goes_on
+    for step in reversed(range(len(advantages) - 1)):
+        advantages[step] += carried[step] * advantages[step + 1]
+    return advantages
 
 
 class PpoSettings(OptimiserSettings):
@@ -115,11 +147,14 @@ class Ppo:
 
     def _targets(self, rollout: Rollout, values: Tensor, final: Tensor) -> tuple[Tensor, Tensor]:
         values = values.view_as(rollout.rewards)
+        expected = torch.cat([values, final[None]]) * rollout.running
         advantages = generalised_advantages(
             rollout.rewards,
-            torch.cat([values, final[None]]) * rollout.running,
-            self.settings.discount,
-            self.settings.gae_lambda,
+            expected[:-1],
+            expected[1:],
+            rollout.running[1:],
+            discount=self.settings.discount,
+            gae_lambda=self.settings.gae_lambda,
         )
         returns = advantages + values
         if self.settings.advantages == "standardised":
@@ -127,9 +162,7 @@ class Ppo:
         return advantages.flatten(), returns.flatten()
 
     def _policy_loss(self, log_ratios: Tensor, advantages: Tensor) -> Tensor:
-        # One ratio for a whole team multiplies hundreds of factors, and could overflow.
-        ratios, clip = log_ratios.clamp_max(20).exp(), self.settings.clip
-        return -(ratios * advantages).minimum(ratios.clamp(1 - clip, 1 + clip) * advantages).mean(1)
+        return clipped_loss(log_ratios, advantages, self.settings.clip).mean(1)
 
     def _value_loss(self, values: Tensor, old_values: Tensor, returns: Tensor) -> Tensor:
         loss = (values - returns).square()
@@ -137,16 +170,6 @@ class Ppo:
             near = values.clamp(old_values - self.settings.clip, old_values + self.settings.clip)
             loss = loss.maximum((near - returns).square())
         return loss
-
-
-def generalised_advantages(
-    rewards: Tensor, values: Tensor, discount: float, gae_lambda: float
-) -> Tensor:
-    """Schulman et al. (2016). `values` has a row more, and is 0 once an episode has ended."""
-    advantages = rewards + discount * values[1:] - values[:-1]
-    for step in reversed(range(len(advantages) - 1)):
-        advantages[step] += discount * gae_lambda * advantages[step + 1]
-    return advantages
 
 
 def _against_peers(advantages: Tensor, running: Tensor, peers: int) -> Tensor:

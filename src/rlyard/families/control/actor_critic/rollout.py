@@ -9,6 +9,7 @@ from torch import Tensor
 
 from rlyard.families.control.actor_critic.network import ActorCritic
 from rlyard.families.control.episodes import Step, stacked
+from rlyard.learn.ppo import generalised_advantages
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +32,7 @@ def assess(
     discount: float,
     gae_lambda: float,
 ) -> Rollout:
-    """Generalised advantages (Schulman et al., 2016). `draws` has a batch for each time step."""
+    """Judges each step against the critic. `draws` has a batch for each time step."""
     _, seen, legal, _, rewards, following, _, terminated, truncated = zip(*steps, strict=True)
     observations, drawn = network.tensor(np.array(seen)), torch.cat(list(draws))
     masks = None if (given := stacked(legal)) is None else network.tensor(given)
@@ -39,12 +40,11 @@ def assess(
     next_values = network.values(network.tensor(np.array(following))).cpu().numpy()
 
     # A time limit ends the episode but not the task, so what would have followed still counts.
-    surprises = np.array(rewards) + discount * np.where(terminated, 0, next_values) - values
-    by_time = surprises.reshape(len(draws), -1)
-    goes_on = ~np.logical_or(terminated, truncated).reshape(by_time.shape)
-    for time in reversed(range(len(by_time) - 1)):
-        by_time[time] += discount * gae_lambda * goes_on[time] * by_time[time + 1]
-    advantages = by_time.ravel().astype(np.float32)
+    next_values = np.where(terminated, 0, next_values)
+    goes_on = ~np.logical_or(terminated, truncated)
+    by_time = [np.reshape(x, (len(draws), -1)) for x in (rewards, values, next_values, goes_on)]
+    estimates = generalised_advantages(*by_time, discount=discount, gae_lambda=gae_lambda)
+    advantages = estimates.ravel().astype(np.float32)
 
     return Rollout(
         observations=observations,

@@ -25,9 +25,8 @@ from rlyard.families.control.views import Policy, Solver, TaskView
 from rlyard.learn.networks import weights_of
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 from rlyard.learn.parts import split_parts
+from rlyard.learn.ppo import clipped_loss
 from rlyard.learn.schedule import validation_steps
-
-LARGEST_LOG_RATIO = 20  # a ratio over many numbers of an action could overflow
 
 
 class Settings(NeuralSettings, OptimiserSettings):
@@ -102,9 +101,7 @@ def _loss(network: ActorCritic, rollout: Rollout, rows: Tensor, settings: Settin
     observations, advantages = rollout.observations[rows], rollout.advantages[rows]
     outputs = network.outputs(observations, None if rollout.masks is None else rollout.masks[rows])
     log_ratios = network.head.log_chances(outputs, rollout.draws[rows]) - rollout.log_chances[rows]
-    ratios = log_ratios.clamp_max(LARGEST_LOG_RATIO).exp()
-    clipped = ratios.clamp(1 - settings.clip, 1 + settings.clip)
-    gain = (ratios * advantages).minimum(clipped * advantages).mean()
+    gain = -clipped_loss(log_ratios, advantages, settings.clip).mean()
     if settings.entropy_bonus:
         gain = gain + settings.entropy_bonus * network.head.entropy(outputs)
     errors: Tensor = network.standard_values(observations) - network.returns(rollout.returns[rows])
