@@ -37,10 +37,10 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
 
     from rlyard.families.bbo.agents import gleet, rlde_afl
     from rlyard.families.bbo.neural.steering import Steered
-    from rlyard.families.bbo.problems.batch import Batch
-    from rlyard.families.bbo.problems.catalogue import Case, Function
-    from rlyard.families.bbo.running import run_batch, seeded
-    from rlyard.families.bbo.training.loop import Episodes
+    from rlyard.families.bbo.neural.training import Episodes
+    from rlyard.families.bbo.problem.batch import Batch
+    from rlyard.families.bbo.problem.catalogue import Case, Function
+    from rlyard.families.bbo.search.batched import run_batch, seeded
     from rlyard.learn.ppo import Ppo
 
     torch.set_flush_denormal(True)

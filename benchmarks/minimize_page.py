@@ -8,7 +8,7 @@ import numpy as np
 from minimize_problems import SOLVED, Case
 from scipy import stats
 
-from rlyard.families.bbo.targets import Run
+from rlyard.families.bbo.problem.runs import Run
 
 Rows = dict[str, tuple[list[str], list[Case]]]
 Runs = dict[str, dict[Case, dict[str, Any]]]

@@ -23,8 +23,13 @@ from threadpoolctl import threadpool_limits
 
 import rlyard
 from rlyard.families.bbo.agents import portfolio
-from rlyard.families.bbo.portfolio.policy import Policy
-from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings, Schedule, ScheduleSettings
+from rlyard.families.bbo.search.portfolio.policy import Policy
+from rlyard.families.bbo.search.portfolio.schedules import (
+    Rules,
+    RulesSettings,
+    Schedule,
+    ScheduleSettings,
+)
 from rlyard.families.bbo.settings import ALL_FUNCTIONS, DataSettings
 from rlyard.learn.weights import load_weights
 from rlyard.study.init import init_study

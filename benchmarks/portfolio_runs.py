@@ -8,12 +8,12 @@ from minimize_formulae import APPLIED, SMOOTH
 from scipy import optimize
 
 import rlyard
-from rlyard.families.bbo.checker import stream
-from rlyard.families.bbo.portfolio.landscapes.errors import fill_errors
-from rlyard.families.bbo.portfolio.solver import PortfolioSolver, landscape
-from rlyard.families.bbo.problems.catalogue import Case, Function
-from rlyard.families.bbo.solvers import Problem
-from rlyard.families.bbo.targets import FINAL_TARGET, Run
+from rlyard.families.bbo.problem.catalogue import Case, Function
+from rlyard.families.bbo.problem.checker import stream
+from rlyard.families.bbo.problem.protocol import Problem
+from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
+from rlyard.families.bbo.search.portfolio.landscapes.errors import fill_errors
+from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver, landscape
 
 
 class Formula(NamedTuple):

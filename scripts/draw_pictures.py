@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle, RegularPolygon
 from PIL import Image
 
-from rlyard.families.bbo.problems import bbob
-from rlyard.families.bbo.problems.bbob_instances import Instances
+from rlyard.families.bbo.problem import bbob
+from rlyard.families.bbo.problem.bbob_instances import Instances
 from rlyard.families.control.envs.car_following import CarFollowing
 from rlyard.families.control.envs.snake import Snake
 from rlyard.families.control.envs.wells import Wells

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.bbo.portfolio.episodes import listed
-from rlyard.families.bbo.portfolio.policy import Policy
-from rlyard.families.bbo.problems import catalogue
+from rlyard.families.bbo.neural.training import mean_log_error
+from rlyard.families.bbo.problem import catalogue
+from rlyard.families.bbo.search.portfolio.episodes import listed
+from rlyard.families.bbo.search.portfolio.policy import Policy
 from rlyard.families.bbo.solving import methods as bbo
 from rlyard.families.bbo.solving.populations import load_network
-from rlyard.families.bbo.training.loop import mean_log_error
 from rlyard.families.hls.neural.learner import WARM_START
 from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.problem import cases as graphs

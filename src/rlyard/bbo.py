@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlyard.contract import InputError, InvalidAnswer, MethodError, Training
-from rlyard.families.bbo import checker
-from rlyard.families.bbo.problems import catalogue
-from rlyard.families.bbo.solvers import Problem, Search, Solver
-from rlyard.families.bbo.targets import FINAL_TARGET
+from rlyard.families.bbo.problem import catalogue, checker
+from rlyard.families.bbo.problem.protocol import Problem, Search, Solver
+from rlyard.families.bbo.problem.runs import FINAL_TARGET
 from rlyard.files.faults import blaming
 
 __all__ = [

@@ -6,9 +6,9 @@ from statistics import fmean
 
 import torch
 
-from rlyard.families.bbo.problems.batch import batches
-from rlyard.families.bbo.problems.catalogue import Case, Function
-from rlyard.families.bbo.running import run_batch, seeded
+from rlyard.families.bbo.problem.batch import batches
+from rlyard.families.bbo.problem.catalogue import Case, Function
+from rlyard.families.bbo.search.batched import run_batch, seeded
 from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 

@@ -7,7 +7,7 @@ from studies import CHECKOUT
 from rlyard.families.bbo import validation
 from rlyard.families.bbo.baselines import de
 from rlyard.families.bbo.generate import generate
-from rlyard.families.bbo.problems.catalogue import load_functions
+from rlyard.families.bbo.problem.catalogue import load_functions
 from rlyard.families.bbo.settings import DataSettings
 from rlyard.study.init import init_study
 from rlyard.study.stage.params import family_params, read_params
@@ -49,7 +49,7 @@ def test_each_agent_has_its_own_backbone_as_a_control(tmp_path, preset):
             assert control.backbone == backbone
         else:
             fixed = {"mutations": [control.mutation], "crossovers": [control.crossover]}
-            built = de.start(control, episode_batch()).backbone.settings
+            built = de.plain_evolution(control, episode_batch()).backbone.settings
             assert built == backbone.model_copy(update=fixed)
             assert control.mutation in backbone.mutations
             assert control.crossover in backbone.crossovers

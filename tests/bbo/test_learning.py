@@ -13,19 +13,17 @@ from studies import CHECKOUT
 from rlyard.contract import InputError
 from rlyard.families.bbo import FAMILY
 from rlyard.families.bbo.agents import gleet, rlde_afl
-from rlyard.families.bbo.checker import Checker
-from rlyard.families.bbo.evaluate import evaluate
 from rlyard.families.bbo.generate import generate
-from rlyard.families.bbo.neural.design import TRAINED_ON
-from rlyard.families.bbo.neural.settings import Reward
+from rlyard.families.bbo.neural.design import TRAINED_ON, Reward
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problems.batch import Batch
-from rlyard.families.bbo.problems.catalogue import Case, load_functions, save_functions
-from rlyard.families.bbo.running import run_batch, seeded
+from rlyard.families.bbo.neural.training import Curriculum, reward
+from rlyard.families.bbo.problem.batch import Batch
+from rlyard.families.bbo.problem.catalogue import Case, load_functions, save_functions
+from rlyard.families.bbo.problem.checker import Checker
+from rlyard.families.bbo.search.batched import run_batch, seeded
 from rlyard.families.bbo.settings import DataSettings
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
 from rlyard.families.bbo.solving.populations import load_network
-from rlyard.families.bbo.training.loop import Curriculum, reward
 from rlyard.learn.networks import weights_of
 from rlyard.learn.weights import load_weights
 from rlyard.study.init import init_study
@@ -125,7 +123,7 @@ def test_training_goes_on_from_given_weights_and_remembers_what_they_saw(tmp_pat
 
     save_functions(tmp_path, [function(3).model_copy(update={"held_out": True})])
     with pytest.raises(InputError, match="mine was trained on f3"):
-        evaluate(agent.settings, end, job)
+        rlde_afl.solver(agent.settings, end, job)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The starters, the example and agents in the released form, each as a file in a study."""
+"""The starters, the example and an imported agent, each as a file in a study."""
 
 import ast
 import re
@@ -29,34 +29,6 @@ from rlyard.study.stage.jobs import ScoringJob
 pytestmark = pytest.mark.xdist_group("bbo_own_methods")
 PAGE = (CHECKOUT / "docs/bbo.md").read_text()
 EXAMPLE = (CHECKOUT / "examples/methods/pycma.py").read_text()
-# GLEET as the release had it, when an agent's Settings supplied its parts.
-COPIED = """
-from rlyard.families.bbo.neural.agent import Agent
-from rlyard.families.bbo.neural.controls import Controls
-from rlyard.families.bbo.neural.summary import Summary
-from rlyard.families.bbo.neural.summary_network import SummaryNetwork
-from rlyard.families.bbo.search.arena import Arena
-from rlyard.families.bbo.search.swarm import Swarm, SwarmSettings
-from rlyard.families.bbo.training.loop import train_with_ppo
-
-class Settings(Agent):
-    backbone: SwarmSettings = SwarmSettings()
-    @property
-    def controls(self):
-        return Controls(choices={}, parameters=["exploration weight"], spreads=(0.01, 0.7))
-    @property
-    def noise_scales(self):
-        return [self.parameter_noise] * 2
-    def new_backbone(self, arena: Arena):
-        return Swarm(self.backbone, arena)
-    def new_observer(self, backbone):
-        return Summary(backbone, parameters=1)
-    def _new_network(self):
-        return SummaryNetwork(self.network, self.controls)
-
-def train(settings, job):
-    return train_with_ppo(settings, job)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -70,12 +42,10 @@ def study(tmp_path_factory):
     (folder / "baselines/bbo/uniform.py").write_text(
         re.findall(r"```python(.*?)```", PAGE, re.S)[0]
     )
-    (folder / "agents/bbo/imported.py").write_text("from .gleet import Settings, train\n")
-    (folder / "agents/bbo/copied.py").write_text(COPIED)
+    (folder / "agents/bbo/imported.py").write_text("from .gleet import Settings, solver, train\n")
     with Study(folder).editing() as params:
         agents, baselines = params["bbo"]["agents"], params["bbo"]["baselines"]
-        for name in ("imported", "copied"):
-            agents[name] = dict(agents["gleet_pso"]) | {"kind": name}
+        agents["imported"] = dict(agents["gleet_pso"]) | {"kind": "imported"}
         baselines["uniform"] = {"kind": "uniform"}
         baselines.update(YAML().load(ast.get_docstring(ast.parse(EXAMPLE)).split("\n\n")[-1]))
     return rlyard.Study(folder)
@@ -131,10 +101,9 @@ def test_the_example_is_the_rival_of_an_agent_whose_one_seed_gives_no_verdict(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["imported", "copied"])
-def test_an_agent_in_the_released_form_scores_as_the_packaged_one(study, name):
-    own, packaged = (study.evaluate(study.train("bbo", n)) for n in (name, "gleet_pso"))
-    assert set(own.method) == {name, f"{name}/untrained"}
+def test_an_agent_that_imports_a_packaged_one_scores_as_that_does(study):
+    own, packaged = (study.evaluate(study.train("bbo", n)) for n in ("imported", "gleet_pso"))
+    assert set(own.method) == {"imported", "imported/untrained"}
     assert own.value.equals(packaged.value)
 
 

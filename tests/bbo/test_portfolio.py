@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.checker import Checker
-from rlyard.families.bbo.portfolio.actions import STARTS, Action
-from rlyard.families.bbo.portfolio.features import FEATURES, observe
-from rlyard.families.bbo.portfolio.landscapes.errors import fill_errors
-from rlyard.families.bbo.portfolio.landscapes.generated import SHIFT, generated_landscape
-from rlyard.families.bbo.portfolio.portfolio import Portfolio
-from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings, random_schedule
-from rlyard.families.bbo.portfolio.search import PortfolioSearch, start_portfolio
-from rlyard.families.bbo.portfolio.solver import PortfolioSolver, landscape
-from rlyard.families.bbo.problems.catalogue import Case, Function
+from rlyard.families.bbo.problem.catalogue import Case, Function
+from rlyard.families.bbo.problem.checker import Checker
+from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.search.portfolio.actions import STARTS, Action
+from rlyard.families.bbo.search.portfolio.features import FEATURES, observe
+from rlyard.families.bbo.search.portfolio.landscapes.errors import fill_errors
+from rlyard.families.bbo.search.portfolio.landscapes.generated import SHIFT, generated_landscape
+from rlyard.families.bbo.search.portfolio.portfolio import Portfolio
+from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings, random_schedule
+from rlyard.families.bbo.search.portfolio.search import PortfolioSearch, start_portfolio
+from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver, landscape
 from rlyard.families.bbo.solving.methods import shipped_weights
-from rlyard.families.bbo.targets import Run
 from rlyard.learn.weights import load_weights
 
 AWKWARD = {

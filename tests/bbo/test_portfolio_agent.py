@@ -6,10 +6,10 @@ from export_weights import portfolio_scores
 from jobs import Bench
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.portfolio.episodes import generated, play
-from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings
-from rlyard.families.bbo.problems.catalogue import TRAINED_ON
-from rlyard.families.bbo.records import load_choices
+from rlyard.families.bbo.problem.catalogue import TRAINED_ON
+from rlyard.families.bbo.problem.runs import load_choices
+from rlyard.families.bbo.search.portfolio.episodes import generated, play
+from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings
 from rlyard.families.bbo.solving.methods import shipped_weights
 from rlyard.learn.weights import load_weights
 

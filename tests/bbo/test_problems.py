@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.baselines import shade
 from rlyard.families.bbo.generate import generate
-from rlyard.families.bbo.problems.batch import Batch
-from rlyard.families.bbo.problems.box import WORST, tame
-from rlyard.families.bbo.problems.catalogue import Case, load_functions
-from rlyard.families.bbo.problems.cec import CecInstances
+from rlyard.families.bbo.problem.batch import Batch
+from rlyard.families.bbo.problem.box import WORST, tame
+from rlyard.families.bbo.problem.catalogue import Case, load_functions
+from rlyard.families.bbo.problem.cec import CecInstances
+from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.search import shade
 from rlyard.families.bbo.settings import DataSettings
-from rlyard.families.bbo.targets import Run
 
 DEVICES = [
     "cpu",

@@ -14,8 +14,8 @@ from jobs import Bench
 
 from rlyard import bbo
 from rlyard.contract import InputError, MethodError
-from rlyard.families.bbo.problems.catalogue import load_functions
-from rlyard.families.bbo.records import load_runs
+from rlyard.families.bbo.problem.catalogue import load_functions
+from rlyard.families.bbo.problem.runs import load_runs
 from rlyard.families.bbo.scoring import score
 from rlyard.families.bbo.settings import DataSettings, EvaluationSettings, check_unseen
 from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, TrainingJob

@@ -1,23 +1,41 @@
 """This family's figures, tables and notes in the report."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from numpy.typing import NDArray
 
 from rlyard.contract import Results
-from rlyard.families.bbo.problems.catalogue import Function, load_functions
-from rlyard.families.bbo.records import Record, is_an_agents, load_runs
-from rlyard.families.bbo.reporting.choices import MARKERS, choices
-from rlyard.families.bbo.reporting.iohanalyzer import write_archive
-from rlyard.families.bbo.reporting.progress import Methods, convergence, runtime_distributions
-from rlyard.families.bbo.targets import FINAL_TARGET
+from rlyard.families.bbo.iohanalyzer import write_archive
+from rlyard.families.bbo.problem.catalogue import Function, load_functions
+from rlyard.families.bbo.problem.runs import (
+    FINAL_TARGET,
+    TARGETS,
+    Record,
+    is_an_agents,
+    load_choices,
+    load_runs,
+)
 
 ARCHIVE = "iohanalyzer.zip"
 _GREYS = ["#000000", "#808080"]
 _DASHES = ["-", "--", ":"]
+MARKERS = "osD^vP*X<>phHd"
+_HATCHES = ["", *r"/// ... \\\ xxx ||| oo --- ++ ** // OO \\ xx".split()]
+POINTS = 120  # of a curve
+
+Methods = Mapping[str, Sequence[Record]]
+Styles = Mapping[str, Mapping[str, Any]]
+Series = dict[str, NDArray[np.float32]]
 
 
 def draw(results: Results) -> None:
@@ -109,3 +127,118 @@ def _notes(functions: Sequence[Function], methods: Methods) -> Iterator[str]:
                     " is lower than errors are measured from. Such a run reaches every target:"
                     " compare best_value instead, or state that value as the optimum."
                 )
+
+
+def convergence(methods: Methods, styles: Styles) -> Figure:
+    """A panel for each function. The last point is at the full budget."""
+    functions = {r.function.name: r.function for r in _all_records(methods)}
+    figure, grid = _panels(len(functions), columns=5, width=2.3, height=1.8)
+    for axes, (name, function) in zip(grid, functions.items(), strict=True):
+        steps = np.linspace(1, function.budget, POINTS).round().astype(np.int64)
+        for method, records in methods.items():
+            errors = [r.run.errors_after(steps) for r in records if r.function.name == name]
+            if errors:
+                axes.plot(steps, np.log10(errors).mean(0), label=method, **styles[method])
+        axes.set(title=f"{name} (unseen)" if function.held_out else name, xlim=(0, function.budget))
+        # The first few evaluations are far off, and would squeeze the rest.
+        axes.set_ylim(top=max(np.asarray(line.get_ydata())[1] for line in axes.lines) + 0.1)
+        axes.xaxis.set_major_locator(MaxNLocator(2))
+    return _labelled(figure, "Evaluations", "Mean log10 of the best error")
+
+
+def runtime_distributions(methods: Methods, styles: Styles) -> Figure:
+    """A panel for each task."""
+    budgets = {t: r.function.budget for r in _all_records(methods) for t in r.function.tasks}
+    figure, grid = _panels(len(budgets), columns=3, width=3.6, height=3.0)
+    for axes, (task, budget) in zip(grid, budgets.items(), strict=True):
+        steps = (
+            np.geomspace(min(100, max(1, budget // 100)), budget, POINTS).round().astype(np.int64)
+        )
+        for method, records in methods.items():
+            errors = np.array(
+                [r.run.errors_after(steps) for r in records if task in r.function.tasks]
+            )
+            if len(errors):
+                reached = (errors[..., None] <= TARGETS).mean((0, 2))
+                axes.plot(steps, reached, label=method, **styles[method])
+        axes.set(title=task, xscale="log", ylim=(0, None))
+        axes.margins(x=0)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.tick_params(which="minor", labelbottom=False)
+    return _labelled(figure, "Evaluations", "Share of targets reached")
+
+
+def _all_records(methods: Methods) -> list[Record]:
+    """A method that declined no task comes first, and so sets the order of the panels."""
+    widest = sorted(methods.values(), key=lambda rs: -len({r.function.name for r in rs}))
+    return [record for records in widest for record in records]
+
+
+def _panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(max(8, width * columns), height * rows + 1))
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _labelled(figure: Figure, across: str, up: str) -> Figure:
+    figure.supxlabel(across, fontsize=9)
+    figure.supylabel(up, fontsize=9)
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
+    figure.legend(
+        list(lines.values()), list(lines), loc="outside upper center", ncols=5, handlelength=3
+    )
+    return figure
+
+
+def choices(agents: Mapping[str, Sequence[Path]]) -> Figure:
+    """A panel for each of an agent's choices, and one for its parameters, if it logs them."""
+    panels = []
+    for agent, folders in agents.items():
+        task, groups = _mean_over_seeds(folders)
+        time = groups.pop("time", {}).get("progress")
+        panels += [(f"{agent} on {task}", kind, time, series) for kind, series in groups.items()]
+
+    if not panels:
+        figure = Figure(figsize=(11, 0.6))
+        figure.text(0.5, 0.5, "No agent here logs its choices.", ha="center", va="center")
+        return figure
+
+    rows = math.ceil(len(panels) / 2)
+    figure = Figure(figsize=(11, 2.7 * rows))
+    for place, (title, kind, time, series) in enumerate(panels, start=1):
+        axes = figure.add_subplot(rows, 2, place)
+        assert time is not None
+        # A decision holds until the next, and the last one to the end.
+        edges, held = [*time, 1], [[*values, values[-1]] for values in series.values()]
+        if kind == "parameter":
+            for name, values, marker in zip(series, held, cycle(MARKERS)):
+                [line] = axes.step(edges, values, where="post", label=name)
+                line.set(marker=marker, markersize=4, markevery=max(1, len(edges) // 8))
+        else:
+            colours = colormaps["tab20"](range(len(series)))
+            bands = axes.stackplot(edges, *held, labels=list(series), colors=colours, step="post")
+            for band, hatch in zip(bands, cycle(_HATCHES)):
+                band.set(hatch=hatch, edgecolor="#303030", linewidth=0.4)
+        label = "Mean value" if kind == "parameter" else f"Share of each {kind}"
+        axes.set(title=title, ylabel=label, xlim=(0, 1), ylim=(0, 1))
+        axes.legend(
+            loc="center left",
+            bbox_to_anchor=(1, 0.5),
+            fontsize=7,
+            handleheight=1.4,
+            reverse=kind != "parameter",
+        )
+    figure.supxlabel("Share of the budget used", fontsize=9)
+    return figure
+
+
+def _mean_over_seeds(folders: Sequence[Path]) -> tuple[str, dict[str, Series]]:
+    """A seed that solved everything early has fewer decisions, and sets the length."""
+    seeds, task = [load_choices(folder) for folder in folders], ""
+    groups: dict[str, Series] = defaultdict(dict)
+    for key in sorted(set.intersection(*map(set, seeds))):
+        task, kind, name = key.split("/")
+        length = min(len(seed[key]) for seed in seeds)
+        groups[kind][name] = np.mean([seed[key][:length] for seed in seeds], axis=0)
+    return task, dict(groups)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from rlyard.contract import InputError, Job
-from rlyard.families.bbo.problems.catalogue import Function, OwnSource, save_functions
-from rlyard.families.bbo.problems.own import box_of
+from rlyard.families.bbo.problem.catalogue import Function, OwnSource, save_functions
+from rlyard.families.bbo.problem.own import box_of
 from rlyard.families.bbo.settings import BBOB, MOST_INSTANCES, DataSettings
 
 

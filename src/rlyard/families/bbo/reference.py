@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.baselines import shade
-from rlyard.families.bbo.problems.box import HUGE, Array
-from rlyard.families.bbo.problems.own import box_of, own_objective
+from rlyard.families.bbo.problem.box import HUGE, Array
+from rlyard.families.bbo.problem.own import box_of, own_objective
+from rlyard.families.bbo.problem.runs import FINAL_TARGET
+from rlyard.families.bbo.search import shade
+from rlyard.families.bbo.search.batched import OneEpisode
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
-from rlyard.families.bbo.search.single import OneEpisode
 from rlyard.families.bbo.settings import OwnFunction
-from rlyard.families.bbo.targets import FINAL_TARGET
 
 BUDGETS = 3  # that each of the two searches for an unknown optimum may spend
 PROBES = 10

@@ -9,13 +9,12 @@ from statistics import fmean
 import numpy as np
 
 from rlyard.contract import InvalidAnswer, Scoring
-from rlyard.families.bbo.checker import Checker, Solving, stream
-from rlyard.families.bbo.problems.batch import batches
-from rlyard.families.bbo.problems.catalogue import Case, load_functions
-from rlyard.families.bbo.records import is_an_agents, save_choices, save_runs
-from rlyard.families.bbo.running import BatchedSolver, CompiledSolver, run_batch, seeded
-from rlyard.families.bbo.solvers import Solver
-from rlyard.families.bbo.targets import Run
+from rlyard.families.bbo.problem.batch import batches
+from rlyard.families.bbo.problem.catalogue import Case, load_functions
+from rlyard.families.bbo.problem.checker import Checker, Solving, stream
+from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.problem.runs import Run, is_an_agents, save_choices, save_runs
+from rlyard.families.bbo.search.batched import BatchedSolver, CompiledSolver, run_batch, seeded
 from rlyard.scoring import Stopwatch
 
 HIGHEST_VALUE = 1e100  # stands for a run that saw no finite value

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from rlyard.families.bbo.problems.catalogue import Function, load_functions, save_functions
+from rlyard.families.bbo.problem.catalogue import Function, load_functions, save_functions
 
 MOST_OF_A_FUNCTION = 32  # every trained agent runs them all, and there may be many tasks
 

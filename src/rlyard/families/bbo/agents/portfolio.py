@@ -15,8 +15,18 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from rlyard.contract import AgentSettings, Scoring, Training, Weights
-from rlyard.families.bbo.portfolio.actions import Action
-from rlyard.families.bbo.portfolio.episodes import (
+from rlyard.families.bbo.problem.catalogue import (
+    TRAINED_ON,
+    Function,
+    load_functions,
+    of_tasks,
+    require_unseen,
+    validation_cases,
+)
+from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.search.portfolio.actions import Action
+from rlyard.families.bbo.search.portfolio.episodes import (
     HINTS,
     Curriculum,
     Episode,
@@ -25,22 +35,12 @@ from rlyard.families.bbo.portfolio.episodes import (
     listed,
     play,
 )
-from rlyard.families.bbo.portfolio.features import FEATURES
-from rlyard.families.bbo.portfolio.policy import Policy, check_weights
-from rlyard.families.bbo.portfolio.schedules import random_rules, random_schedule
-from rlyard.families.bbo.portfolio.search import Controller
-from rlyard.families.bbo.portfolio.solver import WatchedSolver
-from rlyard.families.bbo.problems.catalogue import (
-    TRAINED_ON,
-    Function,
-    load_functions,
-    of_tasks,
-    require_unseen,
-    validation_cases,
-)
+from rlyard.families.bbo.search.portfolio.features import FEATURES
+from rlyard.families.bbo.search.portfolio.policy import Policy, check_weights
+from rlyard.families.bbo.search.portfolio.schedules import random_rules, random_schedule
+from rlyard.families.bbo.search.portfolio.search import Controller
+from rlyard.families.bbo.search.portfolio.solver import WatchedSolver
 from rlyard.families.bbo.settings import MOST_DIMENSIONS, Budget
-from rlyard.families.bbo.solvers import Solver
-from rlyard.families.bbo.targets import Run
 from rlyard.learn.networks import load_into, perceptron, seeded, weights_of
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 from rlyard.learn.schedule import validation_steps

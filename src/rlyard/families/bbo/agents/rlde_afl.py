@@ -6,16 +6,14 @@ from pydantic import Field
 
 from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.bbo.neural.controls import Controls
-from rlyard.families.bbo.neural.design import Design
-from rlyard.families.bbo.neural.settings import SteeringSettings
-from rlyard.families.bbo.neural.solver import steered_solver
-from rlyard.families.bbo.neural.summary import Summary
-from rlyard.families.bbo.neural.summary_network import SummaryNetwork
+from rlyard.families.bbo.neural.design import Design, SteeringSettings
+from rlyard.families.bbo.neural.steering import steered_solver
+from rlyard.families.bbo.neural.summary import Summary, SummaryNetwork
 from rlyard.families.bbo.neural.tokens import TokenNetwork, Tokens
+from rlyard.families.bbo.neural.training import train_with_ppo
+from rlyard.families.bbo.problem.protocol import Solver
 from rlyard.families.bbo.search.evolution import Evolution, EvolutionSettings
 from rlyard.families.bbo.search.operators import PARAMETERS
-from rlyard.families.bbo.solvers import Solver
-from rlyard.families.bbo.training.loop import train_with_ppo
 
 
 class Settings(SteeringSettings):

@@ -8,10 +8,10 @@ from pydantic import Field
 from torch import Tensor
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.running import BatchedSolver
+from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.search.batched import BatchedSolver
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
 from rlyard.families.bbo.search.episodes import EpisodeBatch
-from rlyard.families.bbo.solvers import Solver
 
 
 class Settings(MethodSettings, CmaSettings):

@@ -3,9 +3,9 @@
 from functools import partial
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.portfolio.schedules import Rules, RulesSettings
-from rlyard.families.bbo.portfolio.solver import PortfolioSolver
-from rlyard.families.bbo.solvers import Solver
+from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings
+from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver
 
 
 class Settings(MethodSettings, RulesSettings):

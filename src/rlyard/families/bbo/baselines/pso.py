@@ -5,11 +5,9 @@ from functools import partial
 from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.running import BatchedSolver
-from rlyard.families.bbo.search.episodes import BatchedSearch, EpisodeBatch
-from rlyard.families.bbo.search.swarm import Swarm, SwarmSettings
-from rlyard.families.bbo.search.unsteered import Unsteered
-from rlyard.families.bbo.solvers import Solver
+from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.search.batched import BatchedSolver
+from rlyard.families.bbo.search.swarm import SwarmSettings, plain_swarm
 
 
 class Settings(MethodSettings):
@@ -19,9 +17,5 @@ class Settings(MethodSettings):
     """The swarm."""
 
 
-def start(settings: Settings, batch: EpisodeBatch) -> BatchedSearch:
-    return Unsteered(Swarm(settings.backbone, batch), 0, [settings.exploration_weight])
-
-
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return BatchedSolver(partial(start, settings))
+    return BatchedSolver(partial(plain_swarm, settings.backbone, settings.exploration_weight))

@@ -3,9 +3,9 @@
 from torch import Tensor
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.running import BatchedSolver
+from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.search.batched import BatchedSolver
 from rlyard.families.bbo.search.episodes import EpisodeBatch
-from rlyard.families.bbo.solvers import Solver
 
 POINTS_AT_A_TIME = 100
 

@@ -1,26 +1,68 @@
-"""The parts in which one packaged agent differs from another."""
+"""What GLEET and RLDE-AFL share: their settings, and the list of parts in which they differ."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, Protocol, Self
 
 import torch
+from pydantic import Field, model_validator
+from torch import Tensor
 
-from rlyard.contract import InputError, Weights
+from rlyard.contract import AgentSettings, InputError, Weights
 from rlyard.families.bbo.neural.controls import Controls
-from rlyard.families.bbo.neural.layers import Network
-from rlyard.families.bbo.neural.observer import Observer
-from rlyard.families.bbo.neural.settings import SteeringSettings
-from rlyard.families.bbo.problems.catalogue import TRAINED_ON
-from rlyard.families.bbo.search.backbone import Backbone
+from rlyard.families.bbo.neural.layers import Network, NetworkSettings
+from rlyard.families.bbo.problem.catalogue import TRAINED_ON
+from rlyard.families.bbo.search.backbone import Action, Backbone
 from rlyard.families.bbo.search.episodes import EpisodeBatch
 from rlyard.learn.networks import load_into, seeded
+from rlyard.learn.ppo import PpoSettings
 
-# Each part, and the name by which a study's Settings may supply it instead.
-RELEASED_NAMES = {
-    **{name: name for name in ("controls", "noise_scales", "new_backbone", "new_observer")},
-    "new_network": "_new_network",
-}
+
+class Observer(Protocol):
+    """It is made once the first population has its costs. It never learns the optimum's value,
+    and adding a constant to every cost changes nothing that it shows."""
+
+    def update(self, action: Action) -> None:
+        """Takes note of the generation that this action made."""
+
+    def observe(self) -> Tensor:
+        """Features that lead with [episodes, individuals]."""
+
+
+Reward = Literal["log_drop", "drop", "percent_drop", "success", "relative_drop", "squared_progress"]
+
+
+class SteeringSettings(AgentSettings):
+    trains_on: list[str] = Field(["bbob"], min_length=1)
+    """Tasks of data.train: bbob, cec1 to cec10, or a name under `own`."""
+    batches: int = Field(40, ge=1)
+    """Batches of episodes to learn from."""
+    functions: int = Field(5, ge=1)
+    """Functions in a batch."""
+    episodes: int = Field(4, ge=1)
+    """Episodes on each function of a batch. Each is judged against the others."""
+    hold: int = Field(20, ge=1)
+    """Generations for which one decision holds."""
+    exploration: Literal["shared", "population", "individual"] = "shared"
+    """What PPO learns from: noise on the whole population, or its draws together or one by one."""
+    parameter_noise: float = Field(0.6, gt=0)
+    """The size of the shared noise on the parameters' means and spreads."""
+    reward: Reward = "log_drop"
+    """How a fall in the best error is rewarded."""
+    validations: int = Field(4, ge=1)
+    """Points on the validation curve."""
+    keep: Literal["last", "best"] = "last"
+    """Whether to keep the last weights, or the best on validation."""
+    network: NetworkSettings = NetworkSettings()
+    """The network, and what it sees."""
+    ppo: PpoSettings = PpoSettings()
+    """How the network is updated."""
+
+    @model_validator(mode="after")
+    def _individuals_answer_for_every_draw(self) -> Self:
+        if self.exploration != "shared" and self.hold > 1:
+            raise ValueError(f"exploration: {self.exploration} needs hold: 1")
+        return self
 
 
 @dataclass(kw_only=True)
@@ -31,10 +73,6 @@ class Design:
     new_backbone: Callable[[EpisodeBatch], Backbone]
     new_observer: Callable[[Any], Observer]  # of that backbone
     new_network: Callable[[], Network]
-
-    def __post_init__(self) -> None:
-        for part, name in RELEASED_NAMES.items():
-            setattr(self, part, getattr(self.settings, name, getattr(self, part)))
 
     def untrained(self, seed: int) -> Network:
         with seeded(seed):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rlyard.families.bbo.neural.layers import Block, Heads, Network, NetworkSettings, mlp
-from rlyard.families.bbo.problems.bases import squares
+from rlyard.families.bbo.problem.bases import squares
 from rlyard.families.bbo.search.backbone import Action
 from rlyard.families.bbo.search.episodes import rows
 from rlyard.families.bbo.search.swarm import Swarm

@@ -1,8 +1,10 @@
 """A population optimiser whose every generation is steered, by an agent or by a rule."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from rlyard.families.bbo.search.episodes import EpisodeBatch
@@ -51,3 +53,22 @@ class Backbone(ABC):
     @abstractmethod
     def _select(self, costs: Tensor) -> None:
         """Takes the costs of later trials."""
+
+
+class Unsteered:
+    """Every individual takes the first option of each choice, and the given parameters."""
+
+    def __init__(self, backbone: Backbone, choices: int, parameters: Sequence[float]) -> None:
+        batch, self.backbone = backbone.batch, backbone
+        values = torch.tensor(parameters, dtype=torch.float32, device=batch.device)
+        self.action = Action(
+            batch.counters(backbone.size, choices), values.expand(batch.episodes, backbone.size, -1)
+        )
+
+    def ask(self) -> Tensor:
+        if self.backbone.used:
+            self.backbone.vary(self.action)
+        return self.backbone.trials
+
+    def tell(self, costs: Tensor) -> None:
+        self.backbone.tell(costs)

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Settings
-from rlyard.families.bbo.problems.box import WORST, Array
+from rlyard.families.bbo.problem.box import WORST, Array
 
 MARGIN = 0.1  # the share of the half-width over which the map into the box bends
 _WARNINGS_LOCK = threading.RLock()

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rlyard.contract import Settings
 from rlyard.families.bbo.search import partners
-from rlyard.families.bbo.search.backbone import Action, Backbone
+from rlyard.families.bbo.search.backbone import Action, Backbone, Unsteered
 from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
 from rlyard.families.bbo.search.operators import CROSSOVERS, MUTATIONS, Mutations, crossover_mask
 
@@ -139,3 +139,44 @@ class Evolution(Backbone):
         targets = slots + (self.size + length * batch.arange(batch.episodes)[:, None])
         self.pool.flatten(0, 1).index_put_((targets,), self.positions.clone())
         self.archived = (self.archived + arrivals[:, -1:] + 1).clamp_max_(capacity)
+
+
+class DeSettings(Settings):
+    population: int = Field(100, ge=6, le=10_000)
+    """Individuals in the population."""
+    scale: float = Field(0.5, gt=0, le=2)
+    """F, the weight of the difference between two individuals."""
+    crossover_rate: float = Field(0.9, ge=0, le=1)
+    """Cr, the chance that a variable comes from the mutant."""
+    mutation: str = "rand_1"
+    """One of RLDE-AFL's mutations."""
+    crossover: str = "binomial"
+    """One of RLDE-AFL's crossovers."""
+    elite_share: float = Field(0.1, gt=0, le=1)
+    """The best share of the population, for the operators that draw from it."""
+    archive: float = Field(0.0, ge=0, le=10)
+    """The size of the archive of replaced parents, in populations."""
+    boundary: Literal["midpoint", "redraw"] = "midpoint"
+    """A variable that leaves the box goes halfway from its parent to the bound, or anywhere."""
+
+    @field_validator("mutation", "crossover")
+    @classmethod
+    def _is_known(cls, name: str, info: ValidationInfo) -> str:
+        known = MUTATIONS if info.field_name == "mutation" else CROSSOVERS
+        if name not in known:
+            raise ValueError(f"{name} is unknown; choose from {', '.join(known)}")
+        return name
+
+
+def plain_evolution(settings: DeSettings, batch: EpisodeBatch) -> Unsteered:
+    """Starts a DE whose operators and parameters never change."""
+    backbone = EvolutionSettings(
+        population=settings.population,
+        archive=settings.archive,
+        boundary=settings.boundary,
+        mutations=[settings.mutation],
+        crossovers=[settings.crossover],
+    )
+    scale, share = settings.scale, settings.elite_share
+    parameters = [scale, share, scale, settings.crossover_rate, share]
+    return Unsteered(Evolution(backbone, batch), 2, parameters)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from torch import Tensor
 
 from rlyard.contract import Settings
-from rlyard.families.bbo.search.backbone import Action, Backbone
+from rlyard.families.bbo.search.backbone import Action, Backbone, Unsteered
 from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
 
 Boundary = Literal["wrap", "clip", "mirror", "redraw"]
@@ -95,6 +95,11 @@ class Swarm(Backbone):
         self._bests = self._bests.lerp(self.trials, (costs < self.costs).double()[..., None])
         self.costs = self.costs.minimum(costs)
         self.moves += 1
+
+
+def plain_swarm(settings: SwarmSettings, own_share: float, batch: EpisodeBatch) -> Unsteered:
+    """Starts a swarm in which a fixed share of the pull goes to each particle's own best."""
+    return Unsteered(Swarm(settings, batch), 0, [own_share])
 
 
 def confine(points: Tensor, rule: Boundary, batch: EpisodeBatch) -> Tensor:

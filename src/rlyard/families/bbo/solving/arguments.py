@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.settings import MOST_DIMENSIONS
 from rlyard.families.bbo.solving.variables import Flags, Variables
 

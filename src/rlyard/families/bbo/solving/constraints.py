@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.arguments import real_numbers
 
 FORMS = (Bounds, LinearConstraint, NonlinearConstraint, Mapping)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.constraints import Constraints
 from rlyard.families.bbo.solving.proposals import Proposals
 from rlyard.families.bbo.solving.repair import Repair, Repaired

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.variables import Variables
 
 BATCH = 64

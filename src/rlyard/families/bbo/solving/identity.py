@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.journal import Journal
 
 DEEPEST = 12

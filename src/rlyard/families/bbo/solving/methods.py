@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from rlyard.contract import InputError, suggestion
-from rlyard.families.bbo.portfolio.policy import check_weights
-from rlyard.families.bbo.portfolio.search import start_portfolio
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
+from rlyard.families.bbo.search.portfolio.policy import check_weights
+from rlyard.families.bbo.search.portfolio.search import start_portfolio
 from rlyard.learn.weights import load_weights
 
 DEFAULT = PORTFOLIO = "portfolio"

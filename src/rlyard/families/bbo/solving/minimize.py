@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import OptimizeResult
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array
-from rlyard.families.bbo.problems.calling import as_costs
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.calling import as_costs
 from rlyard.families.bbo.solving.arguments import FileName, Seed, checked_budget
 from rlyard.families.bbo.solving.objective import Objective
 from rlyard.families.bbo.solving.result import result_of

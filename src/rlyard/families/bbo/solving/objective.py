@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array
-from rlyard.families.bbo.problems.calling import as_costs
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.calling import as_costs
 from rlyard.families.bbo.solving.run import Run
 
 Outcome = tuple[float, str | None]  # a cost, and the error that was skipped

@@ -8,14 +8,15 @@ import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.families.bbo.agents import gleet, rlde_afl
-from rlyard.families.bbo.baselines import de, pso, random_search, shade
+from rlyard.families.bbo.baselines import random_search
 from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problems.box import Array
-from rlyard.families.bbo.running import Start
-from rlyard.families.bbo.search.single import OneEpisode
-from rlyard.families.bbo.search.swarm import Groups, SwarmSettings
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.search import shade
+from rlyard.families.bbo.search.batched import OneEpisode, Start
+from rlyard.families.bbo.search.evolution import DeSettings, plain_evolution
+from rlyard.families.bbo.search.swarm import Groups, SwarmSettings, plain_swarm
 from rlyard.families.bbo.solving.methods import Evaluated, Proposer
 from rlyard.learn.weights import load_agent, load_weights
 
@@ -29,19 +30,17 @@ def classical(method: str, dimension: int, budget: int) -> Start:
     size = _affordable(100, budget)
     match method:
         case "de":
-            return partial(de.start, de.Settings(kind="de", population=size))
+            return partial(plain_evolution, DeSettings(population=size))
         case "shade":
-            steady = shade.Settings(kind="shade", population=size, final_population=size)
+            steady = shade.ShadeSettings(population=size, final_population=size)
             return partial(shade.Shade, steady)
         case "l_shade":
             return partial(shade.Shade, shade.shrinking(dimension, budget))
         case "pso":
-            return partial(
-                pso.start, pso.Settings(kind="pso", backbone=SwarmSettings(population=size))
-            )
+            return partial(plain_swarm, SwarmSettings(population=size), 0.5)
         case "dms_pso":
             swarm = SwarmSettings(population=size // 3 * 3, groups=Groups(), acceleration=2.9889)
-            return partial(pso.start, pso.Settings(kind="pso", backbone=swarm))
+            return partial(plain_swarm, swarm, 0.5)
     return random_search.RandomSearch
 
 

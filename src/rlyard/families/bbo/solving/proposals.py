@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import HUGE, Array, tame
+from rlyard.families.bbo.problem.box import HUGE, Array, tame
 from rlyard.families.bbo.solving.grid import Grid
 from rlyard.families.bbo.solving.methods import PORTFOLIO, Evaluated, Method, Proposer
 from rlyard.families.bbo.solving.refitting import Refitting, refit_length

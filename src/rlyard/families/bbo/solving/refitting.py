@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.methods import Evaluated, Method, Proposer
 from rlyard.families.bbo.solving.variables import Variables
 

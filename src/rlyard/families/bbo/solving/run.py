@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.journal import Entry, Journal
 from rlyard.families.bbo.solving.proposals import Proposals
 from rlyard.families.bbo.solving.unrepeated import Unrepeated

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving import arguments
 from rlyard.families.bbo.solving.constraints import Constraints, listed
 from rlyard.families.bbo.solving.feasible import FeasibleProposals

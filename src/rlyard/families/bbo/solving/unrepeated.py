@@ -1,6 +1,6 @@
 """Spends no evaluation on a point whose cost is known, as rounding and repair would often do."""
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.methods import Evaluated
 from rlyard.families.bbo.solving.proposals import Proposals
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 
 Flags = NDArray[np.bool_]
 

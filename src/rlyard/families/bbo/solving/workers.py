@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problems.box import Array
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.solving.objective import Objective, Outcome
 from rlyard.families.bbo.solving.processes import Processes, Raised
 from rlyard.families.bbo.solving.run import Run

@@ -1,0 +1,311 @@
+"""How both agents learn: draw problems, play, reward, update, validate.
+
+`train_with_ppo` is the whole loop. Its parts follow it, in the order in which it uses them.
+"""
+
+import math
+from functools import partial
+from statistics import fmean
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from rlyard.contract import InputError, Training, Weights
+from rlyard.families.bbo.neural.design import Design, Reward, SteeringSettings
+from rlyard.families.bbo.neural.layers import Network
+from rlyard.families.bbo.neural.steering import Steered
+from rlyard.families.bbo.problem.batch import Batch, batches
+from rlyard.families.bbo.problem.catalogue import (
+    TRAINED_ON,
+    Case,
+    Function,
+    load_functions,
+    of_tasks,
+    validation_cases,
+)
+from rlyard.families.bbo.problem.runs import FINAL_TARGET
+from rlyard.families.bbo.search.backbone import Action, Backbone
+from rlyard.families.bbo.search.batched import episodes_on, run_batch, seeded
+from rlyard.families.bbo.search.episodes import EpisodeBatch
+from rlyard.families.bbo.search.partners import distances
+from rlyard.learn.networks import weights_of
+from rlyard.learn.ppo import Assessment, Ppo, Rollout
+from rlyard.learn.schedule import validation_steps
+
+
+def train_with_ppo(design: Design, job: Training) -> Weights:
+    settings, device, start = design.settings, job.device, job.initial_weights
+    key = f"params.yaml: bbo.agents.{job.name}"
+    listed = load_functions(job.data["generated"])
+    functions = of_tasks(listed, settings.trains_on, f"{key}.trains_on")
+    curriculum, validation = Curriculum(settings, functions, job.seed), validation_cases(functions)
+    generator = seeded(device, job.seed, "training")
+    network = design.trained(start, "init_from") if start else design.untrained(job.seed)
+    network.to(device)
+    ppo = Ppo(network, settings.ppo, _planned_updates(design, functions, key), generator)
+    marks = validation_steps(settings.batches, settings.validations)
+    validated = {settings.batches - mark for mark in marks[:-1]}  # counted back from the last
+    kept = SimpleNamespace(weights={}, error=math.inf)
+
+    for done in job.resumable(settings.batches, [network, ppo, curriculum, kept], "training"):
+        cases, places = curriculum.draw()
+        slots = torch.as_tensor(places, device=device)
+        episodes = Episodes(design, network, Batch(cases, device), slots, generator)
+        while episodes.generations_left:
+            rollout, decisions = episodes.play(settings.ppo.horizon)
+            ppo.update(rollout, partial(episodes.assess, decisions), episodes.values)
+        for place, cost in zip(places, episodes.backbone.costs.amin(1).tolist(), strict=True):
+            curriculum.note_best(place, cost)
+
+        curves = {
+            "training_return": episodes.returns.mean().item(),
+            "training_log_error": episodes.errors.log10().mean().item(),
+        }
+        if done + 1 in validated:
+            error = mean_log_error(design, network, validation, device)
+            curves["validation_log_error"] = error
+            if settings.keep == "last" or error < kept.error:
+                kept.error, kept.weights = error, weights_of(network)
+        job.record(done + 1, **curves)
+
+    seen = {function.number for function in functions if function.suite == "bbob"}
+    seen.update((start or {}).get(TRAINED_ON, ()))
+    return kept.weights | {TRAINED_ON: np.array(sorted(seen), dtype=np.int64)}
+
+
+def _planned_updates(design: Design, functions: list[Function], key: str) -> int:
+    """Exact where the budgets are equal, and otherwise the most that there can be."""
+    one = EpisodeBatch(episodes=1, dimension=1, budget=1, generator=torch.Generator())
+    settings, population = design.settings, design.new_backbone(one).size
+    budgets = [function.budget for function in functions]
+    if min(budgets) <= population:
+        raise InputError(
+            f"{key}: the first population of {population} uses up the budget of {min(budgets)},"
+            " which leaves nothing to steer"
+        )
+    decisions = math.ceil(_generations(population, max(budgets)) / settings.hold)
+    return settings.batches * settings.ppo.updates(decisions)
+
+
+def _generations(population: int, budget: int) -> int:
+    """Those that follow the first population."""
+    return math.ceil(budget / population) - 1
+
+
+class Curriculum:
+    """Draws the problems of each batch."""
+
+    CHECKPOINTED = ("rng", "_waiting", "_bests")
+
+    def __init__(self, settings: SteeringSettings, functions: list[Function], seed: int) -> None:
+        self.settings, self.functions = settings, list(functions)
+        self.rng = np.random.default_rng(seed)
+        self._waiting: list[int] = []
+        self._bests: list[float | None] = [None] * len(self.functions)
+
+    def resumed(self) -> None:
+        for place, cost in enumerate(self._bests):
+            if cost is not None:
+                self.note_best(place, cost)
+
+    def draw(self) -> tuple[list[Case], NDArray[np.int64]]:
+        """A batch of one dimension and budget, and each problem's place in `functions`.
+
+        The functions come round in shuffled order, so that none is left out for long.
+        """
+        places: list[int] = []
+        while len(places) < self.settings.functions:
+            fitting = (p for p in self._waiting if not places or self._alike(p, places[0]))
+            if (place := next(fitting, None)) is None:
+                self._waiting += self.rng.permutation(len(self.functions)).tolist()
+            else:
+                self._waiting.remove(place)
+                places.append(place)
+        repeated = np.repeat(sorted(places), self.settings.episodes)
+        problems = [
+            Case(function, function.instances[self.rng.integers(len(function.instances))])
+            for function in (self.functions[place] for place in repeated)
+        ]
+        return problems, repeated
+
+    def note_best(self, place: int, cost: float) -> None:
+        """Where no optimum is known, errors are measured from the best value seen so far."""
+        function = self.functions[place]
+        if function.own and not function.knows_optimum and cost < function.own.reference:
+            self._bests[place] = cost
+            own = function.own.model_copy(update={"reference": cost})
+            self.functions[place] = function.model_copy(update={"own": own})
+
+    def _alike(self, place: int, other: int) -> bool:
+        first, second = self.functions[place], self.functions[other]
+        return (first.dimension, first.budget) == (second.dimension, second.budget)
+
+
+class Decision(NamedTuple):
+    """All that is needed to work out again how likely a decision was."""
+
+    observation: Tensor
+    critic_inputs: Tensor
+    patterns: Tensor
+    shared_draw: Tensor  # the offset and slope that the outputs were moved to
+    choices: Tensor  # of the first generation, which stands for all that the decision held
+    draws: Tensor
+
+
+class Episodes:
+    """Plays a batch of training episodes, one decision at a time."""
+
+    def __init__(
+        self,
+        design: Design,
+        network: Network,
+        batch: Batch,
+        slots: Tensor,
+        generator: torch.Generator,
+    ) -> None:
+        """`slots` tells the critic which function each episode is on."""
+        self.settings, self.network, self.batch, self.slots = design.settings, network, batch, slots
+        self.search = Steered(design, network, episodes_on(batch, generator))
+        self.backbone = self.search.backbone
+        self.scales = torch.tensor(design.noise_scales, device=generator.device)
+        self.generations_left = _generations(self.backbone.size, batch.budget)
+        self.search.tell(batch.costs(self.search.ask()))
+        self.first_errors = self.errors
+        self.returns = torch.zeros_like(self.errors)
+        self.observation = self.search.observer.observe()
+
+    @property
+    def errors(self) -> Tensor:
+        return self._errors(self.backbone.costs.amin(1, keepdim=True))[:, 0]
+
+    @property
+    def running(self) -> Tensor:
+        return (self.errors > FINAL_TARGET).float() * (self.generations_left > 0)
+
+    def play(self, horizon: int | None) -> tuple[Rollout, Decision]:
+        """At most `horizon` decisions. The second result has them flattened, as samples."""
+        running = [self.running]
+        steps: list[tuple[Decision, Assessment, Tensor, Tensor]] = []
+        with torch.inference_mode():
+            while self.generations_left and len(steps) != horizon:
+                steps.append(self._step())
+                running.append(self.running)
+        decisions, behaviour, rewards, gains = zip(*steps, strict=True)
+        rollout = Rollout(
+            behaviour=Assessment(*map(torch.stack, zip(*behaviour, strict=True))),
+            rewards=torch.stack(rewards).float(),
+            own_gains=torch.stack(gains).float(),
+            running=torch.stack(running),
+            peers=self.settings.episodes,
+        )
+        return rollout, Decision(*map(torch.cat, zip(*decisions, strict=True)))
+
+    def assess(self, decisions: Decision, samples: Tensor) -> Assessment:
+        chosen = Decision(*(part[samples] for part in decisions))
+        return self._assessment(chosen, *self.network(chosen.observation, chosen.critic_inputs))
+
+    @torch.no_grad()
+    def values(self) -> Tensor:
+        return self.network(self.observation, self._critic_inputs())[1]
+
+    def _step(self) -> tuple[Decision, Assessment, Tensor, Tensor]:
+        """A population averages out what its individuals draw, so their draws hardly move the
+        reward. Shared exploration shifts all their outputs, by an offset and a slope in rank."""
+        backbone, critic_inputs = self.backbone, self._critic_inputs()
+        running, before = self.running, self.errors
+        outputs, values = self.network(self.observation, critic_inputs)
+        patterns = shared_draw = critic_inputs[:, :0]
+        explored = outputs
+        if self.settings.exploration == "shared":
+            patterns = _rank_patterns(backbone)
+            noise = self.scales * backbone.batch.normal(2, len(self.scales))
+            shared_draw = _offset_and_slope(outputs, patterns) + noise
+            explored = outputs + patterns @ noise
+        action = self.search.plan(explored)
+        decision = Decision(self.observation, critic_inputs, patterns, shared_draw, *action)
+
+        own_gains = self._first_generation()
+        while self.search.planned and self.generations_left:
+            self._generation()
+        self.observation = self.search.observer.observe()
+        rewards = running * reward(self.settings.reward, before, self.errors, self.first_errors)
+        self.returns = self.returns + rewards
+        return decision, self._assessment(decision, outputs, values), rewards, own_gains
+
+    def _first_generation(self) -> Tensor:
+        """Each individual's own gain: if it improved, how far it now is from all that was known.
+
+        Crediting the drop in cost instead teaches everyone to crowd round the best point.
+        """
+        backbone, ppo = self.backbone, self.settings.ppo
+        known = backbone.positions.clone()
+        self._generation()
+        if not (ppo.own_credit or ppo.final_own_credit):
+            return torch.zeros_like(backbone.gains)
+        return distances(backbone.positions, known).amin(-1) * (backbone.gains > 0)
+
+    def _generation(self) -> None:
+        points = self.search.ask()
+        costs = self.batch.costs(points[:, : self.batch.budget - self.backbone.used])
+        # The individuals that the budget no longer covers stay where they are.
+        self.search.tell(torch.cat([costs, self.backbone.costs[:, costs.shape[1] :]], 1))
+        self.generations_left -= 1
+
+    def _assessment(self, decision: Decision, outputs: Tensor, values: Tensor) -> Assessment:
+        action, controls = Action(decision.choices, decision.draws), self.search.controls
+        if self.settings.exploration == "shared":
+            noise = decision.shared_draw - _offset_and_slope(outputs, decision.patterns)
+            team = -0.5 * (noise / self.scales).square().sum((1, 2))[:, None]
+            explored = outputs + decision.patterns @ noise.detach()
+            return Assessment(values, team, controls.log_probabilities(explored, action))
+        members = controls.log_probabilities(outputs, action)
+        as_one = self.settings.exploration == "population"
+        return Assessment(values, members.sum(1, keepdim=True) if as_one else members, members)
+
+    def _errors(self, costs: Tensor) -> Tensor:
+        return (costs - self.batch.optima[:, None]).clamp_min(FINAL_TARGET)
+
+    def _critic_inputs(self) -> Tensor:
+        return torch.stack([self.slots, self.errors.log10()], 1).float()
+
+
+def _rank_patterns(backbone: Backbone) -> Tensor:
+    """[episodes, individuals, 2]: a constant, and the rank from -1 to 1."""
+    ranks = backbone.costs.argsort(dim=1, stable=True).argsort(1) * (2 / (backbone.size - 1)) - 1
+    return torch.stack([torch.ones_like(ranks), ranks], -1)
+
+
+def _offset_and_slope(outputs: Tensor, patterns: Tensor) -> Tensor:
+    """The least-squares fit of the outputs to the patterns, which are orthogonal."""
+    return patterns.mT @ outputs / patterns.square().sum(1)[..., None]
+
+
+def reward(kind: Reward, before: Tensor, after: Tensor, first: Tensor) -> Tensor:
+    """From the best errors before and after the step, and in the first population. All are > 0."""
+    match kind:
+        case "log_drop":
+            return before.log10() - after.log10()
+        case "drop":
+            return (before - after) / first
+        case "percent_drop":
+            return 100 * (before - after) / first
+        case "success":
+            return 200 * (after < before).double() - 100
+        case "relative_drop":
+            return 100 * (1 - after / before)
+        case "squared_progress":
+            return 50 * ((1 - after / first).square() - (1 - before / first).square())
+
+
+def mean_log_error(design: Design, network: Network, cases: list[Case], device: str) -> float:
+    """Every call draws the same numbers, so that only the network differs."""
+    generator = seeded(device, 0, "validation")
+    return fmean(
+        run.log_error
+        for batch in batches(cases, device)
+        for run in run_batch(partial(Steered, design, network), batch, generator)
+    )

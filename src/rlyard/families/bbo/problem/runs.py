@@ -1,0 +1,107 @@
+"""A run's record, and the scores that COCO's targets give it."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+
+from rlyard.families.bbo.problem.catalogue import Function
+
+TARGETS = 10 ** np.linspace(2, -8, 51)
+FINAL_TARGET = 1e-8
+
+
+class Run(NamedTuple):
+    """Each evaluation that lowered the best error, counted from 1, and the error that it left."""
+
+    evaluations: NDArray[np.int64]
+    errors: NDArray[np.float64]
+
+    @classmethod
+    def from_errors(cls, errors: NDArray[np.float64], end: float = FINAL_TARGET) -> "Run":
+        """Takes every evaluation's error. The run ends at the first that is `end` or less."""
+        best = np.minimum.accumulate(errors)
+        earlier = np.concatenate([[np.inf], best[:-1]])
+        found = np.flatnonzero((best < earlier) & (earlier > end))
+        return cls(found + 1, best[found])
+
+    @property
+    def error(self) -> float:
+        """As in COCO, errors below the final target are not told apart."""
+        return max(float(self.errors[-1]), FINAL_TARGET)
+
+    @property
+    def log_error(self) -> float:
+        return math.log10(self.error)
+
+    @property
+    def targets_reached(self) -> float:
+        return float(np.mean(self.errors[-1] <= TARGETS))
+
+    def area(self, dimension: int, budget: int) -> float:
+        """The mean share of targets over log(evaluations), from `dimension` to the budget."""
+        return float(self.hits(dimension, budget)[1].sum() / len(TARGETS))
+
+    def hits(self, dimension: int, budget: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """For each target that was reached: at which evaluation, and its part of the area."""
+        firsts = np.searchsorted(-self.errors, -TARGETS)
+        hits = self.evaluations[firsts[firsts < len(self.errors)]]
+        if budget <= dimension:
+            return hits, np.ones(len(hits))
+        return hits, (np.log(budget / hits) / math.log(budget / dimension)).clip(max=1)
+
+    def errors_after(self, evaluations: NDArray[np.int64]) -> NDArray[np.float64]:
+        latest = np.searchsorted(self.evaluations, evaluations, side="right") - 1
+        return np.maximum(self.errors[latest], FINAL_TARGET)
+
+
+class Record(NamedTuple):
+    function: Function
+    instance: int
+    run: Run
+
+
+def save_runs(out: Path, seed: int, variant: str, runs: Sequence[Run | None]) -> None:
+    """The runs are in the catalogue's order: by function, then instance, then repetition.
+
+    A declined one is None, and has the length 0.
+    """
+    (out / "runs").mkdir(exist_ok=True)
+    made = [run for run in runs if run]
+    arrays = {
+        "lengths": np.array([len(run.errors) if run else 0 for run in runs]),
+        "evaluations": np.concatenate([run.evaluations for run in made]).astype(np.int32),
+        "errors": np.concatenate([run.errors for run in made]),
+    }
+    name = f"{seed}-{quote(variant, safe='')}" if variant else seed
+    save_file(arrays, out / "runs" / f"{name}.safetensors")
+
+
+def load_runs(out: Path, functions: Sequence[Function]) -> Iterator[tuple[str, Record]]:
+    """Those of every seed in the folder, each with its variant."""
+    problems = [(function, instance) for function in functions for instance in function.instances]
+    for path in sorted((out / "runs").glob("*.safetensors")):
+        arrays, variant = load_file(path), unquote(path.stem.partition("-")[2])
+        cuts, repeats = arrays["lengths"].cumsum()[:-1], len(arrays["lengths"]) // len(problems)
+        runs = map(Run, np.split(arrays["evaluations"], cuts), np.split(arrays["errors"], cuts))
+        for position, run in enumerate(runs):
+            if len(run.errors):
+                yield variant, Record(*problems[position // repeats], run)
+
+
+def save_choices(out: Path, choices: Mapping[str, NDArray[np.float32]]) -> None:
+    """Each array has the mean of one share or parameter at each decision."""
+    save_file(dict(choices), out / "choices.safetensors")
+
+
+def is_an_agents(out: Path) -> bool:
+    return (out / "choices.safetensors").exists()
+
+
+def load_choices(out: Path) -> dict[str, NDArray[np.float32]]:
+    return load_file(out / "choices.safetensors")
