@@ -1,16 +1,16 @@
 # The study's settings, one block for each family. Edit them and run `snakemake` again: only what
-# an edit affects is redone.
+# an edit affects is redone. A setting that is not named here has its default, and you may add it:
+# docs/settings.md lists them all. To search a grid of settings, add a `search` block to a family,
+# as in docs/pipeline.md.
 
 tsp:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
   data:
     train:  # the validation set; training itself draws fresh instances at every step
-      seed: 0                              # of the instances
       distributions: [uniform, clustered]  # each is drawn at every size below
       sets:                                # sizes, and how many instances of each
         - {cities: 50, count: 48}
-      proof_work: 60                       # CP-SAT's limit for an instance, in its deterministic seconds
     test:
       seed: 0                              # of the instances; never the same ones as in training
       distributions: [uniform, clustered]  # each is drawn at every size below
@@ -18,7 +18,6 @@ tsp:
         - {cities: 20, count: 200}
         - {cities: 50, count: 64}
         - {cities: 100, count: 32}
-      proof_work: 60                       # a reference not proven by then is labelled best known
 
   train_folders: {}  # folders of TSPLIB files to train on too, as in {mine: ../my-maps}
   test_folders: {}   # folders of TSPLIB files to test on too, as in {tsplib: ../tsplib}
@@ -26,51 +25,32 @@ tsp:
   agents:  # for a second configuration of an agent, copy its block under a new name
     attention:
       kind: attention            # the attention model: REINFORCE against a frozen copy
-      init_from: null            # a weights file to start from
       steps: 120                 # gradient steps
       batch_size: 64             # instances a step
-      min_cities: 20             # each step draws a size from here...
-      max_cities: 30             # ...to here
-      clustered_share: 0.3       # of the generated training instances; the rest are uniform
-      folder_share: 0.5          # of the training instances, if train_folders names any
-      optimiser: muon            # muon, or adam
+      max_cities: 30             # the most in a training instance
       learning_rate: 0.008       # at its peak
-      schedule: decay            # decay, or constant
-      weight_decay: 0.0          # 0 is off
-      gradient_clip: 1.0         # the gradient's largest norm
       gradient_share: 0.5        # of the moves, sampled for the gradient; 1 is exact
       epoch_steps: 15            # steps between challenges to the baseline policy
       challenge_instances: 128   # held-out instances in a challenge
-      significance: 0.05         # the baseline is replaced below this p-value
       validations: 6             # points on the learning curve
       network:
         width: 32                # of a city's embedding
         layers: 2                # in the encoder
         heads: 2                 # of attention
         hidden: 64               # of the feed-forward blocks
-        norm: layer              # layer, batch or instance
         mean_context: true       # the decoder also sees the mean of all cities
-        distance_bias: true      # attention and pointer prefer near cities
-        local_geometry: true     # neighbour features, edge scores and look-ahead
 
     pomo:
       kind: pomo                 # POMO: tours from many starts are each other's baseline
-      init_from: null            # a weights file to start from
       steps: 850                 # gradient steps
       batch_size: 12             # instances a step
       starts: 20                 # tours sampled on each instance, from different cities
       leader_bonus: 2.0          # extra weight on an instance's best tour; 0 is plain POMO
       entropy_bonus: 0.15        # for varied tours, in mean edge lengths a nat; 0 is plain POMO
-      imitation_share: 0.0       # of the steps, at the start, that imitate local search instead
       min_cities: 12             # each step draws a size from here...
       max_cities: 44             # ...to here
       clustered_share: 0.6       # of the generated training instances; the rest are uniform
-      folder_share: 0.5          # of the training instances, if train_folders names any
-      optimiser: muon            # muon, or adam
       learning_rate: 0.007       # at its peak
-      schedule: decay            # decay, or constant
-      weight_decay: 0.0          # 0 is off
-      gradient_clip: 1.0         # the gradient's largest norm
       gradient_share: 0.15       # of the moves, sampled for the gradient; 1 is exact
       validations: 10            # points on the learning curve
       network:
@@ -78,10 +58,6 @@ tsp:
         layers: 3                # in the encoder
         heads: 2                 # of attention
         hidden: 64               # of the feed-forward blocks
-        norm: layer              # layer, batch or instance
-        mean_context: false      # the decoder also sees the mean of all cities
-        distance_bias: true      # attention and pointer prefer near cities
-        local_geometry: true     # neighbour features, edge scores and look-ahead
 
   baselines:
     nearest_neighbour:
@@ -98,7 +74,6 @@ tsp:
   evaluation:
     rollouts: 50             # samples, or the most starts; fewer above 200 cities
     kicks_per_city: 0.5      # of the local search that follows a policy's greedy tour
-    largest_instance: 1000   # larger files in test_folders are left out, and the report says so
     decodings:               # by kind of agent: greedy, sampling, all_starts, x8, local_search
       attention: [greedy, sampling]                 # as in its paper
       pomo: [greedy, all_starts, x8, local_search]  # as in its paper, and with local search
@@ -111,20 +86,11 @@ tsp:
   comparisons:  # further pairs of a method and its rival
     - [pomo, attention]  # their greedy tours
 
-  search:  # a grid over two settings; see docs/pipeline.md
-    agents: []  # those to search; with none, there is no search
-    seeds: [0]  # each cell is trained once with each
-    rows: {setting: learning_rate, values: [0.004, 0.008]}  # down the heat map
-    columns: {setting: batch_size, values: [16, 32]}  # across it
-    curve: validation_gap  # the validation curve that ranks the cells
-    better: lower  # lower or higher
-
 vrp:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
   data:
     train:  # the validation set; training itself draws a fresh instance at every step
-      seed: 0              # of the instances
       sets:                # each generator makes a task
         - {generator: capacity, count: 4, customers: [100, 200]}
         - {generator: windows, count: 4, customers: [100, 200]}
@@ -142,18 +108,9 @@ vrp:
   agents:  # for a second configuration of an agent, copy its block under a new name
     steered:
       kind: steered          # learns the policy inside ruin and recreate, by evolution strategies
-      init_from: null        # a weights file to start from
-      learns: policy         # policy; or only what a baseline may tune: rule or constants
       steps: 1200            # pairs of searches
       customers: [100, 200]  # the least and the most in a generated training instance
-      windows_share: 0.35    # of the generated training instances, those with time windows
-      folder_share: 0.5      # of the training instances, if train_folders names any
-      least_work: 0.04       # the limit on a search's work as training starts, for each customer
-      most_work: 0.3         # the limit on a search's work as training ends
-      noise: 1.0             # the size of a change, in each knob's own step
       learning_rate: 0.06    # at first; it falls to a quarter
-      facts_rate: 0.1        # the share of that rate for the weights on facts about the instance
-      validations: 4         # points on the learning curve
 
   baselines:
     savings:
@@ -161,18 +118,13 @@ vrp:
     published:
       kind: ruin_recreate    # the agent's search, with nothing learned inside its loop
       constants: published   # published, tuned or rule
-      changes: {}            # values that replace some of those, as in {removed: 15}
       most_seeds: 1          # it is also the agent's untrained self, which has every seed
     tuned:
       kind: ruin_recreate    # the agent's search, with nothing learned
       constants: tuned       # tuned for as long as the long preset trains the agent
-      changes: {}            # values that replace some of those
-      most_seeds: null       # null for every seed
     rule:
       kind: ruin_recreate    # the agent's search, with nothing learned
       constants: rule        # tuned as long, with a hand rule against rebuilding the same routes
-      changes: {}            # values that replace some of those
-      most_seeds: null       # null for every seed
 
   evaluation:
     work: 0.3  # of every packaged search, for each customer; 1 is about a millisecond
@@ -182,14 +134,6 @@ vrp:
 
   comparisons:  # further pairs of a method and its rival
     - [rule, tuned]  # what the hand rule adds
-
-  search:  # a grid over two settings; see docs/pipeline.md
-    agents: []  # those to search; with none, there is no search
-    seeds: [0]  # each cell is trained once with each
-    rows: {setting: learning_rate, values: [0.03, 0.06]}  # down the heat map
-    columns: {setting: noise, values: [0.6, 1.0]}  # across it
-    curve: validation_gap  # the validation curve that ranks the cells
-    better: lower  # lower or higher
 
 bbo:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -223,264 +167,113 @@ bbo:
   agents:  # for a second configuration of an agent, copy its block under a new name
     rlde_afl:
       kind: rlde_afl             # RLDE-AFL: learns to pick differential evolution's operators
-      init_from: null            # a weights file to start from
       trains_on: [bbob]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
       batches: 40                # of episodes
-      functions: 5               # in a batch
-      episodes: 4                # on each of them; these are each other's baseline
-      hold: 20                   # generations for which one decision holds
-      exploration: shared        # shared noise; or the individuals' draws, as population or individual
-      choice_noise: 1.5          # of the shared noise on logits
-      parameter_noise: 0.6       # of the shared noise on means and spreads
-      reward: log_drop           # docs/bbo.md lists the others
       validations: 3             # points on the validation curve
-      keep: last                 # last, or the best on validation
-      network:
-        design: summary          # summary, or the paper's original observation and network
-        width: 16                # of an individual's embedding
-        heads: 1                 # of attention
       ppo:
-        optimiser: adam          # adam, or muon
         learning_rate: 0.01      # at its peak
-        schedule: decay          # decay, exponential or constant
-        weight_decay: 0.0        # 0 is off
-        gradient_clip: 1.0       # the largest norm of each module's gradient
-        horizon: null            # decisions between updates; null is a whole episode
-        epochs: 2                # passes over them
-        minibatches: 4           # in a pass
-        discount: 1.0            # for each decision
-        gae_lambda: 0.9          # 1 gives n-step returns
-        advantages: standardised  # standardised, or fresh from the present critic at every pass
-        clip: 0.2                # of the probability ratio
-        clip_value: false        # also clip the critic's change
         own_credit: 0.8          # weight of each individual's own progress; 0 is off...
         final_own_credit: 0.3    # ...and it moves steadily to this
       backbone:
-        population: 100          # individuals
-        archive: 3.0             # its size, in populations
-        boundary: midpoint       # midpoint, or redraw
-        crossovers: [binomial, exponential, p_binomial]  # the pool to choose from
         mutations:               # the pool to choose from; docs/bbo.md lists all 14
           [best_1, best_2, rand_1, rand_2, current_to_best, rand_to_best, current_to_rand,
            current_to_pbest, jade, current_to_rand_archive]
 
     gleet_pso:
       kind: gleet                # GLEET: learns how far each particle trusts its own best
-      init_from: null            # a weights file to start from
       trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
       batches: 36                # of episodes
       functions: 1               # in a batch
       episodes: 32               # on each of them; these are each other's baseline
       hold: 25                   # generations for which one decision holds
-      exploration: shared        # shared noise; or the individuals' draws, as population or individual
       parameter_noise: 0.4       # of the shared noise on means and spreads
-      reward: log_drop           # docs/bbo.md lists the others
-      validations: 4             # points on the validation curve
-      keep: last                 # last, or the best on validation
-      network:
-        design: summary          # summary, or the paper's original observation and network
-        width: 16                # of an individual's embedding
-        heads: 1                 # of attention
       ppo:
-        optimiser: adam          # adam, or muon
         learning_rate: 0.008     # at its peak
-        schedule: decay          # decay, exponential or constant
-        weight_decay: 0.0        # 0 is off
-        gradient_clip: 1.0       # the largest norm of each module's gradient
-        horizon: null            # decisions between updates; null is a whole episode
-        epochs: 2                # passes over them
-        minibatches: 4           # in a pass
-        discount: 1.0            # for each decision
         gae_lambda: 1.0          # 1 gives n-step returns
-        advantages: standardised  # standardised, or fresh from the present critic at every pass
-        clip: 0.2                # of the probability ratio
-        clip_value: false        # also clip the critic's change
-        own_credit: 0.0          # weight of each individual's own progress; 0 is off...
-        final_own_credit: 0.0    # ...and it moves steadily to this
-      backbone:
-        population: 100          # particles
-        groups: null             # all follow the global best
-        acceleration: 4.1        # the two pulls together
-        first_inertia: 0.9       # it falls steadily from here...
-        last_inertia: 0.4        # ...to here
-        speed_limit: 0.05        # as a share of the box's width
-        boundary: wrap           # wrap, clip, mirror or redraw
 
     gleet_dms_pso:
       kind: gleet                # GLEET: learns how far each particle trusts its own best
-      init_from: null            # a weights file to start from
       trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
       batches: 36                # of episodes
       functions: 1               # in a batch
       episodes: 32               # on each of them; these are each other's baseline
       hold: 25                   # generations for which one decision holds
-      exploration: shared        # shared noise; or the individuals' draws, as population or individual
       parameter_noise: 0.7       # of the shared noise on means and spreads
-      reward: log_drop           # docs/bbo.md lists the others
-      validations: 4             # points on the validation curve
-      keep: last                 # last, or the best on validation
-      network:
-        design: summary          # summary, or the paper's original observation and network
-        width: 16                # of an individual's embedding
-        heads: 1                 # of attention
       ppo:
-        optimiser: adam          # adam, or muon
         learning_rate: 0.008     # at its peak
-        schedule: decay          # decay, exponential or constant
-        weight_decay: 0.0        # 0 is off
-        gradient_clip: 1.0       # the largest norm of each module's gradient
-        horizon: null            # decisions between updates; null is a whole episode
-        epochs: 2                # passes over them
-        minibatches: 4           # in a pass
-        discount: 1.0            # for each decision
         gae_lambda: 1.0          # 1 gives n-step returns
-        advantages: standardised  # standardised, or fresh from the present critic at every pass
-        clip: 0.2                # of the probability ratio
-        clip_value: false        # also clip the critic's change
-        own_credit: 0.0          # weight of each individual's own progress; 0 is off...
-        final_own_credit: 0.0    # ...and it moves steadily to this
       backbone:
         population: 99           # particles
-        groups:
-          size: 3                # particles that share a guide
-          regroup_every: 10      # generations
-          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        groups: {size: 3}        # particles that share a guide
         acceleration: 2.9889     # the two pulls together
-        first_inertia: 0.9       # it falls steadily from here...
-        last_inertia: 0.4        # ...to here
-        speed_limit: 0.05        # as a share of the box's width
-        boundary: wrap           # wrap, clip, mirror or redraw
 
     portfolio:
       kind: portfolio            # learns which optimiser gets the next slice of the budget
-      init_from: null            # a weights file to start from
       trains_on: [bbob]          # tasks of data.train; with [] only generated functions
-      generated_share: 0.5       # of the episodes, on generated functions
       resized_share: 0.3         # of the episodes, at one of these sizes and not at data.train's
       sizes: [[2, 200], [5, 400], [5, 5000]]  # each a dimension and a rough budget
-      area_weight: 1.0           # the reward is the share of targets plus this times the area
-      teachers: rules            # it first copies mostly the hand rules, or only schedules
       lessons: 300               # episodes of the teachers; 0 copies nothing
-      cloning_steps: 400         # gradient steps on them
       batches: 8                 # of its own episodes, for PPO
-      episodes: 128              # in a batch
-      epochs: 3                  # passes over a batch
-      minibatches: 8             # in a pass
-      critic_steps: 24           # after each batch
       learning_rate: 0.001       # at its peak
-      gae_lambda: 0.7            # 1 relies on rewards alone, and 0 on the critic
-      clip: 0.2                  # of the probability ratio
-      entropy: 0.02              # the bonus for varied choices; it falls steadily to 0
-      width: 64                  # of the two hidden layers
-      temperature: 0.5           # at which actions are drawn outside training
-      validations: 2             # points on the validation curve
 
-  baselines:  # the settings under search.grids have the values that were best on validation
+  baselines:  # each has the best values of its grid in benchmarks/tuning/bbo
     random_search:
       kind: random_search        # uniform random points
     pso:                         # one swarm
       kind: pso                  # particle swarm optimisation
       exploration_weight: 0.3    # the share of the pull that goes to a particle's own best
       backbone:
-        population: 100          # particles
-        groups: null             # all follow the global best
-        acceleration: 4.1        # the two pulls together
-        first_inertia: 0.9       # it falls steadily from here...
-        last_inertia: 0.2        # ...to here
-        speed_limit: 0.05        # as a share of the box's width
-        boundary: wrap           # wrap, clip, mirror or redraw
+        last_inertia: 0.2        # the inertia falls steadily to this
     dms_pso:                     # a swarm of small groups
       kind: pso                  # particle swarm optimisation
       exploration_weight: 0.3    # the share of the pull that goes to a particle's own best
       backbone:
         population: 99           # particles
-        groups:
-          size: 3                # particles that share a guide
-          regroup_every: 10      # generations
-          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        groups: {size: 3}        # particles that share a guide
         acceleration: 2.9889     # the two pulls together
-        first_inertia: 0.9       # it falls steadily from here...
-        last_inertia: 0.6        # ...to here
-        speed_limit: 0.05        # as a share of the box's width
-        boundary: wrap           # wrap, clip, mirror or redraw
+        last_inertia: 0.6        # the inertia falls steadily to this
     de:
       kind: de                   # differential evolution, DE/rand/1/bin
       population: 20             # individuals
       scale: 0.7                 # F
-      crossover_rate: 0.9        # Cr
     shade:
       kind: shade                # differential evolution that adapts F and Cr to its successes
       population: 40             # individuals at the start...
       final_population: 40       # ...and at the end
-      memory: 6                  # remembered pairs of F and Cr
       elite_share: 0.05          # of the population, from which pbest is drawn
-      archive: 1.0               # its size, in populations
     l_shade:
       kind: shade                # differential evolution that adapts F and Cr to its successes
       population: 70             # individuals at the start
       final_population: 4        # at the end
       memory: 5                  # remembered pairs of F and Cr
-      elite_share: 0.11          # of the population, from which pbest is drawn
       archive: 1.4               # its size, in populations
     cma_es:
       kind: cma_es               # CMA-ES, an evolution strategy, with restarts
-      step_size: 0.2             # at each start, as a share of the box's width
-      growth: 2.0                # of the population at each restart
-      most_seeds: 1              # pycma takes 50 times the others' time; null runs it for every seed
-      most_runs: 1               # it makes no more of evaluation.runs; null makes them all
+      most_seeds: 1              # pycma is far slower than the others; null runs every seed
     pso_control:                 # gleet_pso's backbone, with the best constant weight
       kind: pso                  # particle swarm optimisation
       exploration_weight: 0.8    # the share of the pull that goes to a particle's own best
-      backbone:
-        population: 100          # particles
-        groups: null             # all follow the global best
-        acceleration: 4.1        # the two pulls together
-        first_inertia: 0.9       # it falls steadily from here...
-        last_inertia: 0.4        # ...to here
-        speed_limit: 0.05        # as a share of the box's width
-        boundary: wrap           # wrap, clip, mirror or redraw
     dms_pso_control:             # gleet_dms_pso's backbone, with the best constant weight
       kind: pso                  # particle swarm optimisation
       exploration_weight: 0.05   # the share of the pull that goes to a particle's own best
       backbone:
         population: 99           # particles
-        groups:
-          size: 3                # particles that share a guide
-          regroup_every: 10      # generations
-          global_share: 0.1      # of the budget, at its end, in which all follow the global best
+        groups: {size: 3}        # particles that share a guide
         acceleration: 2.9889     # the two pulls together
-        first_inertia: 0.9       # it falls steadily from here...
-        last_inertia: 0.4        # ...to here
-        speed_limit: 0.05        # as a share of the box's width
-        boundary: wrap           # wrap, clip, mirror or redraw
     de_control:                  # rlde_afl's backbone, with the best constant choices
       kind: de                   # differential evolution
-      population: 100            # individuals
       archive: 3.0               # its size, in populations
-      boundary: midpoint         # midpoint, or redraw
       mutation: current_to_best  # one of rlde_afl's
-      crossover: binomial        # one of rlde_afl's
       scale: 0.7                 # F
       crossover_rate: 1.0        # Cr
-      elite_share: 0.1           # of the population, from which pbest is drawn
     portfolio_schedule:          # portfolio's parts, in the same order on every function
       kind: portfolio_schedule   # a fixed schedule
-      opening: bfgs              # the first local search: model, bfgs or both
-      patience: 4                # slices in a row of a local search that still gains
-      sweeps: 4                  # then so many passes over the variables
-      handover: true             # then CMA-ES from the local search's point and shape
+      sweeps: 4                  # passes over the variables, after the first local search
       restarts: 0                # then so many slices of BFGS from random points
-      main: cma_8                # then cma_1, cma_3, cma_8, cma_20, cma_around, shade or none
-      cycle: model               # then for ever: near, bfgs, model or mixed
-      polish: 0.15               # the last share of the budget, for the best point
+      cycle: model               # what repeats after the wide search: near, bfgs, model or mixed
     portfolio_rules:             # portfolio's parts, chosen by what a sweep has measured
       kind: portfolio_rules      # rules written by hand
       opening: model             # the first local search: model, bfgs or both
-      patience: 4                # slices in a row of a local search that still gains
-      most_sweeps: 13            # over variables that do not interact
-      few_dips: 2.5              # with fewer minima on a line it restarts local searches...
-      main: cma_8                # ...and otherwise runs this wide search
-      polish: 0.15               # the last share of the budget, for the best point
 
   evaluation:
     runs: 1                      # on each instance, for each seed
@@ -492,72 +285,11 @@ bbo:
     portfolio: [portfolio_schedule, portfolio_rules]  # the same parts, steered by hand
   comparisons: [[gleet_dms_pso, gleet_pso]]  # further pairs; here, whether small groups help
 
-  search:  # a grid over two settings; see docs/pipeline.md
-    agents: []  # those to search; with none, there is no search
-    seeds: [0]  # each cell is trained once with each
-    rows: {setting: ppo.learning_rate, values: [0.001, 0.003]}  # down the heat map
-    columns: {setting: ppo.epochs, values: [1, 2]}  # across it
-    curve: validation_log_error  # the validation curve that ranks the cells
-    better: lower  # lower or higher
-    baselines: []  # those to search, each over its grid
-    grids:  # by baseline: the values to try, and what ranks them if not the mean over tasks
-      pso:
-        values:  # the rest are as in GLEET's paper
-          backbone.population: [50, 100, 200]         # particles
-          exploration_weight: [0.1, 0.3, 0.5]         # the same for all
-          backbone.last_inertia: [0.2, 0.4, 0.6]      # at the end
-      dms_pso:
-        values:  # the rest are as in GLEET's paper
-          backbone.population: [48, 99, 198]          # particles
-          exploration_weight: [0.1, 0.3, 0.5]         # the same for all
-          backbone.last_inertia: [0.45, 0.6, 0.75]    # at the end
-      de:
-        values:  # a smaller population needs longer steps
-          population: [14, 20, 30]                    # individuals
-          scale: [0.55, 0.7, 0.85]                    # F
-      shade:
-        values:  # its size stays the same throughout
-          population, final_population: [25, 40, 60]  # individuals
-          elite_share: [0.05, 0.11, 0.25]             # from which pbest is drawn
-      l_shade:
-        values:  # the paper's 18 D is 180
-          population: [45, 70, 100, 180]              # individuals at the start
-      de_control:
-        by: bbob/targets_reached                      # the task that rlde_afl trains on
-        values:  # only what the agent steers; at a Cr of 1 all crossovers are the same
-          mutation: [best_2, current_to_best, current_to_pbest]  # the most promising of its pool
-          scale: [0.6, 0.7, 0.8, 0.9]                 # F
-          crossover_rate: [0.9, 1.0]                  # Cr
-      pso_control:
-        by: cec3/log_error                            # the task that gleet_pso trains on
-        values:  # only what the agent steers
-          exploration_weight: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]  # the same for all
-      dms_pso_control:
-        by: cec3/log_error                            # the task that gleet_dms_pso trains on
-        values:  # only what the agent steers
-          exploration_weight: [0.0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7]  # the same for all
-      portfolio_schedule:
-        by: bbob/targets_reached                      # the task that portfolio trains on
-        values:  # every stage of the schedule but the handover
-          opening: [model, bfgs]                      # the first local search
-          sweeps: [0, 4]                              # passes over the variables
-          restarts: [0, 3]                            # slices of BFGS from random points
-          main: [cma_3, cma_8, shade]                 # the wide search
-          cycle: [near, model, mixed]                 # what repeats
-      portfolio_rules:
-        by: bbob/targets_reached                      # the task that portfolio trains on
-        values:  # its thresholds and choices
-          opening: [model, bfgs, both]                # the first local search
-          few_dips: [1.8, 2.5, 3.5]                   # minima on a line
-          main: [cma_3, cma_8, cma_20]                # the wide search
-          polish: [0.07, 0.15]                        # the last share of the budget
-
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
   data:
     train:              # every twelfth graph is kept for validation
-      seed: 0           # of the graphs
       sets:             # docs/hls.md describes the generators
         - {generator: layered, count: 48, operations: [10, 50]}
         - {generator: kernel, count: 240, operations: [15, 100]}
@@ -580,42 +312,19 @@ hls:
   agents:  # for a second configuration of an agent, copy its block under a new name
     priority:
       kind: priority        # learns the order in which to schedule the operations
-      init_from: null       # a weights file to start from
       warm_steps: 20        # of imitating exact schedules
       steps: 400            # of REINFORCE, after those
-      batch_size: 8         # graphs a step
       rollouts: 48          # on each graph
-      baseline: sampled     # sampled, greedy or none
-      decoder: list         # list, whose units may wait; or serial
       noise: 0.7            # on the priorities in training, in mean delays
-      restraint: 0.1        # a pull towards the plain rule, which keeps training stable
-      optimiser: muon       # muon, or adam
       learning_rate: 0.006  # at its peak, in each of the two phases
-      schedule: decay       # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 1.0    # the gradient's largest norm
-      validations: 6        # points on the learning curve
-      network:
-        width: 32           # of an operation's embedding
-        layers: 3           # rounds of messages
 
     move:
       kind: move            # learns which operation to delay by a cycle
-      init_from: null       # a weights file to start from
       warm_steps: 60        # of imitating exact schedules
       steps: 80             # of REINFORCE, after those
-      batch_size: 8         # graphs a step
       rollouts: 6           # on each graph
-      baseline: sampled     # sampled, greedy or none
-      optimiser: muon       # muon, or adam
       learning_rate: 0.008  # at its peak, in each of the two phases
-      schedule: decay       # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 1.0    # the gradient's largest norm
       validations: 5        # points on the learning curve
-      network:
-        width: 32           # of an operation's embedding
-        layers: 3           # rounds of messages
 
   baselines:
     asap:
@@ -630,20 +339,16 @@ hls:
       kind: entropy_directed  # moves operations while that evens out each class's load
     list:
       kind: list              # list scheduling, the most urgent operation first
-      two_way: false          # also schedule the reversed graph, and tighten both
     two_way_list:
       kind: list              # list scheduling, the most urgent operation first
       two_way: true           # also schedule the reversed graph, and tighten both
     sampled_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 150             # on an allocation; at least the CPU time of priority/sampled on scarce
-      iterated: false         # spend most of them on shaking the best schedule so far
-      noise: 1.0              # on the priorities, in mean delays; the best of its grid
+      passes: 150             # on each allocation of units
     iterated_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 180             # on an allocation; at least the CPU time of priority/sampled on scarce
+      passes: 180             # on each allocation of units
       iterated: true          # spend most of them on shaking the best schedule so far
-      noise: 1.0              # on the priorities, in mean delays; the best of its grid
     cp_sat:
       kind: cp_sat            # the CP-SAT constraint solver
       work: 0.05              # its limit for a graph, in its deterministic seconds
@@ -662,18 +367,6 @@ hls:
     - [priority/greedy, move/greedy]          # the two formulations
     - [priority/greedy, priority/warm_start]  # what REINFORCE adds to imitation
     - [move/greedy, move/warm_start]          # likewise
-
-  search:  # a grid over two settings; see docs/pipeline.md
-    agents: []  # those to search; with none, there is no search
-    seeds: [0, 1, 2]  # each cell is trained or run once with each
-    rows: {setting: learning_rate, values: [0.003, 0.006]}  # down the heat map
-    columns: {setting: rollouts, values: [8, 16]}  # across it
-    curve: validation_excess  # the validation curve that ranks the cells
-    better: lower  # lower or higher
-    baselines: []  # those to search on validation graphs
-    grids:  # by baseline: the values to try
-      sampled_list: {values: {noise: [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]}}  # ranked by excess
-      iterated_list: {values: {noise: [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]}}  # ranked by excess
 
 control:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -704,92 +397,37 @@ control:
   agents:
     q_learning:
       kind: q_learning            # a table of values, learned from one reward at a time
-      init_from: null             # a weights file to start from
-      tasks: null                 # a list, or null for all whose states can be counted
       steps: 3000000              # on each task
-      slow_steps: 200000          # at most, on a task with no model, which is stepped in Python
-      discount: 0.99              # of later rewards
-      epsilon: 1.0                # the chance of a random action, at first
-      final_epsilon: 0.2          # and at the end
+      final_epsilon: 0.2          # the chance of a random action, at the end
       learning_rate: 0.3          # at first
-      final_learning_rate: 0.002  # at the end
-      validations: 20             # points on the learning curve
-      overrides: {}               # other values for some tasks, as in {wells: {steps: 5000}}
 
     n_step_q:
       kind: n_step_q              # a table of values, learned from several rewards at a time
-      init_from: null             # a weights file to start from
-      tasks: null                 # a list, or null for all whose states can be counted
       steps: 3000000              # on each task
-      slow_steps: 200000          # at most, on a task with no model, which is stepped in Python
-      discount: 0.99              # of later rewards
-      epsilon: 1.0                # the chance of a random action, at first
-      final_epsilon: 0.02         # and at the end
-      n_steps: 4                  # real rewards in a target
+      final_epsilon: 0.02         # the chance of a random action, at the end
       learning_rate: 0.1          # at first
-      final_learning_rate: 0.002  # at the end
-      validations: 20             # points on the learning curve
-      overrides: {}               # other values for some tasks, as in {wells: {steps: 5000}}
 
     monte_carlo:
       kind: monte_carlo            # a table of values, learned from whole episodes
-      init_from: null              # a weights file to start from
-      tasks: null                  # a list, or null for all whose states can be counted
       steps: 3000000               # on each task
-      slow_steps: 200000           # at most, on a task with no model, which is stepped in Python
-      discount: 0.99               # of later rewards
-      epsilon: 1.0                 # the chance of a random action, at first
-      final_epsilon: 0.05          # and at the end
+      final_epsilon: 0.05          # the chance of a random action, at the end
       learning_rate: 0.01          # at first
       final_learning_rate: 0.0005  # at the end
-      validations: 20              # points on the learning curve
-      overrides: {}                # other values for some tasks, as in {wells: {steps: 5000}}
 
     model_based:
       kind: model_based   # learns a model of the task, and plans on it
-      init_from: null     # a weights file to start from
-      tasks: null         # a list, or null for all whose states can be counted
       steps: 1000000      # on each task
-      slow_steps: 200000  # at most, on a task with no model, which is stepped in Python
-      discount: 0.99      # of later rewards
       epsilon: 0.3        # the chance of a random action, at first
-      final_epsilon: 0.1  # and at the end
       plan_every: 2000    # steps between plans
-      sweeps: 20          # of value iteration in a plan
-      optimism: 0.1       # the bonus for an action that was tried once
-      validations: 20     # points on the learning curve
-      overrides: {}       # other values for some tasks, as in {wells: {steps: 5000}}
 
     dqn:
       kind: dqn             # deep Q-learning from remembered steps
-      init_from: null       # a weights file to start from
-      tasks: null           # a list, or null for all whose states cannot be counted
       steps: 64000          # in the environment
-      lanes: 16             # episodes that run side by side
-      replay: 100000        # steps that are remembered
-      warm_up: 1000         # random steps before the first update
       update_every: 32      # steps for each update
-      batch_size: 128       # remembered steps in an update
-      discount: 0.99        # of later rewards
-      n_steps: 3            # real rewards in a target
-      double: true          # the network chooses the next action, and its target values it
-      huber: 1.0            # the error beyond which the loss is linear
       target_every: 50      # updates between those of the target network
-      target_rate: 1.0      # 1 copies the network; less moves softly towards it
-      epsilon: 1.0          # the chance of a random action, after the warm-up
-      final_epsilon: 0.02   # and after the annealing
-      anneal_steps: 10000   # over which it falls
       reward_scale: 0.1     # multiplies the rewards that are learned from
-      reward_clip: null     # then bounds their size
-      optimiser: adam       # adam, or muon
       learning_rate: 0.005  # at its peak
-      schedule: decay       # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 10.0   # the gradient's largest norm
-      hidden: [64, 64]      # widths of the network's layers
-      duelling: true        # values a state apart from what each action adds
       validations: 6        # points on the learning curve; the best one's weights are kept
-      stop_at: null         # a validation return that ends training, or null
       overrides:            # other values for some tasks
         CartPole-v1:        # a fall begins long before it ends, so targets are long
           {steps: 150000, n_steps: 30, target_every: 200, validations: 30, stop_at: 500}
@@ -798,64 +436,30 @@ control:
 
     reinforce:
       kind: reinforce       # a policy gradient from whole episodes
-      init_from: null       # a weights file to start from
       tasks: [CartPole-v1]  # or null for all whose states cannot be counted
       steps: 200000         # in the environment
-      lanes: 16             # episodes that run side by side
-      episodes: 16          # in a batch
-      discount: 0.99        # of later rewards
-      optimiser: adam       # adam, or muon
       learning_rate: 0.01   # at its peak
       schedule: constant    # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 1.0    # the gradient's largest norm
       hidden: [32, 32]      # widths of the network's layers
       validations: 20       # points on the learning curve; the best one's weights are kept
-      stop_at: null         # a validation return that ends training, or null
       overrides: {CartPole-v1: {stop_at: 500}}  # other values for some tasks
 
     cross_entropy:
       kind: cross_entropy   # imitates the best episodes of each batch
-      init_from: null       # a weights file to start from
       tasks: [CartPole-v1]  # or null for all whose states cannot be counted
       steps: 200000         # in the environment
-      lanes: 16             # episodes that run side by side
-      episodes: 16          # in a batch
-      percentile: 70.0      # of the returns, from which episodes are imitated
-      epochs: 2             # updates on a batch
-      optimiser: adam       # adam, or muon
       learning_rate: 0.01   # at its peak
       schedule: constant    # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 1.0    # the gradient's largest norm
       hidden: [32, 32]      # widths of the network's layers
       validations: 20       # points on the learning curve; the best one's weights are kept
-      stop_at: null         # a validation return that ends training, or null
       overrides: {CartPole-v1: {stop_at: 500}}  # other values for some tasks
 
     ppo:
       kind: ppo             # proximal policy optimisation, for continuous and discrete actions
-      init_from: null       # a weights file to start from
       tasks: [Pendulum-v1]  # or null for all whose states cannot be counted
       steps: 20480          # in the environment
-      lanes: 16             # episodes that run side by side
-      horizon: 64           # steps of each lane in a rollout
-      epochs: 8             # passes over a rollout
-      minibatches: 4        # updates in each pass
-      discount: 0.97        # of later rewards
-      gae_lambda: 0.9       # 1 judges an action by real rewards, and 0 by the next predicted value
-      clip: 0.2             # the change in an action's chance beyond which nothing is gained
-      entropy_bonus: 0.0    # rewards staying random; 0 is off
-      spread: 0.6           # the first noise in a continuous action, as a share of half its range
-      optimiser: adam       # adam, or muon
       learning_rate: 0.005  # at its peak
-      schedule: decay       # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 1.0    # the gradient's largest norm
-      hidden: [64, 64]      # widths of the networks' layers
       validations: 4        # points on the learning curve; the best one's weights are kept
-      stop_at: null         # a validation return that ends training, or null
-      overrides: {}         # other values for some tasks
 
   baselines:
     random:
@@ -875,14 +479,6 @@ control:
     - [n_step_q, q_learning]      # several real rewards in a target, or one
     - [model_based, q_learning]   # with a learned model, or none
     - [reinforce, cross_entropy]  # two ways to learn from whole episodes
-
-  search:                        # a grid over two settings; see docs/pipeline.md
-    agents: []                   # those to search; with none, there is no search
-    seeds: [0]                   # each cell is trained once with each
-    rows: {setting: epsilon, values: [0.5, 1.0]}  # down the heat map
-    columns: {setting: learning_rate, values: [0.1, 0.3]}  # across it
-    curve: FrozenLake-v1/return  # the validation curve that ranks the cells
-    better: higher               # lower or higher
 
 games:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -908,14 +504,9 @@ games:
   agents:
     self_play:
       kind: self_play     # a table of positions' values, learned by playing both sides
-      init_from: null     # a weights file to start from
-      tasks: null         # a list of games, or null for all
       games: 100000       # of self-play, in each
       epsilon: 0.5        # the chance of a random move
       learning_rate: 0.5  # how far a value moves towards its target
-      discount: 0.9       # of each later move, so that quick wins count more
-      window: null        # Connect Four: key on this many columns to either side of the move
-      validations: 20     # points on the learning curve
       overrides:          # other values for some games
         connect_four_4x4: {games: 700000, epsilon: 0.9, learning_rate: 1.0}  # many positions to visit
         hexus: {games: 500000, epsilon: 0.9, learning_rate: 1.0}  # many positions to visit
@@ -923,21 +514,15 @@ games:
 
     brief_chomp:
       kind: self_play      # a table of positions' values, learned by playing both sides
-      init_from: null      # a weights file to start from
       tasks: [chomp]       # a list of games, or null for all
       games: 1000          # of self-play, in each
       epsilon: 0.009       # the chance of a random move
       learning_rate: 0.25  # how far a value moves towards its target
-      discount: 0.9        # of each later move, so that quick wins count more
-      window: null         # Connect Four: key on this many columns to either side of the move
-      validations: 20      # points on the learning curve
-      overrides: {}        # other values for some games
 
   baselines:
     random:
       kind: search   # alpha-beta search to a fixed depth; 0 is random play
       depth: 0       # moves of both players that it looks ahead
-      most_seeds: 3  # it runs with no more of the seeds
     search:
       kind: search   # alpha-beta search to a fixed depth; 0 is random play
       depth: 6       # moves of both players that it looks ahead
@@ -948,14 +533,6 @@ games:
   evaluation:
     matches: 100     # pairs of games against each opponent, one on either side
     search_depth: 4  # of the opponent that searches
-
-  search:                       # a grid over two settings; see docs/pipeline.md
-    agents: []                  # those to search; with none, there is no search
-    seeds: [0]                  # each cell is trained once with each
-    rows: {setting: epsilon, values: [0.009, 0.01, 0.09, 0.1, 0.2]}  # down the heat map
-    columns: {setting: learning_rate, values: [0.09, 0.1, 0.2, 0.25, 0.3]}  # across it
-    curve: chomp/optimal_moves  # the validation curve that ranks the cells
-    better: higher              # lower or higher
 
 feedback:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -980,7 +557,6 @@ feedback:
   agents:
     bayesian:
       kind: bayesian   # learns how teachers rate, and infers the secret by Bayes' rule
-      init_from: null  # a weights file to start from
       ratings: 3000    # from each teacher, in practice with known secrets
       validations: 8   # points on the learning curve
 
@@ -998,17 +574,8 @@ feedback:
       kind: informed       # the agent's guesser, told exactly how each teacher rates
     optimal:
       kind: optimal        # the best strategy against an exact teacher
-      most_bags: 60        # it skips a game with more
 
   evaluation: {}  # it has no settings
-
-  search:                  # a grid over two settings; see docs/pipeline.md
-    agents: []             # those to search; with none, there is no search
-    seeds: [0]             # each cell is trained once with each
-    rows: {setting: ratings, values: [30, 300, 3000]}  # down the heat map
-    columns: {setting: validations, values: [4]}  # across it
-    curve: noisy/attempts  # the validation curve that ranks the cells
-    better: lower          # lower or higher
 
 transfer:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -1023,7 +590,6 @@ transfer:
   agents:
     residual:
       kind: residual         # PPO on a shared network, to which phases may add modules
-      init_from: null        # a weights file to start from
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [1, 2], steps: 300000}
         - {trains: module, rooms: [1], steps: 40000}
@@ -1031,31 +597,15 @@ transfer:
         - {trains: module, rooms: [2], steps: 80000}
         - {trains: mixing, rooms: [3], steps: 20000}
         - {trains: module, rooms: [3], steps: 280000}
-      hidden: [64, 64]       # widths of each network's layers
-      lanes: 128             # episodes that run side by side in a room
-      horizon: 32            # steps of each between updates
-      epochs: 2              # passes over those steps
-      minibatches: 4         # updates in a pass
-      discount: 0.98         # of later rewards
-      gae_lambda: 0.9        # of later errors in an advantage
       learning_rate: 0.0015  # of Adam
-      temperature: 0.03      # the price of each nat by which the policy departs from a random walk
       validate_every: 60000  # steps between points on the learning curve
 
     scratch:
       kind: residual         # PPO on a shared network, to which phases may add modules
-      init_from: null        # a weights file to start from
       phases:                # each trains the shared network, a new module or the mixing weights
         - {trains: shared, rooms: [3], steps: 300000}
-      hidden: [64, 64]       # widths of each network's layers
       lanes: 32              # few, or no episode would be long enough to find the goal by chance
-      horizon: 32            # steps of each between updates
-      epochs: 2              # passes over those steps
-      minibatches: 4         # updates in a pass
-      discount: 0.98         # of later rewards
-      gae_lambda: 0.9        # of later errors in an advantage
       learning_rate: 0.0015  # of Adam
-      temperature: 0.03      # the price of each nat by which the policy departs from a random walk
       validate_every: 60000  # steps between points on the learning curve
 
   baselines:
@@ -1068,14 +618,6 @@ transfer:
 
   comparisons:  # further pairs of a method and its rival
     - [residual, scratch]  # whether the earlier rooms help in the last
-
-  search:                     # a grid over two settings; see docs/pipeline.md
-    agents: []                # those to search; with none, there is no search
-    seeds: [0]                # each cell is trained once with each
-    rows: {setting: learning_rate, values: [0.001, 0.003]}  # down the heat map
-    columns: {setting: discount, values: [0.98, 0.995]}  # across it
-    curve: keys_3/efficiency  # the validation curve that ranks the cells
-    better: higher            # lower or higher
 
 populations:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -1100,21 +642,14 @@ populations:
   agents:
     evolver:
       kind: evolver    # evolution by survival, with no reward
-      init_from: null  # a weights file to start from
-      controller: rlyard.families.populations.life.controllers:Reflex  # or your module:Class
       ticks: 24000     # of life in one world
       mutation: 0.1    # the noise in each of a child's genes
       validations: 4   # points on the learning curve
 
     bee_q:
       kind: bee_q         # Q-learning on a table, for bees
-      init_from: null     # a weights file to start from
       flights: 400        # of 200 ticks, for each bee
-      shared: false       # whether the bees learn one table
-      epsilon: 0.3        # the chance of a random action
       learning_rate: 1.0  # nothing in the meadow is left to chance
-      discount: 0.95      # of later pay
-      validations: 20     # points on the learning curve
 
   baselines:
     random:
@@ -1137,28 +672,6 @@ populations:
   controls:  # by agent or method: the baselines that are the same search with nothing learned
     evolver: [random]  # moving at random may do better than its founders' reflexes
 
-  search:                   # a grid over two settings; see docs/pipeline.md
-    agents: []              # those to search; with none, there is no search
-    seeds: [0]              # each cell is trained once with each
-    rows: {setting: mutation, values: [0.1, 0.3]}  # down the heat map
-    columns: {setting: ticks, values: [10000, 30000]}  # across it
-    curve: herbivores/gain  # the validation curve that ranks the cells
-    better: higher          # lower or higher
-    baselines: []           # those to search in the validation worlds
-    grids:                  # by baseline: the values to try
-      forager:
-        by: herbivores/gain  # what ranks the cells
-        values:              # every combination is tried
-          turn: [0.15, 0.3, 0.45, 0.8]         # radians a tick
-          speed: [4.0, 4.9, 6.0, 8.0]          # from 5 on it flies, and touches nothing
-          feeding_speed: [0.0, 1.0, 2.0, 4.0]  # 0 stands still
-      hunter:
-        by: predators/gain  # what ranks the cells
-        values:             # every combination is tried
-          turn: [0.1, 0.2, 0.4, 0.8]           # radians a tick
-          speed: [2.0, 3.0, 4.0, 4.9]          # from 5 on it flies, and touches nothing
-          feeding_speed: [0.0, 0.5, 1.0, 2.0]  # 0 stands still
-
 graph:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -1179,29 +692,15 @@ graph:
   agents:
     dqn:
       kind: dqn             # deep Q-learning of each edge's source, then its target
-      init_from: null       # a weights file to start from
       steps: 20000          # in the environment
       lanes: 32             # episodes that run side by side
       replay: 20000         # steps that are remembered
-      warm_up: 1000         # random steps before the first update
-      update_every: 16      # steps for each update
       batch_size: 64        # remembered steps in an update
       discount: 1.0         # of later rewards
       n_steps: 1            # real rewards in a target
-      double: true          # the network chooses the next action, and its target values it
-      huber: 1.0            # the error beyond which the loss is linear
       target_every: 50      # updates between those of the target network
-      target_rate: 1.0      # 1 copies the network; less moves softly towards it
-      epsilon: 1.0          # the chance of a random action, after the warm-up
-      final_epsilon: 0.1    # and after the annealing
-      anneal_steps: 10000   # over which it falls
-      optimiser: adam       # adam, or muon
+      final_epsilon: 0.1    # the chance of a random action, after the annealing
       learning_rate: 0.005  # at its peak
-      schedule: decay       # decay, exponential or constant
-      weight_decay: 0.0     # 0 is off
-      gradient_clip: 10.0   # the gradient's largest norm
-      width: 32             # of a node's embedding
-      validations: 10       # points on the learning curve; the best one's weights are kept
 
   baselines:
     random:
@@ -1210,17 +709,8 @@ graph:
       kind: greedy      # adds the edge that harms the classifier most, one at a time
     exhaustive:
       kind: exhaustive  # tries every set of edges
-      most_sets: 50000  # it skips a case with more sets of edges
 
   evaluation: {}  # it has no settings
 
   controls:  # by agent or method: the baselines that are the same search with nothing learned
     dqn: [random]  # an untrained network may choose worse edges than chance does
-
-  search:                       # a grid over two settings; see docs/pipeline.md
-    agents: []                  # those to search; with none, there is no search
-    seeds: [0]                  # each cell is trained once with each
-    rows: {setting: learning_rate, values: [0.002, 0.005]}  # down the heat map
-    columns: {setting: n_steps, values: [1, 2]}  # across it
-    curve: small/accuracy_lost  # the validation curve that ranks the cells
-    better: higher              # lower or higher

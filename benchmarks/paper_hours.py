@@ -52,7 +52,9 @@ def changed(value, changes, key=None):
 def measure(family):
     params, (divided, parts) = read_params()[family], PARTS.get(family, ("", 1))
     few = {key: lambda value, most=most: min(value, most) for key, most in FEW.items()}
-    params = params | {"data": changed(params["data"], few)}
+    typed = family_params({family: params}, family)  # so that defaults are changed too
+    agents = {name: typed.method("agents", name)[1].model_dump() for name in params["agents"]}
+    params = params | {"agents": agents, "data": changed(params["data"], few)}
     params = changed(params, {divided: lambda value: value // parts, "warm_up": lambda _: 4})
     block, data = family_params({family: params}, family), Path(family, "train")
     data.mkdir(parents=True)

@@ -60,7 +60,8 @@ def _section(name: str, params: dict[str, Any]) -> Iterator[str]:
     for title, model, blocks in parts:
         if found := list(rows(model, blocks)):
             yield from (f"### {name} {title}", _table(found))
-    bare = []
+    bare: list[str] = []
+    first_with: dict[Row, str] = {}
     for group in ("agents", "baselines"):
         for kind, module in getattr(description, group).items():
             blocks = [(n, b) for n, b in params.get(group, {}).items() if b["kind"] == kind]
@@ -71,10 +72,26 @@ def _section(name: str, params: dict[str, Any]) -> Iterator[str]:
             yield f"### {name} {group.removesuffix('s')} `{kind}`"
             if (users := [user for user, _ in blocks]) not in ([], [kind]):
                 yield f"The study has it as {', '.join(f'`{user}`' for user in users)}."
-            yield _table(own)
+            yield from _without_repeats(kind, own, first_with)
     if bare:
         yield f"### {name} methods with no settings"
         yield f"{', '.join(bare)}."
+
+
+def _without_repeats(kind: str, own: list[Row], first_with: dict[Row, str]) -> Iterator[str]:
+    """The kind's table. A row that would repeat an earlier kind's is only named."""
+    repeats: dict[str, list[str]] = {}
+    shown = []
+    for row in own:
+        first = first_with.setdefault(row._replace(study=""), kind)
+        if first == kind or row.study or row.default in ("", "required"):
+            shown.append(row)
+        else:
+            repeats.setdefault(first, []).append(f"`{row.setting}`")
+    if shown:
+        yield _table(shown)
+    for first, names in repeats.items():
+        yield f"As for `{first}`, with the same defaults: {', '.join(names)}."
 
 
 def rows(model: Model, blocks: Blocks, defaults: Any = None) -> Iterator[Row]:

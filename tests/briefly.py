@@ -5,6 +5,7 @@ from unittest.mock import patch
 from jobs import Bench
 
 from rlyard.families.transfer.rooms import LIMITS
+from rlyard.study.stage.params import family_params
 
 GAMES = {
     "tic_tac_toe": {"game": "tic_tac_toe", "rows": 3, "columns": 3},
@@ -51,6 +52,7 @@ short_rooms = patch.dict(LIMITS, dict.fromkeys(LIMITS, 6))  # no param sets thes
 
 class BriefBench(Bench):
     def __init__(self, folder, family, preset, **data):
+        self._family = family
         self._most = MOST | {"steps": STEPS.get(family, MOST["steps"])}
         with patch("rlyard.families.control.probing.REPEATED_STEPS", 2):  # Atari's resets are slow
             super().__init__(folder, family, preset, **DATA[family] | data)
@@ -58,9 +60,11 @@ class BriefBench(Bench):
     train, evaluate, baseline = map(short_rooms, (Bench.train, Bench.evaluate, Bench.baseline))
 
     def edit(self, block):
+        typed = family_params({self._family: block}, self._family)  # so defaults are capped too
         for group in ("agents", "baselines"):
-            block[group] = _capped(block[group], self._most)
-        block["evaluation"] = _capped(block["evaluation"], EVALUATION)
+            whole = {name: typed.method(group, name)[1].model_dump() for name in block[group]}
+            block[group] = _capped(whole, self._most)
+        block["evaluation"] = _capped(typed.evaluation().model_dump(), EVALUATION)
         block["data"]["train"] = _capped(block["data"]["train"], {"validation": 1})
         for split in block["data"].values():
             for task in split.get("tasks", {}).values():

@@ -58,6 +58,17 @@ def test_a_row_sets_the_default_beside_each_blocks_value():
     ]
 
 
+def test_a_row_that_would_repeat_is_only_named():
+    first_with = {}
+    blocks = {"old": [], "new": [("new", {"network": {"width": 4}})]}
+    _, (table, note) = (
+        list(reference._without_repeats(kind, list(reference.rows(Agent, given)), first_with))
+        for kind, given in blocks.items()
+    )
+    assert "`steps`" in table and "`network.width` | `16` | `4`" in table and "rule" not in table
+    assert note == "As for `old`, with the same defaults: `rule`."
+
+
 def test_the_opening_explains_the_keys_that_all_families_share():
     opening = reference.OPENING.read_text("utf-8")
     assert [

@@ -6,17 +6,27 @@ import pandas as pd
 import pytest
 from studies import CHECKOUT
 
+from rlyard.study.stage.outline import Grid
 from rlyard.study.stage.params import family_params, read_params
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
-GRIDS = [(family, name) for family in PARAMS for name in PARAMS[family]["search"].get("grids", {})]
+TUNING = CHECKOUT / "benchmarks/tuning"
+SEARCHES = {file.parent.name: read_params(file) for file in sorted(TUNING.glob("*/search.yaml"))}
+RANKED = [(file.parent.name, file.stem) for file in sorted(TUNING.glob("*/*.csv"))]
 
 
-@pytest.mark.parametrize(("family", "name"), GRIDS)
+def test_every_grid_is_searched_and_has_its_ranking():
+    for key in ("grids", "baselines"):
+        named = [(family, name) for family in SEARCHES for name in SEARCHES[family]["search"][key]]
+        assert sorted(named) == sorted(RANKED) != []
+
+
+@pytest.mark.parametrize(("family", "name"), RANKED)
 def test_a_baseline_has_the_best_values_of_its_grid(family, name):
     block = family_params(PARAMS, family)
-    grid, settings = block.outline.search.grid_of(name), block.method("baselines", name)[1]
-    ranking = pd.read_csv(CHECKOUT / f"benchmarks/tuning/{family}/{name}.csv", dtype=str)
+    grid = Grid(**SEARCHES[family]["search"]["grids"][name])
+    settings = block.method("baselines", name)[1]
+    ranking = pd.read_csv(TUNING / family / f"{name}.csv", dtype=str)
     cells = [tuple(row) for row in ranking[list(grid.values)].to_numpy()]
     assert sorted(cells) == sorted(grid.cells()), "the grid has changed; run `make tuning`"
     used = {key: reduce(getattr, key.split("."), settings) for key in grid.changes(cells[0])}

@@ -35,7 +35,7 @@ def smoke(tmp_path_factory):
         bbo["seeds"] = [0]
         bbo["agents"] = {"rlde_afl": bbo["agents"]["rlde_afl"]}
         bbo["baselines"] = {name: bbo["baselines"][name] for name in ("random_search", "cma_es")}
-        bbo["controls"], bbo["comparisons"], bbo["search"]["grids"] = {}, [], {}
+        bbo.update(controls={}, comparisons=[])
         bbo["agents"]["rlde_afl"]["trains_on"] = ["bbob", "cliff"]
         bbo["evaluation"]["runs"] = 2
         for data in bbo["data"].values():

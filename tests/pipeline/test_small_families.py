@@ -37,9 +37,14 @@ def smoke(tmp_path_factory):
         params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
         params["transfer"]["agents"]["residual"]["phases"][1:] = []
         params["games"]["agents"]["brief_chomp"]["overrides"] = {"chomp": {"epsilon": 0.1}}
-        search = params["games"]["search"]
-        search["agents"] = ["brief_chomp"]
-        search["rows"]["values"], search["columns"]["values"] = [0.009, 0.5], [0.3]
+        params["games"]["search"] = {
+            "agents": ["brief_chomp"],
+            "seeds": [0],
+            "rows": {"setting": "epsilon", "values": [0.009, 0.5]},
+            "columns": {"setting": "learning_rate", "values": [0.3]},
+            "curve": "chomp/optimal_moves",
+            "better": "higher",
+        }
     study.run("snakemake")
     return study
 

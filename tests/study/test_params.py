@@ -99,11 +99,14 @@ def test_params_as_windows_and_dvc_save_them(study, spelling):
     assert family_params(read_params(), "tsp").method("agents", "pomo")[1].learning_rate == 3e-4
 
 
-def test_the_checkout_states_every_agent_setting():
+def test_the_checkout_states_every_learning_rate():
+    """`dvc exp run -S` changes only a key that is there."""
     checkout = read_params(CHECKOUT / "params.yaml")
     for params in (family_params(checkout, family) for family in checkout):
         for name, block in params.outline.agents.items():
-            assert params.method("agents", name)[1].model_dump(mode="json") == block
+            whole = params.method("agents", name)[1].model_dump()
+            if "learning_rate" in whole.get("ppo", whole):
+                assert "learning_rate" in block.get("ppo", block), name
 
 
 def explains(comment):

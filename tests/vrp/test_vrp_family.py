@@ -168,7 +168,9 @@ def test_the_controls_were_tuned_as_the_long_preset_trains_the_agent(tmp_path):
     found = json.loads((CHECKOUT / "benchmarks/tuning/vrp/constants.json").read_text())
     init_study(tmp_path / "long", "long", ["vrp"])
     long = read_params(tmp_path / "long/params.yaml")["vrp"]
-    assert found.pop("training") == long["agents"]["steered"]
+    assert steered.Settings(**found.pop("training")) == steered.Settings(
+        **long["agents"]["steered"]
+    )
     assert found == {name: CONSTANT_SETS[name] for name in ("tuned", "rule")}
 
 
@@ -177,7 +179,9 @@ def test_the_shipped_weights_come_from_the_long_preset(tmp_path):
     init_study(tmp_path / "long", "long", ["vrp"])
     long = read_params(tmp_path / "long/params.yaml")["vrp"]
     assert re.fullmatch(r"[0-9a-f]{12}", description["commit"])
-    assert description["params"]["agents"] == long["agents"] and not long["train_folders"]
+    used = description["params"]["agents"]["steered"]
+    assert steered.Settings(**used) == steered.Settings(**long["agents"]["steered"])
+    assert not long["train_folders"]
 
 
 @slow

@@ -23,7 +23,13 @@ long:
       overrides: {connect_four_4x4: {games: 20000000}, hexus: {games: 20000000}}
   baselines: {search: {depth: 8}}
   evaluation: {matches: 500}
-  search: &chomp {agents: [brief_chomp], seeds: [0, 1, 2]}
+  search: &chomp
+    agents: [brief_chomp]
+    seeds: [0, 1, 2]
+    rows: {setting: epsilon, values: [0.009, 0.01, 0.09, 0.1, 0.2]}
+    columns: {setting: learning_rate, values: [0.09, 0.1, 0.2, 0.25, 0.3]}
+    curve: chomp/optimal_moves
+    better: higher
 
 # The original's budget and settings.
 paper:
