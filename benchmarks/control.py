@@ -19,9 +19,9 @@ import torch
 
 from rlyard.families.control.agents import dqn
 from rlyard.families.control.generate import generate
+from rlyard.families.control.problem.tasks import Task, load_tasks
 from rlyard.families.control.tabular.kernel import Rule
 from rlyard.families.control.tabular.learner import Learner
-from rlyard.families.control.tasks import Task, load_tasks
 from rlyard.study.stage.jobs import StageJob, TrainingJob
 from rlyard.study.stage.params import family_params, read_params
 

@@ -20,10 +20,10 @@ import torch
 
 from rlyard.families.control.agents import ppo
 from rlyard.families.control.generate import generate
+from rlyard.families.control.problem.tasks import Task, load_tasks
+from rlyard.families.control.problem.trial import Trial
+from rlyard.families.control.problem.views import Policy
 from rlyard.families.control.settings import DataSettings
-from rlyard.families.control.tasks import Task, load_tasks
-from rlyard.families.control.trial import Trial
-from rlyard.families.control.views import Policy
 from rlyard.study.stage.jobs import StageJob, TrainingJob
 
 PENDULUM, THRESHOLD, EPISODES, SEEDS = "Pendulum-v1", -200, 32, range(5)

@@ -19,8 +19,8 @@ import numpy as np
 import torch
 
 from rlyard.families.hls.files.dot import read_dot
-from rlyard.families.hls.generators import kernel, scarce
-from rlyard.families.hls.problem.design import Design, Problem, with_factor
+from rlyard.families.hls.problem.design import Design, Goal, with_factor
+from rlyard.families.hls.problem.generators import kernel, scarce
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.problem.library import two_classes
 from rlyard.families.hls.search import lists
@@ -54,7 +54,7 @@ def express(folder: Path) -> None:
 
 def scarce_units() -> None:
     (agent, network), rng = load_learner(shipped_weights("priority")), np.random.default_rng(0)
-    solvers: dict[str, Callable[[Problem], Ints]] = {
+    solvers: dict[str, Callable[[Goal], Ints]] = {
         "list": lists.plain_list,
         "priority": partial(agent.greedy, network),
         "two_way_list": lists.two_way_list,

@@ -15,9 +15,9 @@ from PIL import Image
 
 from rlyard.families.bbo.problem import bbob
 from rlyard.families.bbo.problem.bbob_instances import Instances
-from rlyard.families.control.envs.car_following import CarFollowing
-from rlyard.families.control.envs.snake import Snake
-from rlyard.families.control.envs.wells import Wells
+from rlyard.families.control.problem.envs.car_following import CarFollowing
+from rlyard.families.control.problem.envs.snake import Snake
+from rlyard.families.control.problem.envs.wells import Wells
 from rlyard.families.feedback.pegs import Pegs
 from rlyard.families.feedback.settings import Size
 

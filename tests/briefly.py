@@ -54,7 +54,7 @@ class BriefBench(Bench):
     def __init__(self, folder, family, preset, **data):
         self._family = family
         self._most = MOST | {"steps": STEPS.get(family, MOST["steps"])}
-        with patch("rlyard.families.control.probing.REPEATED_STEPS", 2):  # Atari's resets are slow
+        with patch("rlyard.families.control.problem.probing.REPEATED_STEPS", 2):  # Atari's resets are slow
             super().__init__(folder, family, preset, **DATA[family] | data)
 
     train, evaluate, baseline = map(short_rooms, (Bench.train, Bench.evaluate, Bench.baseline))

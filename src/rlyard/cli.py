@@ -121,7 +121,7 @@ def control(
     gif: Annotated[Path | None, typer.Option(metavar="F", help="Record it, silently.")] = None,
 ) -> None:
     """Replay one episode of a trained agent, in the terminal or to a GIF."""
-    from rlyard.families.control.play import replay
+    from rlyard.families.control.solving.play import replay
     from rlyard.files.output import check_writable, show
     from rlyard.study.trained import trained_part, training_data
 

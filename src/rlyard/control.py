@@ -7,10 +7,10 @@ A policy is called as `policy(observations, masks)`, and returns an action for e
 from collections.abc import Sequence
 
 from rlyard.contract import InputError, Training, suggestion
-from rlyard.families.control import tasks as _stored
-from rlyard.families.control.trial import Trial as _Trial
-from rlyard.families.control.views import Policy, Solver
-from rlyard.families.control.views import TaskView as Task
+from rlyard.families.control.problem import tasks as _stored
+from rlyard.families.control.problem.trial import Trial as _Trial
+from rlyard.families.control.problem.views import Policy, Solver
+from rlyard.families.control.problem.views import TaskView as Task
 from rlyard.files.faults import training_job as _training_job
 
 __all__ = ["Policy", "Solver", "Task", "episode_returns", "training_tasks", "validation_return"]

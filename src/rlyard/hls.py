@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rlyard.contract import InputError, Training
-from rlyard.families.hls.problem.cases import Case, load_cases
-from rlyard.families.hls.problem.view import Declined, Problem, Solver, cost, goal_of
-from rlyard.families.hls.scoring import mean_excess
+from rlyard.contract import Declined, InputError, Training
+from rlyard.families.hls.problem.cases import SolvedGraph, load_cases
+from rlyard.families.hls.problem.view import Problem, Solver, cost, goal_of
+from rlyard.families.hls.scoring import validate
 from rlyard.families.hls.search.lists import keyed_list
 from rlyard.files.faults import training_job
+from rlyard.learn.arrays import as_plain
 
 __all__ = [
     "Declined",
@@ -28,8 +29,7 @@ def list_schedule(problem: Problem, priorities: Any) -> NDArray[np.int64]:
     """A valid schedule from a number for each operation. Cycle by cycle, free units take the ready
     operations of highest priority; ties go to the lower operation. Under a deadline, this is tried
     on ever more units until the deadline is met."""
-    plain = priorities.tolist() if hasattr(priorities, "tolist") else priorities
-    keys = -np.array(plain, dtype=np.float64)
+    keys = -np.array(as_plain(priorities), dtype=np.float64)
     if keys.shape != (problem.size,):
         raise ValueError(f"priorities should have the shape ({problem.size},), not {keys.shape}")
     if np.isnan(keys).any():
@@ -51,9 +51,9 @@ def validation_problems(job: Training) -> list[Problem]:
 
 def validation_excess(solver: Solver, job: Training) -> float:
     """The solver's mean excess over the best known cost on the validation problems, in per cent."""
-    return mean_excess(solver, _cases(job, validation=True), job.name)
+    return validate(solver, _cases(job, validation=True), job.name)
 
 
-def _cases(job: Training, *, validation: bool) -> list[Case]:
+def _cases(job: Training, *, validation: bool) -> list[SolvedGraph]:
     cases = load_cases(training_job(job).data.values())
     return [case for case in cases if case.validation == validation]

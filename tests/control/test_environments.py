@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlyard.families.control.baselines import controller
-from rlyard.families.control.envs.car_following import CarFollowing
-from rlyard.families.control.envs.making import make_env
-from rlyard.families.control.envs.snake import TURNS, Snake
-from rlyard.families.control.episodes import Episodes
-from rlyard.families.control.policies import StateRule
+from rlyard.families.control.problem.envs.car_following import CarFollowing
+from rlyard.families.control.problem.envs.making import make_env
+from rlyard.families.control.problem.envs.snake import TURNS, Snake
+from rlyard.families.control.problem.episodes import Episodes
+from rlyard.families.control.problem.policies import StateRule
+from rlyard.families.control.problem.trial import Trial
 from rlyard.families.control.settings import Rules
-from rlyard.families.control.trial import Trial
 
 
 @pytest.mark.filterwarnings("error")

@@ -8,11 +8,11 @@ from jobs import Bench
 from PIL import Image
 
 from rlyard.contract import InputError
-from rlyard.families.control.envs.making import make_env
 from rlyard.families.control.neural.network import build_network
-from rlyard.families.control.neural.validator import Validator
-from rlyard.families.control.play import replay
+from rlyard.families.control.neural.training import Validator
+from rlyard.families.control.problem.envs.making import make_env
 from rlyard.families.control.settings import Rules
+from rlyard.families.control.solving.play import replay
 from rlyard.learn.parts import join_part, split_parts
 from rlyard.study.stage.checkpoints import INTERVAL, Checkpoints
 

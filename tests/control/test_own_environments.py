@@ -14,7 +14,7 @@ from studies import Study
 import rlyard
 from rlyard.contract import InputError
 from rlyard.families.control import FAMILY
-from rlyard.families.control.tasks import load_tasks
+from rlyard.families.control.problem.tasks import load_tasks
 from rlyard.study.init import init_study
 
 VECTOR = spaces.Box(-1, 1, (2,))

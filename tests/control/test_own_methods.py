@@ -13,9 +13,10 @@ from studies import CHECKOUT, Study
 
 import rlyard
 from rlyard.contract import MethodError
+from rlyard.families.control import scoring
 from rlyard.study.init import init_study
 from rlyard.study.new import new_method
-from rlyard.study.stage.methods import score_baseline
+from rlyard.study.stage.methods import score_agent, score_baseline
 from rlyard.study.visit import visiting
 
 
@@ -98,3 +99,46 @@ def test_a_policy_that_draws_is_not_scored_by_one_answer(bench_of):
     rng, bench = np.random.default_rng(0), bench_of(doors_with_a_model, max_steps=3)
     drawn = score(bench, lambda _, masks: (masks + rng.random(masks.shape)).argmax(1))
     assert drawn == pytest.approx(bench.baseline("random")["mine", "return"], abs=0.1)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Stands in for the CPU's, and moves only when a test adds to its `seconds`."""
+    clock = SimpleNamespace(seconds=0)
+    monkeypatch.setattr("rlyard.scoring.time", SimpleNamespace(process_time=lambda: clock.seconds))
+    return clock
+
+
+@pytest.mark.parametrize(
+    ("form", "draws", "calls"), [("state", False, 3), ("model", False, 16), ("model", True, 16)]
+)
+def test_only_the_solver_and_its_policy_are_charged(
+    bench_of, clock, monkeypatch, form, draws, calls
+):
+    def costing(seconds, function):
+        def dear(*arguments):
+            clock.seconds += seconds
+            return function(*arguments)
+
+        return dear
+
+    bench, rng = bench_of(lambda: Doors(form), max_steps=3), np.random.default_rng(0)
+    monkeypatch.setattr(Doors, "step", costing(10_000, Doors.step))
+    monkeypatch.setattr(scoring, "exact_scores", costing(10_000, scoring.exact_scores))
+    monkeypatch.setattr(scoring, "ALL_ANSWERS", 40)
+    policy = costing(1, lambda _, masks: (masks + draws * rng.random(masks.shape)).argmax(1))
+    job = bench._scoring("theirs", 0)
+    scoring.score(costing(100, lambda task: policy), job, variant="", untrained=False)
+    assert clock.seconds > 10_000 and job.timings == [("mine", "theirs", 0, 100 + calls)]
+
+
+@pytest.mark.parametrize("takes", [True, False])
+def test_an_untrained_self_is_scored_only_where_its_agent_is(bench_of, takes):
+    def solver(settings, weights, job):
+        is_taken = takes or weights is None
+        return lambda task: (lambda _, masks: masks.argmax(1)) if is_taken else None
+
+    bench = bench_of(Doors, max_steps=3)
+    job = bench._scoring("theirs", 0)
+    score_agent(bench.params, SimpleNamespace(__name__="theirs", solver=solver), None, {}, job)
+    assert [row[1] for row in job.timings] == ["theirs", "theirs/untrained"] * takes

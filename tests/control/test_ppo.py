@@ -11,12 +11,15 @@ from jobs import Bench
 from torch.distributions import Categorical, Normal
 
 from rlyard.contract import InputError
-from rlyard.families.control.actor_critic.actions import Choices, Continuous
-from rlyard.families.control.actor_critic.moments import Moments
-from rlyard.families.control.actor_critic.network import build_actor_critic
-from rlyard.families.control.actor_critic.rollout import assess
 from rlyard.families.control.agents import ppo
-from rlyard.families.control.episodes import Step
+from rlyard.families.control.agents.ppo import assess
+from rlyard.families.control.neural.actor_critic import (
+    Choices,
+    Continuous,
+    Moments,
+    build_actor_critic,
+)
+from rlyard.families.control.problem.episodes import Step
 from rlyard.study.stage.checkpoints import INTERVAL, Checkpoints
 
 BRIEF = {"steps": 768, "lanes": 4, "horizon": 24, "epochs": 4, "minibatches": 2, "hidden": [16]}

@@ -13,7 +13,7 @@ from jobs import Bench
 
 from rlyard.contract import InputError
 from rlyard.families.control import FAMILY
-from rlyard.families.control.envs.actions import plain_actions, random_actions
+from rlyard.families.control.problem.envs.actions import plain_actions, random_actions
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*out of date")
 SHIPPED = [

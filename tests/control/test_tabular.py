@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from jobs import Bench
 
 from rlyard.contract import InputError
-from rlyard.families.control.policies import TablePolicy
+from rlyard.families.control.problem.model import value_iteration
+from rlyard.families.control.problem.policies import TablePolicy
+from rlyard.families.control.problem.tasks import load_tasks
+from rlyard.families.control.problem.trial import Trial
 from rlyard.families.control.tabular import kernel
 from rlyard.families.control.tabular.learner import Learner
-from rlyard.families.control.tabular.model import value_iteration
-from rlyard.families.control.tasks import load_tasks
-from rlyard.families.control.trial import Trial
 from rlyard.learn.parts import split_parts
 
 pytestmark = pytest.mark.xdist_group("tabular")

@@ -7,10 +7,10 @@ from hls.problems import timed
 from hypothesis import given
 
 from rlyard.families.hls.agents import move, priority
+from rlyard.families.hls.agents.priority import keys_and_prices, plan_of
 from rlyard.families.hls.generate import generate, nth_problem
 from rlyard.families.hls.neural.features import view_of
 from rlyard.families.hls.neural.learner import WARM_START
-from rlyard.families.hls.neural.plans import keys_and_prices, plan_of
 from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.neural.walk import SIGNS
 from rlyard.families.hls.problem.cases import judge, load_cases

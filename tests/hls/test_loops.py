@@ -9,10 +9,10 @@ import pytest
 from ortools.sat.python import cp_model
 
 import rlyard
-from rlyard.families.hls.loops import search
 from rlyard.families.hls.problem.checker import InvalidSchedule, check_schedule
 from rlyard.families.hls.problem.graph import build_graph
 from rlyard.families.hls.problem.library import two_classes
+from rlyard.families.hls.search.loops import search
 
 pytestmark = pytest.mark.xdist_group("hls")
 ACCUMULATE = Path(__file__).with_name("graphs") / "accumulate.dot"

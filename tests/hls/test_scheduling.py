@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import rlyard
 from rlyard.families.hls.files.dot import read_dot
-from rlyard.families.hls.generators import GENERATORS
 from rlyard.families.hls.problem.cases import judge, objective
 from rlyard.families.hls.problem.checker import InvalidSchedule, check_schedule
 from rlyard.families.hls.problem.design import Design, Timed, with_factor
+from rlyard.families.hls.problem.generators import GENERATORS
 from rlyard.families.hls.problem.graph import build_graph
 from rlyard.families.hls.problem.library import two_classes
 from rlyard.families.hls.search import decoders

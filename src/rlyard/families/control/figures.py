@@ -6,7 +6,7 @@ import logging
 import pandas as pd
 
 from rlyard.contract import Results
-from rlyard.families.control.tasks import TASKS
+from rlyard.families.control.problem.tasks import TASKS
 
 
 def draw(results: Results) -> None:

@@ -11,11 +11,16 @@ from gymnasium import spaces
 from safetensors.numpy import save_file
 
 from rlyard.contract import InputError, Job
-from rlyard.families.control.envs.making import make_env, step_limit
-from rlyard.families.control.probing import first_env, obeys_seed, outlasts_default_limit, task_key
+from rlyard.families.control.problem.envs.making import make_env, step_limit
+from rlyard.families.control.problem.probing import (
+    first_env,
+    obeys_seed,
+    outlasts_default_limit,
+    task_key,
+)
+from rlyard.families.control.problem.published import Untrue, read_model, verified
+from rlyard.families.control.problem.tasks import MODELS, OWN_FILE, TASKS
 from rlyard.families.control.settings import DataSettings
-from rlyard.families.control.tabular.published import Untrue, read_model, verified
-from rlyard.families.control.tasks import MODELS, OWN_FILE, TASKS
 from rlyard.files.scripts import run_script
 
 _RUNS_OWN_FILE = """\

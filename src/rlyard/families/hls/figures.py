@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rlyard.contract import Results
-from rlyard.families.hls.gantt import draw_gantt
 from rlyard.families.hls.problem.cases import EXAMPLE, example_case, load_cases
 from rlyard.families.hls.problem.design import Timed
+from rlyard.families.hls.problem.gantt import draw_gantt
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH
 
 MOST_PANELS, PANELS_A_ROW = 6, 3
@@ -28,13 +28,9 @@ def draw(results: Results) -> None:
         " bound."
     )
 
-    if large := sorted(
-        {
-            c.task
-            for c in cases
-            if len(c.starts) > LARGEST_SMALL_GRAPH and isinstance(c.problem, Timed)
-        }
-    ):
+    timed = [case for case in cases if isinstance(case.problem, Timed)]
+    large = sorted({case.task for case in timed if len(case.starts) > LARGEST_SMALL_GRAPH})
+    if large:
         results.add_note(
             f"The agent move and force-directed scheduling skip {', '.join(large)}, where some"
             f" graph has more than {LARGEST_SMALL_GRAPH} operations."
@@ -46,10 +42,13 @@ def draw(results: Results) -> None:
     for name, folders in results.outputs.items():
         file = folders[0] / EXAMPLE
         saved = json.loads(file.read_text()) if file.exists() else {}
-        variant = next((variant for variant, starts in saved.items() if starts), None)
+        variant = next((variant for variant, tasks in saved.items() if case.task in tasks), None)
+        if variant is None:
+            continue
+        starts = np.array(saved[variant][case.task])
         # A schedule may idle for so long that it would squeeze the others to nothing.
-        if variant is not None and max(saved[variant]) <= design.serial_latency:
-            schedules[f"{name}/{variant}".rstrip("/")] = np.array(saved[variant])
+        if starts.max() <= design.serial_latency:
+            schedules[f"{name}/{variant}".rstrip("/")] = starts
     shown = list(schedules.items())[:MOST_PANELS]
     span = max(design.latency(starts) for _, starts in shown)
     columns, rows = min(len(shown), PANELS_A_ROW), math.ceil(len(shown) / PANELS_A_ROW)

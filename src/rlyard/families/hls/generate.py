@@ -8,9 +8,9 @@ from zlib import crc32
 import numpy as np
 
 from rlyard.contract import InputError, Job
-from rlyard.families.hls.generators import GENERATORS
-from rlyard.families.hls.problem.cases import Case, judge, save_cases
-from rlyard.families.hls.problem.design import Design, Problem, with_factor
+from rlyard.families.hls.problem.cases import SolvedGraph, judge, save_cases
+from rlyard.families.hls.problem.design import Design, Goal, with_factor
+from rlyard.families.hls.problem.generators import GENERATORS
 from rlyard.families.hls.problem.instant import lasting_design
 from rlyard.families.hls.problem.library import Library, two_classes
 from rlyard.families.hls.search.exact import solve_exactly
@@ -25,7 +25,7 @@ LIBRARIES = ("library.yaml", "library.yml")
 
 
 def generate(settings: DataSettings, job: Job) -> None:
-    cases: list[Case] = []
+    cases: list[SolvedGraph] = []
     for graphs in settings.sets:
         task = graphs.generator
         first = sum(case.task == task for case in cases)
@@ -40,7 +40,7 @@ def generate(settings: DataSettings, job: Job) -> None:
     save_cases(job.out, cases)
 
 
-def nth_problem(seed: int, split: str, graphs: GraphSet, number: int) -> Problem:
+def nth_problem(seed: int, split: str, graphs: GraphSet, number: int) -> Goal:
     """Each has a random stream of its own, so no split or count changes another's graphs."""
     task, (least, most) = graphs.generator, graphs.operations
     rng = np.random.default_rng([seed, crc32(split.encode()), crc32(task.encode()), number])
@@ -87,9 +87,9 @@ def _design_in(path: Path, library: Library) -> Design:
     return lasting_design(design)
 
 
-def _labelled(task: str, name: str, problem: Problem, passes: int, proof_work: float) -> Case:
+def _labelled(task: str, name: str, problem: Goal, passes: int, proof_work: float) -> SolvedGraph:
     known = iterated_list(problem, passes, np.random.default_rng(0))
     small = len(problem.design) <= LARGEST_SMALL_GRAPH  # CP-SAT gets nowhere with the rest
     starts, bound = solve_exactly(problem, known, proof_work * small)
     judge(problem, starts)
-    return Case(task, name, problem, starts, proven=problem.cost(starts) <= bound)
+    return SolvedGraph(task, name, problem, starts, proven=problem.cost(starts) <= bound)

@@ -1,94 +1,58 @@
-"""Times any solver on the test split, and has the checker judge each of its schedules."""
+"""Has the checker judge each of a solver's schedules, and measures it against the reference."""
 
-import json
-from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
+from functools import partial
 from statistics import fmean
 
-from rlyard.contract import InputError, InvalidAnswer, MethodError, Scoring
+from rlyard.contract import Scoring
 from rlyard.families.hls.problem.cases import (
     EXAMPLE,
-    Case,
+    SolvedGraph,
     example_case,
     judge,
     load_cases,
     objective,
 )
-from rlyard.families.hls.problem.checker import Verdict
-from rlyard.families.hls.problem.graph import Ints
-from rlyard.families.hls.problem.view import Declined, Problem, Solver, checked
-from rlyard.scoring import Stopwatch
+from rlyard.families.hls.problem.view import Problem, Solver, checked
+from rlyard.scoring import Attempt, by_task, score_tasks, validate_tasks
 
 
 def score(solver: Solver, job: Scoring, *, variant: str = "", untrained: bool = False) -> None:
-    """A task counts only if the solver declines none of it, so that all meet the same cases."""
-    everything = list(load_cases(job.data.values()))
-    example, drawn = example_case(everything), None
-    for task, cases in tasks_of(everything).items():
-        stopwatch, label = Stopwatch(), f"{variant} {task}".strip()
-        try:
-            # Loading compiled code is no part of a method's cost.
-            _solve(solver, min(cases, key=lambda case: len(case.starts)), job, Stopwatch())
-            solved = [(c, *_solve(solver, c, job, stopwatch)) for c in job.progress(cases, label)]
-        except Declined:
-            continue
-        scores = {
-            case.name: {
-                "excess": _excess(case, found),
-                "units": found.area,
-                "latency": found.latency,
-            }
-            for case, _, found in solved
-        }
-        job.record(
-            task, scores, cpu_seconds=stopwatch.seconds, variant=variant, untrained=untrained
-        )
-        drawn = next((starts.tolist() for case, starts, _ in solved if case is example), drawn)
-    if not untrained:
-        save_example(job, variant, drawn)
+    """Scores the solver on the test split."""
+    cases = list(load_cases(job.data.values()))
+    score_tasks(
+        job,
+        by_task(cases),
+        partial(_measure, solver, example=example_case(cases)),
+        variant=variant,
+        untrained=untrained,
+        warm_up=smallest,
+        examples=EXAMPLE,
+    )
 
 
-def save_example(job: Scoring, variant: str, starts: list[int] | None) -> None:
-    path = job.out / EXAMPLE
-    saved = json.loads(path.read_text()) if path.exists() else {}
-    saved.setdefault(variant, starts)  # a baseline's seeds share a folder; the first counts
-    path.write_text(json.dumps(saved) + "\n")
+def validate(solver: Solver, cases: Iterable[SolvedGraph], method: str) -> float:
+    """The solver's mean excess over the cases of the tasks that it takes."""
+    tasks = validate_tasks("hls", method, by_task(cases), partial(_measure, solver))
+    return fmean(scores["excess"] for task in tasks.values() for scores in task.values())
 
 
-def mean_excess(solver: Solver, cases: Iterable[Case], method: str) -> float:
-    """For validation, where a solver's own exceptions go straight to the training loop."""
-    excesses = []
-    for case in cases:
-        try:
-            _, verdict = checked(case.problem, solver(Problem(case.name, case.problem)))
-        except Declined:
-            continue
-        except InvalidAnswer as error:
-            place = f"{case.task} {case.name}"
-            raise MethodError(f"{method} failed in validation on {place}: it {error}") from None
-        excesses.append(_excess(case, verdict))
-    if not excesses:
-        raise InputError(f"params.yaml: hls.data.train: {method} declines every validation graph")
-    return fmean(excesses)
+def smallest(cases: list[SolvedGraph]) -> list[SolvedGraph]:
+    """Cuts a task down to its smallest graph, for a warm-up."""
+    return [min(cases, key=lambda case: len(case.starts))]
 
 
-def tasks_of(cases: Iterable[Case]) -> dict[str, list[Case]]:
-    tasks = defaultdict(list)
-    for case in cases:
-        tasks[case.task].append(case)
-    return tasks
-
-
-def _solve(solver: Solver, case: Case, job: Scoring, stopwatch: Stopwatch) -> tuple[Ints, Verdict]:
-    problem = Problem(case.name, case.problem)
-    with job.solving(f"{case.task} {case.name}"), suppress(Declined):
-        with stopwatch:
-            answer = solver(problem)
-        return checked(case.problem, answer)
-    raise Declined  # again, past `solving`, which would take it for a fault
-
-
-def _excess(case: Case, verdict: Verdict) -> float:
-    reference = judge(case.problem, case.starts)
-    return 100 * (objective(case.problem, verdict) / objective(case.problem, reference) - 1)
+def _measure(
+    solver: Solver, cases: list[SolvedGraph], attempt: Attempt, example: SolvedGraph | None = None
+) -> None:
+    scores = {}
+    for case in attempt.progress(cases):
+        answer = attempt.ask(case.name, solver, Problem(case.name, case.problem))
+        with attempt.solving(case.name):
+            starts, found = checked(case.problem, answer)
+        reference = objective(case.problem, judge(case.problem, case.starts))
+        excess = 100 * (objective(case.problem, found) / reference - 1)
+        scores[case.name] = {"excess": excess, "units": found.area, "latency": found.latency}
+        if case is example:
+            attempt.example = starts.tolist()
+    attempt.record(scores)

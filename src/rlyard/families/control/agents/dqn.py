@@ -6,16 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.abilities import DISCRETE_ACTIONS
-from rlyard.families.control.episodes import Episodes
 from rlyard.families.control.neural.network import build_network
-from rlyard.families.control.neural.trainer import (
+from rlyard.families.control.neural.training import (
     NeuralSettings,
+    Validator,
     check_network_start,
     network_solver,
 )
-from rlyard.families.control.neural.validator import Validator
-from rlyard.families.control.tasks import Task, learn_each
+from rlyard.families.control.problem.abilities import DISCRETE_ACTIONS, learn_each
+from rlyard.families.control.problem.episodes import Episodes
+from rlyard.families.control.problem.tasks import Task
 from rlyard.learn.dqn import Dqn, DqnSettings
 from rlyard.learn.replay import Replay
 

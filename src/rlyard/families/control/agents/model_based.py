@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.abilities import TABULAR
-from rlyard.families.control.monitors import Curve
+from rlyard.families.control.problem.abilities import TABULAR, learn_each
+from rlyard.families.control.problem.model import Floats, value_iteration
+from rlyard.families.control.problem.tasks import Task
 from rlyard.families.control.tabular.kernel import Rule
 from rlyard.families.control.tabular.learner import (
     Learner,
@@ -18,8 +19,7 @@ from rlyard.families.control.tabular.learner import (
     fade,
     table_solver,
 )
-from rlyard.families.control.tabular.model import Floats, value_iteration
-from rlyard.families.control.tasks import Task, learn_each
+from rlyard.learn.schedule import Curve
 
 
 class Settings(TabularSettings):

@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.abilities import TABULAR
+from rlyard.families.control.problem.abilities import TABULAR, learn_each
+from rlyard.families.control.problem.tasks import Task
 from rlyard.families.control.tabular.learner import check_table_start, table_solver
 from rlyard.families.control.tabular.returns import ReturnSettings, learn_from_returns
-from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(ReturnSettings):

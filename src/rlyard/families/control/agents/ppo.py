@@ -1,31 +1,32 @@
 """Proximal policy optimisation (Schulman et al., 2017), for continuous and discrete actions."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Literal
 
 import numpy as np
+import torch
 from pydantic import Field
 from torch import Tensor
 
 from rlyard.contract import InputError, Scoring, Training, Weights
-from rlyard.families.control.abilities import ANY_ACTIONS
-from rlyard.families.control.actor_critic.network import (
+from rlyard.families.control.neural.actor_critic import (
     WIDTHS,
     ActorCritic,
     build_actor_critic,
 )
-from rlyard.families.control.actor_critic.rollout import Rollout, assess
-from rlyard.families.control.episodes import Episodes
-from rlyard.families.control.neural.trainer import NeuralSettings
-from rlyard.families.control.stored import untrained_tasks
-from rlyard.families.control.tasks import Task, learn_each
-from rlyard.families.control.trial import Trial
-from rlyard.families.control.views import Policy, Solver, TaskView
+from rlyard.families.control.neural.training import NeuralSettings
+from rlyard.families.control.problem.abilities import ANY_ACTIONS, learn_each, untrained_tasks
+from rlyard.families.control.problem.episodes import Episodes, Step, stacked
+from rlyard.families.control.problem.tasks import Task
+from rlyard.families.control.problem.trial import Trial
+from rlyard.families.control.problem.views import Policy, Solver, TaskView
 from rlyard.learn.networks import weights_of
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 from rlyard.learn.parts import split_parts
-from rlyard.learn.ppo import clipped_loss
+from rlyard.learn.ppo import clipped_loss, generalised_advantages
 from rlyard.learn.schedule import validation_steps
 
 
@@ -95,6 +96,50 @@ def learn(settings: Settings, task: Task, start: Weights, job: Training) -> Weig
             if mean_return >= best.mean_return:
                 best.weights, best.mean_return = weights_of(network), mean_return
     return dict(best.weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rollout:
+    """A row for each step: first that of every environment, then the next of each, and so on."""
+
+    observations: Tensor
+    masks: Tensor | None
+    draws: Tensor
+    log_chances: Tensor  # of the draws, when they were made
+    advantages: Tensor  # with a mean of 0 and a spread of 1
+    returns: Tensor
+
+
+@torch.no_grad()
+def assess(
+    network: ActorCritic,
+    steps: Sequence[Step],
+    draws: Sequence[Tensor],
+    discount: float,
+    gae_lambda: float,
+) -> Rollout:
+    """Judges each step against the critic. `draws` has a batch for each time step."""
+    _, seen, legal, _, rewards, following, _, terminated, truncated = zip(*steps, strict=True)
+    observations, drawn = network.tensor(np.array(seen)), torch.cat(list(draws))
+    masks = None if (given := stacked(legal)) is None else network.tensor(given)
+    values = network.values(observations).cpu().numpy()
+    next_values = network.values(network.tensor(np.array(following))).cpu().numpy()
+
+    # A time limit ends the episode but not the task, so what would have followed still counts.
+    next_values = np.where(terminated, 0, next_values)
+    goes_on = ~np.logical_or(terminated, truncated)
+    by_time = [np.reshape(x, (len(draws), -1)) for x in (rewards, values, next_values, goes_on)]
+    estimates = generalised_advantages(*by_time, discount=discount, gae_lambda=gae_lambda)
+    advantages = estimates.ravel().astype(np.float32)
+
+    return Rollout(
+        observations=observations,
+        masks=masks,
+        draws=drawn,
+        log_chances=network.head.log_chances(network.outputs(observations, masks), drawn),
+        advantages=network.tensor((advantages - advantages.mean()) / (advantages.std() + 1e-8)),
+        returns=network.tensor(advantages + values),
+    )
 
 
 def _loss(network: ActorCritic, rollout: Rollout, rows: Tensor, settings: Settings) -> Tensor:

@@ -1,10 +1,10 @@
 """Q-learning (Watkins and Dayan, 1992): one real reward, then the best next value."""
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.abilities import TABULAR
+from rlyard.families.control.problem.abilities import TABULAR, learn_each
+from rlyard.families.control.problem.tasks import Task
 from rlyard.families.control.tabular.learner import check_table_start, table_solver
 from rlyard.families.control.tabular.returns import ReturnSettings, learn_from_returns
-from rlyard.families.control.tasks import Task, learn_each
 
 
 class Settings(ReturnSettings):

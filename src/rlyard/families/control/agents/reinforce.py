@@ -6,10 +6,10 @@ import torch
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.abilities import DISCRETE_ACTIONS
 from rlyard.families.control.neural.on_policy import OnPolicySettings, Sampler
-from rlyard.families.control.neural.trainer import check_network_start, network_solver
-from rlyard.families.control.tasks import Task, learn_each
+from rlyard.families.control.neural.training import check_network_start, network_solver
+from rlyard.families.control.problem.abilities import DISCRETE_ACTIONS, learn_each
+from rlyard.families.control.problem.tasks import Task
 
 
 class Settings(OnPolicySettings):

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.control.policies import Chances, with_noise
-from rlyard.families.control.scoring import uniform_chances
-from rlyard.families.control.tasks import load_tasks
-from rlyard.families.control.views import Policy, TaskView
+from rlyard.families.control.problem.policies import Chances, with_noise
+from rlyard.families.control.problem.tasks import load_tasks
+from rlyard.families.control.problem.views import Policy, TaskView
 
 
 class Settings(MethodSettings):
@@ -18,7 +17,7 @@ def solver(settings: Settings, job: Scoring) -> Callable[[TaskView], Policy | Ch
 
     def policy_for(task: TaskView) -> Policy | Chances:
         if tasks[task.name].model:
-            return Chances(uniform_chances(tasks[task.name]))
+            return Chances(tasks[task.name].uniform_chances())
         return with_noise(lambda *_: 0, 1, task.action_space, job.seed)
 
     return policy_for

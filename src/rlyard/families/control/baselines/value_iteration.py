@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.control.policies import Chances, legal_only
-from rlyard.families.control.tabular.model import backward_induction, value_iteration
-from rlyard.families.control.tasks import load_tasks
-from rlyard.families.control.views import TaskView
+from rlyard.families.control.problem.model import backward_induction, value_iteration
+from rlyard.families.control.problem.policies import Chances, legal_only
+from rlyard.families.control.problem.tasks import load_tasks
+from rlyard.families.control.problem.views import TaskView
 
 DETERMINISTIC = True
 

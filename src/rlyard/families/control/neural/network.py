@@ -9,8 +9,8 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from rlyard.contract import Weights
-from rlyard.families.control.policies import legal_only
-from rlyard.families.control.views import Policy
+from rlyard.families.control.problem.policies import legal_only
+from rlyard.families.control.problem.views import Policy
 from rlyard.learn.dqn import outputs
 from rlyard.learn.networks import load_into, perceptron, seeded
 
@@ -64,6 +64,11 @@ def build_network(
     if start:
         load_into(network, start)
     return network
+
+
+def stored_network(task: Any, part: Weights) -> Network:
+    """Builds the network that a task's part of the weights describes."""
+    return build_network(task, part["hidden"].tolist(), 0, part, PLAIN_HEAD not in part)
 
 
 def greedy(network: nn.Module) -> Policy:

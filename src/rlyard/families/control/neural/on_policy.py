@@ -10,12 +10,11 @@ from pydantic import Field
 from torch import Tensor
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.episodes import Episodes, Step
 from rlyard.families.control.neural.network import build_network
-from rlyard.families.control.neural.trainer import NeuralSettings
-from rlyard.families.control.neural.validator import Validator
-from rlyard.families.control.policies import legal_only
-from rlyard.families.control.tasks import Task
+from rlyard.families.control.neural.training import NeuralSettings, Validator
+from rlyard.families.control.problem.episodes import Episodes, Step
+from rlyard.families.control.problem.policies import legal_only
+from rlyard.families.control.problem.tasks import Task
 from rlyard.learn.dqn import outputs
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
 

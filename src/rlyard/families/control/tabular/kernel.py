@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from rlyard.families.control.tabular.model import Floats, Model
+from rlyard.families.control.problem.model import Floats, Model
 
 Ints = NDArray[np.int64]
 AGE, STATE, EPISODES, FOUND_AT, OVERFLOWED = range(5)  # the entries of Tables.clock

@@ -1,25 +1,25 @@
 """One task's tables, and the experience that fills them."""
 
 import numpy as np
+from gymnasium.spaces import Discrete
 from pydantic import Field
 
 from rlyard.contract import InputError, Scoring, Weights
-from rlyard.families.control.abilities import TABULAR
-from rlyard.families.control.episodes import Episodes, Masks
-from rlyard.families.control.policies import TablePolicy, legal_only
-from rlyard.families.control.stored import stored_solver, untrained_tasks
-from rlyard.families.control.tabular import kernel
-from rlyard.families.control.tabular.kernel import Rule, Tables
-from rlyard.families.control.tabular.model import (
+from rlyard.families.control.problem.abilities import TABULAR, untrained_tasks
+from rlyard.families.control.problem.episodes import Episodes, Masks
+from rlyard.families.control.problem.model import (
     Floats,
     Model,
     backward_induction,
     best_values,
     sampled_return,
 )
-from rlyard.families.control.tasks import Task
-from rlyard.families.control.trial import Trial
-from rlyard.families.control.views import Solver
+from rlyard.families.control.problem.policies import TablePolicy, legal_only
+from rlyard.families.control.problem.tasks import Task
+from rlyard.families.control.problem.trial import Trial
+from rlyard.families.control.problem.views import Solver, TaskView
+from rlyard.families.control.tabular import kernel
+from rlyard.families.control.tabular.kernel import Rule, Tables
 from rlyard.learn.parts import PartedSettings, split_parts
 
 MODEL_ENTRIES = 4_000_000  # room for a learned model whose branching is not known
@@ -48,14 +48,24 @@ def budget(settings: TabularSettings, task: Task) -> int:
 
 
 def table_solver(settings: TabularSettings, weights: Weights | None, job: Scoring) -> Solver:
-    if weights is not None:
-        return stored_solver(weights, job)
-    names = untrained_tasks(settings, TABULAR, job)
-    return lambda task: (
-        TablePolicy(np.zeros((task.observation_space.n, task.action_space.n)))
-        if task.name in names
-        else None
-    )
+    parts = split_parts(weights)
+    names = untrained_tasks(settings, TABULAR, job) if weights is None else parts
+
+    def policy_for(task: TaskView) -> TablePolicy | None:
+        if task.name not in names:
+            return None
+        spaces = task.observation_space, task.action_space
+        sizes = tuple(space.n for space in spaces if isinstance(space, Discrete))
+        if weights is None:
+            return TablePolicy(np.zeros(sizes))
+        part = parts[task.name]
+        if part["values"].shape != sizes or len(sizes) < 2:
+            cause = "has other states in data.test than in training"
+            raise InputError(f"params.yaml: {task.name} {cause}")
+        found = part.get("episodes_to_best_path")
+        return TablePolicy(part["values"], None if found is None else float(found))
+
+    return policy_for
 
 
 def check_table_start(settings: TabularSettings, weights: Weights) -> None:

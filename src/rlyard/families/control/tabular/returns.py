@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from rlyard.contract import Training, Weights
-from rlyard.families.control.monitors import Curve
+from rlyard.families.control.problem.tasks import Task
 from rlyard.families.control.tabular.kernel import Rule
 from rlyard.families.control.tabular.learner import Learner, TabularSettings, budget, fade
-from rlyard.families.control.tasks import Task
+from rlyard.learn.schedule import Curve
 
 ROUNDS = 500  # epsilon and the learning rate fall in this many stairs
 

@@ -12,8 +12,8 @@ from rlyard.families.hls.neural.network import Network
 from rlyard.families.hls.neural.settings import TrainerSettings
 from rlyard.families.hls.neural.training import train_agent
 from rlyard.families.hls.neural.walk import SIGNS, walk
-from rlyard.families.hls.problem.cases import Case
-from rlyard.families.hls.problem.design import Problem, Timed
+from rlyard.families.hls.problem.cases import SolvedGraph
+from rlyard.families.hls.problem.design import Goal, Timed
 from rlyard.families.hls.problem.graph import Floats, Ints
 from rlyard.families.hls.problem.view import Solver
 from rlyard.families.hls.search.bounds import unit_bounds
@@ -49,10 +49,10 @@ class Move(Learner):
     def settings(self) -> Settings:
         return self._settings
 
-    def takes(self, problem: Problem) -> bool:
+    def takes(self, problem: Goal) -> bool:
         return isinstance(problem, Timed) and len(problem.design) <= LARGEST_SMALL_GRAPH
 
-    def examples(self, case: Case) -> list[Example]:
+    def examples(self, case: SolvedGraph) -> list[Example]:
         episode, design = _Episode(case.problem), case.problem.design
         # Of the schedules with this order and these units, the one with the fewest moves.
         target = serial_schedule(design.forward, design.units(case.starts), 1.0 * case.starts)
@@ -62,7 +62,7 @@ class Move(Learner):
             )
         ]
 
-    def greedy(self, network: Network, problem: Problem) -> Ints:
+    def greedy(self, network: Network, problem: Goal) -> Ints:
         episode = _Episode(problem)
         return episode.play(network.outputs(episode.view))[0]
 
@@ -80,7 +80,7 @@ class Move(Learner):
 
 
 class _Episode:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Goal) -> None:
         assert isinstance(problem, Timed)
         self.design, self.latest, self.bounds = problem.design, problem.latest, unit_bounds(problem)
         self.view = view_of(self.design, self.bounds, horizon=problem.horizon)

@@ -3,6 +3,9 @@
 A deadline is met by the search over allocations, so the agent only ever learns to be quick on
 given units. Twins, the operations that stand alike in the graph, share one plan: a graph of many
 copies gains only if all of them change. Training explores with Gaussian noise on those plans.
+
+A plan has three rows, and a column for each group of twins: a shift of their keys; how far their
+keys spread out, in depth-first order; and the logarithm of the price of waiting for one of them.
 """
 
 from collections.abc import Callable
@@ -17,18 +20,10 @@ from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.hls.neural.features import View, view_of
 from rlyard.families.hls.neural.learner import Example, Learner
 from rlyard.families.hls.neural.network import Network
-from rlyard.families.hls.neural.plans import (
-    OUTPUTS,
-    decisions,
-    imitation_gradient,
-    keys_and_prices,
-    plan_of,
-    through_plan,
-)
 from rlyard.families.hls.neural.settings import TrainerSettings
 from rlyard.families.hls.neural.training import train_agent
-from rlyard.families.hls.problem.cases import Case
-from rlyard.families.hls.problem.design import Design, Flow, Limited, Problem
+from rlyard.families.hls.problem.cases import SolvedGraph
+from rlyard.families.hls.problem.design import Design, Flow, Goal, Limited
 from rlyard.families.hls.problem.graph import Floats, Ints
 from rlyard.families.hls.problem.view import Solver
 from rlyard.families.hls.search import decoders
@@ -39,6 +34,8 @@ SPREAD_NOISE, PRICE_NOISE = 0.15, 0.5
 SAMPLING_NOISE = 0.7  # on the keys of priority/sampled, in mean delays
 SOFTNESS = 0.25  # of the maximum that stands for the latency in training, in cycles
 EASY_WEIGHT = 0.35  # of a case in which plain list scheduling is as quick as the reference
+NEIGHBOURS = 4  # of an operation in its class's queue, with which the warm start compares it
+_ROWS = np.eye(3)[[0, 0, 0, 1, 2]]  # the row of the plan that each output adds to
 
 
 class Settings(TrainerSettings):
@@ -63,7 +60,7 @@ def check_start(settings: Settings, weights: Weights) -> None:
 
 
 class Priority(Learner):
-    OUTPUTS = OUTPUTS
+    OUTPUTS = len(_ROWS)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -72,15 +69,15 @@ class Priority(Learner):
     def settings(self) -> Settings:
         return self._settings
 
-    def takes(self, problem: Problem) -> bool:
+    def takes(self, problem: Goal) -> bool:
         return True
 
-    def weight(self, case: Case) -> float:
+    def weight(self, case: SolvedGraph) -> float:
         design = case.problem.design
         plain = decoders.list_schedule(design.forward, _units_of(case), -1.0 * design.tails)
         return 1 if design.latency(plain) > design.latency(case.starts) else EASY_WEIGHT
 
-    def examples(self, case: Case) -> list[Example]:
+    def examples(self, case: SolvedGraph) -> list[Example]:
         """The graph, and its reverse."""
         design, units, pack = case.problem.design, _units_of(case), decoders.serial_schedule
         reverse = pack(design.backward, units, -1.0 * (case.starts + design.delay))
@@ -97,7 +94,7 @@ class Priority(Learner):
             ]
         ]
 
-    def greedy(self, network: Network, problem: Problem) -> Ints:
+    def greedy(self, network: Network, problem: Goal) -> Ints:
         """One pass on each allocation."""
 
         def fit(units: Ints, enough: int) -> Ints:
@@ -106,7 +103,7 @@ class Priority(Learner):
 
         return solve(problem, fit)
 
-    def sampler(self, network: Network, problem: Problem, rng: Generator) -> Callable[[int], Ints]:
+    def sampler(self, network: Network, problem: Goal, rng: Generator) -> Callable[[int], Ints]:
         """Sampled list scheduling with the learned keys, for a number of passes."""
         design = problem.design
 
@@ -127,7 +124,7 @@ class Priority(Learner):
 
     def variants(
         self, network: Network, passes: int, rng: Generator
-    ) -> dict[str, Callable[[Problem], Ints]]:
+    ) -> dict[str, Callable[[Goal], Ints]]:
         return super().variants(network, passes, rng) | {
             "sampled": lambda problem: self.sampler(network, problem, rng)(passes)
         }
@@ -160,6 +157,57 @@ class Priority(Learner):
         return through_plan(view, advantages @ draws / (self.settings.rollouts * scales) + pull)
 
 
-def _units_of(case: Case) -> Ints:
+def _units_of(case: SolvedGraph) -> Ints:
     problem = case.problem
     return problem.units if isinstance(problem, Limited) else problem.design.units(case.starts)
+
+
+def plan_of(view: View, outputs: Floats) -> Floats:
+    parts = (outputs * _terms(view)) @ _ROWS
+    return np.stack([np.bincount(view.twins, part) for part in parts.T]) / np.bincount(view.twins)
+
+
+def through_plan(view: View, gradient: Floats) -> Floats:
+    """Carries a gradient from the plan back to the outputs."""
+    return (gradient / np.bincount(view.twins)).T[view.twins] @ _ROWS.T * _terms(view)
+
+
+def keys_and_prices(view: View, plans: Floats) -> tuple[Floats, Floats]:
+    """With a plan of zeros the longest tail goes first, and a unit waits just when that shortens
+    the longer of two tails. `plans` may have an axis of rollouts after its rows."""
+    shifts, spreads, prices = plans[0], plans[1].clip(0), np.exp(plans[2].clip(-20, 20))
+    keys = shifts.take(view.twins, -1) + spreads.take(view.twins, -1) * view.turns - view.tails
+    return keys, prices.take(view.twins, -1) / view.mean_delay
+
+
+def decisions(flow: Flow, early: Ints, late: Ints) -> Ints:
+    """The pairs of rivals in which the first went ahead though the second was ready too.
+
+    Optima are seldom unique, so an order counts only if it holds both when the exact schedule is
+    packed early and when it is packed late.
+    """
+    ready, queue = np.zeros_like(early), np.lexsort([early, flow.kind])
+    np.maximum.at(ready, flow.targets, np.repeat(early + flow.delay, np.diff(flow.first)))
+    pairs = np.hstack([[queue[:-k], queue[k:]] for k in range(1, NEIGHBOURS + 1)])
+    first, second = pairs
+    competed = (flow.kind[first] == flow.kind[second]) & (ready[second] <= early[first])
+    return pairs[:, competed & (early[first] < early[second]) & (late[first] < late[second])]
+
+
+def imitation_gradient(
+    view: View, pairs: Ints, outputs: Floats, rng: np.random.Generator
+) -> Floats:
+    """Of a logistic loss on each decision, for the shifts."""
+    plan, (first, second) = plan_of(view, outputs), pairs
+    keys, _ = keys_and_prices(view, plan)
+    wrongness = (1 + np.tanh(keys[first] - keys[second])) / len(keys)
+    gradient = np.zeros_like(plan)
+    np.add.at(gradient[0], view.twins[first], wrongness)
+    np.subtract.at(gradient[0], view.twins[second], wrongness)
+    return through_plan(view, gradient)
+
+
+def _terms(view: View) -> Floats:
+    """What the outputs multiply: some of an operation's slack can go into its key."""
+    ones = np.ones(len(view.slacks))
+    return np.column_stack([ones, np.arcsinh(view.slacks), view.slacks / 20, ones / 3, ones])

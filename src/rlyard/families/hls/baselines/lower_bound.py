@@ -1,11 +1,11 @@
 """What no schedule can beat. It is not a schedule, so it has no excess and enters no verdict."""
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.hls.problem.cases import load_cases
+from rlyard.families.hls.problem.cases import EXAMPLE, SolvedGraph, load_cases
 from rlyard.families.hls.problem.view import has_deadline
-from rlyard.families.hls.scoring import save_example, tasks_of
+from rlyard.families.hls.scoring import smallest
 from rlyard.families.hls.search.allocation import lower_bound
-from rlyard.scoring import Stopwatch
+from rlyard.scoring import Attempt, by_task, score_tasks
 
 DETERMINISTIC = True
 
@@ -15,10 +15,15 @@ class Settings(MethodSettings):
 
 
 def evaluate(settings: Settings, job: Scoring) -> None:
-    for task, cases in tasks_of(load_cases(job.data.values())).items():
-        metric = "units" if has_deadline(cases[0].problem) else "latency"
-        lower_bound(cases[0].problem)  # loads the compiled code
-        with Stopwatch() as stopwatch:
-            bounds = {case.name: {metric: lower_bound(case.problem)} for case in cases}
-        job.record(task, bounds, cpu_seconds=stopwatch.seconds)
-    save_example(job, "", None)
+    tasks = by_task(load_cases(job.data.values()))
+    score_tasks(
+        job, tasks, _measure, variant="", untrained=False, warm_up=smallest, examples=EXAMPLE
+    )
+
+
+def _measure(cases: list[SolvedGraph], attempt: Attempt) -> None:
+    metric = "units" if has_deadline(cases[0].problem) else "latency"
+    bounds = {}
+    for case in attempt.progress(cases):
+        bounds[case.name] = {metric: attempt.ask(case.name, lower_bound, case.problem)}
+    attempt.record(bounds)

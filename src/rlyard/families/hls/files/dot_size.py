@@ -8,8 +8,8 @@ from itertools import islice
 from operator import itemgetter
 
 from rlyard.contract import InputError
-from rlyard.families.hls.loops import body
 from rlyard.families.hls.problem.graph import MOST_EDGES, MOST_OPERATIONS
+from rlyard.families.hls.search.loops import body
 
 MOST_SUBGRAPHS, DEEPEST_SUBGRAPH = 200_000, 100
 _BATCH, _MARGIN = 20_000, 4  # tokens

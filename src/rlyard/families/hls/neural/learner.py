@@ -11,8 +11,8 @@ from rlyard.contract import Scoring, Weights
 from rlyard.families.hls.neural.features import View
 from rlyard.families.hls.neural.network import Network
 from rlyard.families.hls.neural.settings import TrainerSettings
-from rlyard.families.hls.problem.cases import Case
-from rlyard.families.hls.problem.design import Problem
+from rlyard.families.hls.problem.cases import SolvedGraph
+from rlyard.families.hls.problem.design import Goal
 from rlyard.families.hls.problem.graph import Floats, Ints
 from rlyard.families.hls.problem.view import Solver, as_solver
 
@@ -35,21 +35,21 @@ class Learner(ABC):
     def settings(self) -> TrainerSettings: ...
 
     @abstractmethod
-    def takes(self, problem: Problem) -> bool: ...
+    def takes(self, problem: Goal) -> bool: ...
 
     @abstractmethod
-    def examples(self, case: Case) -> list[Example]: ...
+    def examples(self, case: SolvedGraph) -> list[Example]: ...
 
     @abstractmethod
-    def greedy(self, network: Network, problem: Problem) -> Ints: ...
+    def greedy(self, network: Network, problem: Goal) -> Ints: ...
 
-    def weight(self, case: Case) -> float:
+    def weight(self, case: SolvedGraph) -> float:
         """How often training draws the case."""
         return 1
 
     def variants(
         self, network: Network, passes: int, rng: np.random.Generator
-    ) -> dict[str, Callable[[Problem], Ints]]:
+    ) -> dict[str, Callable[[Goal], Ints]]:
         """The ways in which the study runs the agent."""
         return {"greedy": lambda problem: self.greedy(network, problem)}
 

@@ -9,7 +9,7 @@ import torch
 from rlyard.contract import InputError, Training, Weights
 from rlyard.families.hls.neural.learner import WARM_START, Example, Learner
 from rlyard.families.hls.neural.network import Network
-from rlyard.families.hls.problem.cases import Case, load_cases
+from rlyard.families.hls.problem.cases import SolvedGraph, load_cases
 from rlyard.learn.networks import weights_of
 from rlyard.learn.optimiser import Optimiser
 from rlyard.learn.schedule import validation_steps
@@ -63,7 +63,7 @@ def train_agent(agent: Learner, job: Training) -> Weights:
     return weights_of(network) | {WARM_START + name: array for name, array in warm.items()}
 
 
-def mean_excess(agent: Learner, network: Network, cases: list[Case]) -> float:
+def mean_excess(agent: Learner, network: Network, cases: list[SolvedGraph]) -> float:
     return fmean(
         100 * (problem.cost(agent.greedy(network, problem)) / problem.cost(case.starts) - 1)
         for case in cases

@@ -1,1 +1,1 @@
-"""Graphs, unit libraries, goals, and the checker that judges every schedule."""
+"""Graphs, unit libraries and goals, their generators, and how a schedule is checked and drawn."""

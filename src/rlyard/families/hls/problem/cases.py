@@ -9,25 +9,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlyard.families.hls.problem.checker import Verdict, check_schedule
-from rlyard.families.hls.problem.design import Design, Limited, Problem, Timed
+from rlyard.families.hls.problem.design import Design, Goal, Limited, Timed
 from rlyard.families.hls.problem.graph import Graph, Ints
 from rlyard.families.hls.problem.library import Library, UnitClass
 
 FILE = "cases.jsonl"
-EXAMPLE = "example.json"  # by variant, a method's schedule for the case that the report draws
+EXAMPLE = "example.json"  # by variant and task, a schedule of the case that the report draws
 EXAMPLE_OPERATIONS, EXAMPLE_CYCLES = 45, 16
 
 
-class Case(NamedTuple):
+class SolvedGraph(NamedTuple):
+    """A problem, and in `starts` the reference that methods are measured against."""
+
     task: str
     name: str
-    problem: Problem
+    problem: Goal
     starts: Ints
     proven: bool  # that no schedule is better
     validation: bool = False
 
 
-def judge(problem: Problem, starts: Ints, ids: Sequence[Any] | None = None) -> Verdict:
+def judge(problem: Goal, starts: Ints, ids: Sequence[Any] | None = None) -> Verdict:
     """`ids` are other names for the operations, for the message about a fault."""
     graph, library = problem.design.graph, problem.design.library
     graph = graph if ids is None else replace(graph, ids=ids)
@@ -37,14 +39,14 @@ def judge(problem: Problem, starts: Ints, ids: Sequence[Any] | None = None) -> V
     return check_schedule(graph, library, starts.tolist(), units=units)
 
 
-def objective(problem: Problem, verdict: Verdict) -> float:
+def objective(problem: Goal, verdict: Verdict) -> float:
     return verdict.area if isinstance(problem, Timed) else verdict.latency
 
 
-def example_case(cases: Iterable[Case]) -> Case:
+def example_case(cases: Iterable[SolvedGraph]) -> SolvedGraph:
     """One that has a deadline, and a size that is easy to read."""
 
-    def unfitness(case: Case) -> tuple[bool, float]:
+    def unfitness(case: SolvedGraph) -> tuple[bool, float]:
         design = case.problem.design
         misfit = abs(len(design) - EXAMPLE_OPERATIONS)
         misfit += 3 * abs(design.latency(case.starts) - EXAMPLE_CYCLES)
@@ -53,19 +55,19 @@ def example_case(cases: Iterable[Case]) -> Case:
     return min(cases, key=unfitness)
 
 
-def save_cases(folder: Path, cases: Iterable[Case]) -> None:
+def save_cases(folder: Path, cases: Iterable[SolvedGraph]) -> None:
     with (folder / FILE).open("w", encoding="utf-8") as file:
         for case in cases:
             file.write(json.dumps(_as_data(case), separators=(",", ":")) + "\n")
 
 
-def load_cases(folders: Iterable[Path]) -> Iterator[Case]:
+def load_cases(folders: Iterable[Path]) -> Iterator[SolvedGraph]:
     for folder in folders:
         with (folder / FILE).open(encoding="utf-8") as file:
             yield from (_from_data(json.loads(line)) for line in file)
 
 
-def _as_data(case: Case) -> dict[str, Any]:
+def _as_data(case: SolvedGraph) -> dict[str, Any]:
     problem, graph = case.problem, case.problem.design.graph
     classes = problem.design.library.classes
     return case._asdict() | {
@@ -83,11 +85,11 @@ def _as_data(case: Case) -> dict[str, Any]:
     }
 
 
-def _from_data(data: dict[str, Any]) -> Case:
+def _from_data(data: dict[str, Any]) -> SolvedGraph:
     stored = data["problem"]
     edges = np.array(stored["edges"], dtype=np.int64).reshape(-1, 2)
     library = Library({name: UnitClass(**unit) for name, unit in stored["library"].items()})
     design = Design(Graph(stored["graph"], stored["ids"], stored["labels"], edges), library)
     goal = stored["goal"]
     problem = Timed(design, goal) if isinstance(goal, int) else Limited(design, np.array(goal))
-    return Case(**data)._replace(problem=problem, starts=np.array(data["starts"]))
+    return SolvedGraph(**data)._replace(problem=problem, starts=np.array(data["starts"]))

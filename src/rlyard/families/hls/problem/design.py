@@ -139,7 +139,7 @@ class Limited:
         return self.design.latency(starts)
 
 
-Problem = Timed | Limited
+Goal = Timed | Limited
 
 
 def with_deadline(design: Design, deadline: int) -> Timed:

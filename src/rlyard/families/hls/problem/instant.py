@@ -6,7 +6,7 @@ They hold no unit, so only the dependencies that run through them matter. No sch
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.hls.problem.design import Design, Limited, Problem, Timed
+from rlyard.families.hls.problem.design import Design, Goal, Limited, Timed
 from rlyard.families.hls.problem.graph import MOST_EDGES, Graph, Ints
 
 
@@ -32,7 +32,7 @@ def lasting_design(design: Design) -> Design:
     return Design(Graph(graph.name, ids, labels, edges), design.library)
 
 
-def lasting_problem(problem: Problem) -> Problem:
+def lasting_problem(problem: Goal) -> Goal:
     design = lasting_design(problem.design)
     if isinstance(problem, Timed):
         return Timed(design, problem.deadline)

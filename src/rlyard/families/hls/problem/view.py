@@ -7,25 +7,21 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rlyard.contract import InvalidAnswer
+from rlyard.contract import Declined, InvalidAnswer
 from rlyard.families.hls.problem.cases import judge, objective
 from rlyard.families.hls.problem.checker import InvalidSchedule, Verdict
-from rlyard.families.hls.problem.design import Limited, Timed
+from rlyard.families.hls.problem.design import Goal, Limited, Timed
 from rlyard.families.hls.problem.graph import Floats, Ints
+from rlyard.learn.arrays import as_plain
 
 LAST_CYCLE = 2**31
-
-
-class Declined(Exception):
-    """A solver raises this on a problem that it is not made for. That whole task is then left out
-    of its scores."""
 
 
 class Problem:
     """A graph with a goal: exactly one of `deadline` and `units` is set. Operations are numbered
     from 0 so that every edge points forwards. The arrays are read-only."""
 
-    def __init__(self, name: str, goal: Timed | Limited) -> None:
+    def __init__(self, name: str, goal: Goal) -> None:
         self._goal = goal = deepcopy(goal)  # never the checker's own
         design = goal.design
         self.name: str = name
@@ -67,14 +63,14 @@ def cost(problem: Problem, starts: Any) -> float:
     return objective(problem._goal, checked(problem._goal, starts)[1])
 
 
-def checked(goal: Timed | Limited, answer: Any) -> tuple[Ints, Verdict]:
+def checked(goal: Goal, answer: Any) -> tuple[Ints, Verdict]:
     """A solver's list, array or tensor as a schedule, or else the rule that it breaks."""
-    values, size = _plain(answer), len(goal.design)
+    values, size = as_plain(answer), len(goal.design)
     if not isinstance(values, Sequence) or isinstance(values, str | bytes):
         raise InvalidAnswer(f"returned {values!r:.40} in place of a schedule")
     if len(values) != size:
         raise InvalidAnswer(f"returned {len(values)} starts for {size} operations")
-    values = [_plain(value) for value in values]
+    values = [as_plain(value) for value in values]
     for operation, start in enumerate(values):
         if type(start) is not int or not 0 <= start <= LAST_CYCLE:
             raise InvalidAnswer(
@@ -89,13 +85,13 @@ def checked(goal: Timed | Limited, answer: Any) -> tuple[Ints, Verdict]:
         raise InvalidAnswer(f"returned an invalid schedule: {cause}") from None
 
 
-def goal_of(problem: Problem) -> Timed | Limited:
+def goal_of(problem: Problem) -> Goal:
     """For the packaged methods, whose compiled loops work on the design itself."""
     return problem._goal
 
 
 def as_solver(
-    solve: Callable[[Any], Ints], takes: Callable[[Timed | Limited], bool] = lambda goal: True
+    solve: Callable[[Any], Ints], takes: Callable[[Goal], bool] = lambda goal: True
 ) -> Solver:
     def solver(problem: Problem) -> Ints:
         if not takes(problem._goal):
@@ -105,12 +101,8 @@ def as_solver(
     return solver
 
 
-def has_deadline(goal: Timed | Limited) -> bool:
+def has_deadline(goal: Goal) -> bool:
     return isinstance(goal, Timed)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from rlyard.families.hls.problem.design import Limited, Problem, Timed
+from rlyard.families.hls.problem.design import Goal, Limited, Timed
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.search.bounds import latency_bound, unit_bounds
 from rlyard.families.hls.search.passes import Fit
@@ -18,7 +18,7 @@ FAILURE_STEPS = 30_000  # likewise, over those on which a costlier scheduler fai
 FAILURES = (3, 36)  # but within this range
 
 
-def lower_bound(problem: Problem) -> float:
+def lower_bound(problem: Goal) -> float:
     """On the latency, or on the area: that of the first allocation that no bound rules out."""
     design = problem.design
     if isinstance(problem, Limited):
@@ -29,7 +29,7 @@ def lower_bound(problem: Problem) -> float:
     return design.area(units)
 
 
-def solve(problem: Problem, fit: Fit) -> Ints:
+def solve(problem: Goal, fit: Fit) -> Ints:
     """For a deadline: the first allocation that fits, in order of area from the window bound.
 
     If that takes too many tries, it bisects down from the units of ASAP instead.
@@ -50,7 +50,7 @@ def solve(problem: Problem, fit: Fit) -> Ints:
     return best
 
 
-def improve(problem: Problem, starts: Ints, fit: Fit) -> Ints:
+def improve(problem: Goal, starts: Ints, fit: Fit) -> Ints:
     """Spends a costlier scheduler only on the allocations just below one that is known to fit."""
     design = problem.design
     if isinstance(problem, Limited):

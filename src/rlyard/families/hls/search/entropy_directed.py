@@ -3,11 +3,11 @@
 import numpy as np
 from numba import njit
 
-from rlyard.families.hls.problem.design import Flow, Problem, Timed
+from rlyard.families.hls.problem.design import Flow, Goal, Timed
 from rlyard.families.hls.problem.graph import Ints
 
 
-def entropy_directed(problem: Problem) -> Ints:
+def entropy_directed(problem: Goal) -> Ints:
     assert isinstance(problem, Timed)
     design, latest = problem.design, problem.latest
     cycles = problem.horizon + design.overhang

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rlyard.families.hls.problem.design import Problem, Timed, whole_prices
+from rlyard.families.hls.problem.design import Goal, Timed, whole_prices
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.search.allocation import lower_bound
 from rlyard.families.hls.search.bounds import unit_bounds
@@ -13,7 +13,7 @@ LARGEST_MODEL = 2000  # operations; beyond this, presolving is work that no limi
 
 
 def solve_exactly(
-    problem: Problem, known: Ints, work_limit: float, seconds: float | None = None
+    problem: Goal, known: Ints, work_limit: float, seconds: float | None = None
 ) -> tuple[Ints, float]:
     """A schedule no worse than the `known` one, and a lower bound.
 
@@ -40,7 +40,7 @@ def solve_exactly(
     return best, max(bound, round(solver.best_objective_bound / scale, 9))
 
 
-def _build(model: Any, problem: Problem, known: Ints, bound: float) -> tuple[list[Any], float]:
+def _build(model: Any, problem: Goal, known: Ints, bound: float) -> tuple[list[Any], float]:
     """The start variables, and the objective's units to one of the problem's."""
     design = problem.design
     horizon = problem.horizon if isinstance(problem, Timed) else design.latency(known)

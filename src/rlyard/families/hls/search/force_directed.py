@@ -3,11 +3,11 @@
 import numpy as np
 from numba import njit
 
-from rlyard.families.hls.problem.design import Flow, Problem, Timed
+from rlyard.families.hls.problem.design import Flow, Goal, Timed
 from rlyard.families.hls.problem.graph import Floats, Ints
 
 
-def force_directed(problem: Problem) -> Ints:
+def force_directed(problem: Goal) -> Ints:
     assert isinstance(problem, Timed)
     design = problem.design
     windows = design.earliest.copy(), problem.latest

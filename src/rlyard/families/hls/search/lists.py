@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlyard.families.hls.problem.design import Problem
+from rlyard.families.hls.problem.design import Goal
 from rlyard.families.hls.problem.graph import Floats, Ints
 from rlyard.families.hls.search.allocation import improve, solve
 from rlyard.families.hls.search.decoders import list_schedule
@@ -11,23 +11,21 @@ from rlyard.families.hls.search.passes import critical_first, iterated, sampled,
 SAMPLED_SHARE = 0.2  # of the iterated search's passes, which find it a start
 
 
-def plain_list(problem: Problem) -> Ints:
+def plain_list(problem: Goal) -> Ints:
     return keyed_list(problem, critical_first(problem.design).forward)
 
 
-def keyed_list(problem: Problem, keys: Floats) -> Ints:
+def keyed_list(problem: Goal, keys: Floats) -> Ints:
     """A lower key goes first."""
     return solve(problem, lambda units, _: list_schedule(problem.design.forward, units, keys))
 
 
-def two_way_list(problem: Problem) -> Ints:
+def two_way_list(problem: Goal) -> Ints:
     design, priorities = problem.design, critical_first(problem.design)
     return solve(problem, lambda units, enough: two_way(design, units, priorities, enough))
 
 
-def sampled_list(
-    problem: Problem, passes: int, rng: np.random.Generator, noise: float = 1.0
-) -> Ints:
+def sampled_list(problem: Goal, passes: int, rng: np.random.Generator, noise: float = 1.0) -> Ints:
     design, priorities = problem.design, critical_first(problem.design, noise)
 
     def fit(units: Ints, enough: int) -> Ints:
@@ -37,7 +35,7 @@ def sampled_list(
 
 
 def iterated_list(
-    problem: Problem,
+    problem: Goal,
     passes: int,
     rng: np.random.Generator,
     known: Ints | None = None,

@@ -14,8 +14,7 @@ from rlyard.contract import InputError
 from rlyard.families.hls.problem.design import Design, Limited
 from rlyard.families.hls.problem.graph import Graph, Ints
 from rlyard.families.hls.solving.request import Request, load_request
-from rlyard.families.hls.solving.result import LOOP_FIELDS, Schedule
-from rlyard.families.hls.solving.schedule import answer
+from rlyard.families.hls.solving.schedule import LOOP_FIELDS, Schedule, answer
 from rlyard.files.output import check_picture_name, check_writable, printable, show
 
 COLUMNS = ["operation", "label", "class", "start", "end"]
@@ -159,7 +158,7 @@ def _title(design: Design, result: Schedule) -> str:
 def _save_gantt(path: Path, design: Design, result: Schedule) -> None:
     from matplotlib.figure import Figure
 
-    from rlyard.families.hls.gantt import draw_gantt
+    from rlyard.families.hls.problem.gantt import draw_gantt
 
     graph, starts = _bars(design, result)
     width = min(16, max(8, 0.45 * result.latency))

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import InputError, suggestion
-from rlyard.families.hls.loops.search import PROOF_WORK as LOOP_METHODS
-from rlyard.families.hls.problem.design import Problem, Timed
+from rlyard.families.hls.problem.design import Goal, Timed
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.families.hls.problem.instant import lasting_problem, with_instants
 from rlyard.families.hls.search import lists
@@ -17,6 +16,7 @@ from rlyard.families.hls.search.allocation import lower_bound
 from rlyard.families.hls.search.entropy_directed import entropy_directed
 from rlyard.families.hls.search.exact import LARGEST_MODEL, solve_exactly
 from rlyard.families.hls.search.force_directed import force_directed
+from rlyard.families.hls.search.loops.search import PROOF_WORK as LOOP_METHODS
 
 DEFAULT = "iterated_list"
 SEARCHES = (DEFAULT, "sampled_list", "priority_sampled")  # these can use more time
@@ -53,7 +53,7 @@ def chosen_method(method: str | None, weights: Path | None, seconds: float | Non
 
 
 def run_method(
-    problem: Problem, method: str, weights: Path | None, seconds: float | None, seed: int
+    problem: Goal, method: str, weights: Path | None, seconds: float | None, seed: int
 ) -> tuple[Ints, float]:
     """A schedule, and a lower bound."""
     if method in DEADLINE_ONLY and not isinstance(problem, Timed):
@@ -65,7 +65,7 @@ def run_method(
 
 
 def _run(
-    problem: Problem, method: str, weights: Path | None, seconds: float | None, seed: int
+    problem: Goal, method: str, weights: Path | None, seconds: float | None, seed: int
 ) -> tuple[Ints, float]:
     _require_suited(problem, method)
     started, rng = time.monotonic(), np.random.default_rng(seed)
@@ -90,7 +90,7 @@ def _run(
 
 
 def _search(
-    problem: Problem, method: str, weights: Path | None, rng: np.random.Generator
+    problem: Goal, method: str, weights: Path | None, rng: np.random.Generator
 ) -> Callable[[int, Ints | None], Ints]:
     """Takes a number of passes, and the best schedule so far."""
     if method in AGENTS:
@@ -102,7 +102,7 @@ def _search(
         return lambda passes, known: lists.iterated_list(problem, passes, rng, known)
     if method == "sampled_list":
         return lambda passes, _: lists.sampled_list(problem, passes, rng)
-    single: dict[str, Callable[[Problem], Ints]] = {
+    single: dict[str, Callable[[Goal], Ints]] = {
         "list": lists.plain_list,
         "two_way_list": lists.two_way_list,
         "force_directed": force_directed,
@@ -114,7 +114,7 @@ def _search(
     return lambda *_: single[method](problem)
 
 
-def _require_suited(problem: Problem, method: str) -> None:
+def _require_suited(problem: Goal, method: str) -> None:
     design = problem.design
     if method == "cp_sat" and len(design) > LARGEST_MODEL:
         raise InputError(

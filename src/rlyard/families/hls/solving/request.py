@@ -16,7 +16,7 @@ from rlyard.families.hls.files.reading import read_source
 from rlyard.families.hls.files.source import Source, from_python
 from rlyard.families.hls.problem.design import (
     Design,
-    Problem,
+    Goal,
     with_deadline,
     with_factor,
     with_units,
@@ -26,7 +26,7 @@ from rlyard.families.hls.problem.library import Library, normal, two_classes
 
 class Request(NamedTuple):
     design: Design
-    goal: Problem | None  # only a loop can do without
+    goal: Goal | None  # only a loop can do without
     notes: list[Note]
     loop: bool
     ii: int | None
@@ -53,7 +53,7 @@ def load_request(
     classes = _library(library)
     read, notes = read_source(_source(graph, attribute, loop), classes, attribute, loop)
     design = Design(read, classes)
-    goal: Problem | None = None
+    goal: Goal | None = None
     if factor is not None:
         goal = with_factor(design, _fraction(factor))
     elif deadline is not None:

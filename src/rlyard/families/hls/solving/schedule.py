@@ -1,13 +1,13 @@
-"""rlyard.schedule."""
+"""rlyard.schedule, and what it returns."""
 
 import math
 import numbers
 import os
 import signal
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,37 @@ from typing import Any
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.hls.loops import search
-from rlyard.families.hls.loops.exact import LARGEST_MODEL
 from rlyard.families.hls.problem.cases import judge, objective
 from rlyard.families.hls.problem.checker import Verdict, check_schedule
 from rlyard.families.hls.problem.design import Limited, Timed
 from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.search.loops import search
+from rlyard.families.hls.search.loops.exact import LARGEST_MODEL
 from rlyard.families.hls.solving.request import Request, load_request, whole
-from rlyard.families.hls.solving.result import Schedule as Schedule
 
+LOOP_FIELDS = ("ii", "resource_bound", "recurrence_bound")
 FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """A checked schedule. On given units `lower_bound` is on the latency, or for a loop on `ii`.
+    Otherwise it is on the area."""
+
+    start: dict[Hashable, int]  # each operation's first cycle, from 0
+    units: dict[str, int]  # the most of each class that are in use at once
+    area: float  # the units, weighted
+    latency: int  # of a loop, that of one iteration
+    deadline: int | None
+    lower_bound: float
+    optimal: bool  # proven so, for the graph as it was read
+    method: str
+    seconds: float
+    operations: dict[str, int] = field(default_factory=dict)  # how many went to each class
+    notes: tuple[str, ...] = ()  # what was assumed, or took no effect
+    ii: int | None = None  # a loop's initiation interval: the cycles between two iterations
+    resource_bound: int | None = None  # the least `ii` that the units allow
+    recurrence_bound: int | None = None  # the least `ii` that the graph's cycles allow
 
 
 def schedule(
@@ -118,7 +139,7 @@ def _loop_method(
 
 def _pipelined(request: Request, method: str, seconds: float | None, seed: int) -> Schedule:
     design, goal, started = request.design, request.goal, time.monotonic()
-    finder = search.Search(design, method, seconds, seed)
+    finder = search.PipelineSearch(design, method, seconds, seed)
     deadline, given = goal.deadline if isinstance(goal, Timed) else None, None
     if isinstance(goal, Limited):
         given = dict(zip(design.classes, goal.units.tolist(), strict=True))

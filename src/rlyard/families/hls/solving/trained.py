@@ -11,7 +11,7 @@ from rlyard.families.hls.agents import move, priority
 from rlyard.families.hls.neural.learner import Learner
 from rlyard.families.hls.neural.network import Network
 from rlyard.families.hls.neural.settings import TrainerSettings
-from rlyard.families.hls.problem.design import Problem
+from rlyard.families.hls.problem.design import Goal
 from rlyard.families.hls.problem.graph import Ints
 from rlyard.learn.weights import load_agent
 
@@ -31,7 +31,7 @@ def load_learner(path: Path) -> tuple[Learner, Network]:
 
 
 def learned_search(
-    path: Path, kind: str, samples: bool, problem: Problem, rng: np.random.Generator
+    path: Path, kind: str, samples: bool, problem: Goal, rng: np.random.Generator
 ) -> Callable[[int, Ints | None], Ints]:
     agent, network = load_learner(path)
     if agent.settings.kind != kind:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.hls.loops.body import LONGEST_II, Body
-from rlyard.families.hls.loops.exact import Prover
-from rlyard.families.hls.loops.iterative import iterative
 from rlyard.families.hls.problem.design import Design
 from rlyard.families.hls.problem.graph import Ints, shown_cycle
+from rlyard.families.hls.search.loops.body import LONGEST_II, Body
+from rlyard.families.hls.search.loops.exact import Prover
+from rlyard.families.hls.search.loops.iterative import iterative
 
 DEFAULT = "modulo"
 PROOF_WORK = {DEFAULT: 2.0, "iterative_modulo": 0.0, "cp_sat": 10.0}  # by method
@@ -24,7 +24,7 @@ class Pipeline(NamedTuple):
     bound: float  # on the interval if the units were given, and otherwise on the area
 
 
-class Search:
+class PipelineSearch:
     def __init__(self, design: Design, method: str, seconds: float | None, seed: int) -> None:
         self.body = body = Body(design)
         self.name, self.rng = design.graph.name, np.random.default_rng(seed)

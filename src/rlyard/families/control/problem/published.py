@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from rlyard.families.control.envs.making import Env
-from rlyard.families.control.episodes import Episodes, Masks, Step, stacked
-from rlyard.families.control.tabular.model import Floats, Model, reachable, value_iteration
+from rlyard.families.control.problem.envs.making import Env
+from rlyard.families.control.problem.episodes import Episodes, Masks, Step, stacked
+from rlyard.families.control.problem.model import Floats, Model, reachable, value_iteration
 
 RANDOM_STEPS = 5000
 PLANNED_STEPS = (1000, 200_000)  # the bounds on three time limits' worth, for each plan

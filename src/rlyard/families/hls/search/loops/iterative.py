@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from rlyard.families.hls.loops.body import Body
 from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.search.loops.body import Body
 
 PLACEMENTS = 6  # for each operation, before an attempt gives up
 SUCCESSES = 4  # among which the shortest is kept

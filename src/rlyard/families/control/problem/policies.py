@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rlyard.families.control.envs.actions import random_actions
-from rlyard.families.control.episodes import Masks
-from rlyard.families.control.views import Policy
+from rlyard.families.control.problem.envs.actions import random_actions
+from rlyard.families.control.problem.episodes import Masks
+from rlyard.families.control.problem.views import Policy
 
 
 def legal_only(values: NDArray[Any], masks: Masks) -> NDArray[Any]:

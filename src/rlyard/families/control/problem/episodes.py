@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlyard.families.control.envs.checked import MASK
-from rlyard.families.control.envs.making import Env
+from rlyard.families.control.problem.envs.checked import MASK
+from rlyard.families.control.problem.envs.making import Env
 
 Masks = NDArray[np.bool_] | None  # True where an action is legal; None if all are
 

@@ -9,8 +9,9 @@ import numpy as np
 from gymnasium import spaces
 
 from rlyard.contract import InputError, MethodError
-from rlyard.families.control.envs.actions import choice_counts
-from rlyard.families.control.envs.observations import Env, Misfit, copier
+from rlyard.families.control.problem.envs.actions import choice_counts
+from rlyard.families.control.problem.envs.observations import Env, Misfit, copier
+from rlyard.learn.arrays import as_array, as_plain
 
 MASK = "action_mask"
 LONGEST_VALUE = 200  # characters, in a message
@@ -59,7 +60,8 @@ class Checked(gym.Wrapper[Any, Any, Any, Any]):
 
     def _reward(self, reward: Any) -> float:
         try:
-            number = reward.item() if hasattr(reward, "item") else reward
+            given = as_array(reward)
+            number = given.item() if isinstance(given, np.ndarray) else given
             if math.isfinite(number):
                 return float(number)
         except (TypeError, ValueError, RuntimeError, OverflowError):
@@ -119,6 +121,5 @@ def _flat(mask: Any, space: Any) -> Any:
 
 
 def _shown(value: Any) -> str:
-    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-    text = " ".join(repr(plain).split())
+    text = " ".join(repr(as_plain(value)).split())
     return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}..."

@@ -8,23 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlyard.contract import InvalidAnswer, MethodError
-from rlyard.families.control.answers import Solving, ask
-from rlyard.families.control.envs.making import Env
-from rlyard.families.control.episodes import Episodes, Masks
-from rlyard.families.control.policies import StateRule, with_noise
-from rlyard.families.control.tasks import Task
-from rlyard.families.control.views import Policy
+from rlyard.families.control.problem.checker import Solving, ask
+from rlyard.families.control.problem.envs.making import Env
+from rlyard.families.control.problem.episodes import Episodes, Masks
+from rlyard.families.control.problem.policies import StateRule, with_noise
+from rlyard.families.control.problem.tasks import Task
+from rlyard.families.control.problem.views import Policy
 
 MOST_ENVS = 32
 Scores = dict[str, float]
-
-
-@contextmanager
-def _outside_scoring(instance: str) -> Iterator[None]:
-    try:
-        yield
-    except InvalidAnswer as error:
-        raise MethodError(f"the policy failed on {instance}: it {error}") from None
 
 
 class Trial:
@@ -41,19 +33,19 @@ class Trial:
         return cls(task.name, task.make_env, task.seeds, task.rules.test_epsilon)
 
     def play(
-        self, policy: Policy | StateRule, solving: Solving = _outside_scoring
+        self, policy: Policy | StateRule, solving: Solving | None = None
     ) -> Iterator[tuple[int, Scores]]:
         """Yields each episode's number and scores as it ends."""
         episodes, space = Episodes(self.envs, self.seeds), self.envs[0].action_space
 
         def instance(row: int) -> str:
             episode = episodes.running[row]
-            return f"{self.name} episode {episode.number}, step {len(episode.actions) + 1}"
+            return f"episode {episode.number}, step {len(episode.actions) + 1}"
 
         def checked(observations: NDArray[Any], masks: Masks) -> Any:
             if isinstance(policy, StateRule):
                 return [policy.rule(episode.env.unwrapped) for episode in episodes.running]
-            return ask(policy, observations, masks, space, solving, instance)
+            return ask(policy, observations, masks, space, solving or self._blaming, instance)
 
         shaken = with_noise(checked, self.epsilon, space, self.seeds[0])
         while episodes.begin() or episodes.running:
@@ -66,3 +58,11 @@ class Trial:
 
     def mean_return(self, policy: Policy | StateRule) -> float:
         return float(np.mean(self.returns(policy)))
+
+    @contextmanager
+    def _blaming(self, instance: str) -> Iterator[None]:
+        """Names an invalid action outside scoring."""
+        try:
+            yield
+        except InvalidAnswer as error:
+            raise MethodError(f"the policy failed on {self.name} {instance}: it {error}") from None

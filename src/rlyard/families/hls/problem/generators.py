@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from rlyard.families.hls.problem.design import Design, Limited, Problem, with_factor
+from rlyard.families.hls.problem.design import Design, Goal, Limited, with_factor
 from rlyard.families.hls.problem.graph import Graph, build_graph
 from rlyard.families.hls.problem.library import Library, UnitClass, two_classes
 
@@ -16,7 +16,7 @@ SCARCE_DELAYS = {"mul": 3, "add": 1, "load": 4, "store": 2, "div": 8}
 _SCARCE = Library({name: UnitClass(delay=delay) for name, delay in SCARCE_DELAYS.items()})
 
 
-def layered(rng: Generator, size: int, name: str) -> Problem:
+def layered(rng: Generator, size: int, name: str) -> Goal:
     """Chen and Shen's: narrow layers, a multiplier of 2 to 5 cycles, and a factor from 1 to 2."""
     labels = np.where(rng.random(size) < rng.uniform(0.3, 0.5), "mul", "add").tolist()
     graph = _graph(name, labels, _layers(rng, size, widest=5, chance=0.5))
@@ -26,7 +26,7 @@ def layered(rng: Generator, size: int, name: str) -> Problem:
 
 def scarce(
     rng: Generator, size: int, name: str, widest: int = 8, chance: float = 0.5, linked: bool = False
-) -> Problem:
+) -> Goal:
     """One unit each of five slow classes, all equally loaded."""
     shares = 1 / np.array([*SCARCE_DELAYS.values()])
     labels = rng.choice([*SCARCE_DELAYS], size, p=shares / shares.sum()).tolist()
@@ -34,14 +34,14 @@ def scarce(
     return Limited(design, np.ones(len(design.classes), dtype=np.int64))
 
 
-def scarce_varied(rng: Generator, size: int, name: str) -> Problem:
+def scarce_varied(rng: Generator, size: int, name: str) -> Goal:
     """As `scarce`, with other widths and densities, and often with an input for every operation."""
     linked = rng.random() < 0.7
     chance = rng.uniform(0.05, 0.55) if linked else rng.uniform(0.4, 0.7)
     return scarce(rng, size, name, int(rng.integers(6, 13)), chance, linked)
 
 
-def kernel(rng: Generator, size: int, name: str) -> Problem:
+def kernel(rng: Generator, size: int, name: str) -> Goal:
     """Like unrolled signal-processing code: wide, shallow, in copies, and with a fan-in of 2."""
     copies = min(int(rng.choice([1, 1, 2, 2, 3, 4, 6, 8])), max(1, size // 8))
     labels: list[str] = []
@@ -149,6 +149,6 @@ def _graph(name: str, labels: Sequence[str], edges: Edges) -> Graph:
     return build_graph(name, dict(enumerate(labels)), edges)
 
 
-GENERATORS: dict[str, Callable[[Generator, int, str], Problem]] = {
+GENERATORS: dict[str, Callable[[Generator, int, str], Goal]] = {
     generator.__name__: generator for generator in (layered, kernel, scarce, scarce_varied)
 }

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlyard.families.hls.loops.body import Body
 from rlyard.families.hls.problem.design import whole_prices
 from rlyard.families.hls.problem.graph import Ints
+from rlyard.families.hls.search.loops.body import Body
 
 LARGEST_MODEL = 500  # operations
 

@@ -9,11 +9,11 @@ from gymnasium import spaces
 from gymnasium.error import Error as GymnasiumError
 
 from rlyard.contract import InputError, Weights
-from rlyard.families.control.envs.making import make_env
-from rlyard.families.control.episodes import Episodes
-from rlyard.families.control.policies import with_noise
+from rlyard.families.control.problem.envs.making import Env, make_env
+from rlyard.families.control.problem.episodes import Episodes
+from rlyard.families.control.problem.policies import TablePolicy, with_noise
+from rlyard.families.control.problem.views import Policy
 from rlyard.families.control.settings import DataSettings, Rules
-from rlyard.families.control.stored import stored_policy
 from rlyard.files.animation import as_picture, save_gif
 from rlyard.files.scripts import run_script
 from rlyard.learn.parts import rules_of
@@ -36,7 +36,7 @@ def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | Non
         raise InputError(f"{rules.id} draws no pictures; leave out --gif")
     env = make_env(rules, "rgb_array" if gif else "ansi" if "ansi" in modes else None)
     pause, pictures = 1 / env.metadata.get("render_fps", 10), []
-    policy = with_noise(stored_policy(part, env, "cpu"), rules.test_epsilon, env.action_space, seed)
+    policy = with_noise(_stored_policy(part, env), rules.test_epsilon, env.action_space, seed)
     episodes = Episodes([env], [seed])
     [episode] = episodes.begin()
     while True:
@@ -54,3 +54,15 @@ def replay(part: Weights, study: DataSettings | None, seed: int, gif: Path | Non
     if gif:
         save_gif(gif, pictures, pause)
     print(f"The episode returned {episode.total:g} in {len(episode.actions)} steps.")
+
+
+def _stored_policy(part: Weights, env: Env) -> Policy:
+    """Tells the packaged agents' weights apart by their names. Only a network loads torch."""
+    if "values" in part:
+        return TablePolicy(part["values"])
+    from rlyard.families.control.neural.actor_critic import WIDTHS, build_actor_critic
+    from rlyard.families.control.neural.network import greedy, stored_network
+
+    if WIDTHS in part:
+        return build_actor_critic(env, part[WIDTHS].tolist(), 0, part).greedy
+    return greedy(stored_network(env, part))

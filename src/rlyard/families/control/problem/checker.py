@@ -9,10 +9,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from rlyard.contract import InputError, InvalidAnswer
-from rlyard.families.control.episodes import Masks
-from rlyard.families.control.views import Policy
+from rlyard.families.control.problem.episodes import Masks
+from rlyard.families.control.problem.views import Policy
+from rlyard.learn.arrays import as_array
 
-Solving = Callable[[str], AbstractContextManager[None]]  # as `Scoring.solving`
+Solving = Callable[[str], AbstractContextManager[None]]  # as `Attempt.solving`
 
 
 class _InvalidAction(InvalidAnswer):
@@ -61,7 +62,7 @@ def ask(
 def _valid(given: Any, count: int, masks: Masks, space: Any) -> NDArray[Any]:
     shape = (count, *space.shape)
     try:
-        actions = np.array(given.tolist() if hasattr(given, "detach") else given)
+        actions = np.array(as_array(given))
     except (ValueError, TypeError, RuntimeError):
         actions = np.array(None)
     if actions.dtype.kind not in "biuf":

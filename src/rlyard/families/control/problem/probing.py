@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rlyard.contract import InputError, MethodError
-from rlyard.families.control.envs.actions import random_actions
-from rlyard.families.control.envs.making import DEFAULT_LIMIT, Env, make_env
-from rlyard.families.control.episodes import Episodes
+from rlyard.families.control.problem.envs.actions import random_actions
+from rlyard.families.control.problem.envs.making import DEFAULT_LIMIT, Env, make_env
+from rlyard.families.control.problem.episodes import Episodes
 from rlyard.families.control.settings import Rules
 
 REPEATED_STEPS = 300  # that have to come out the same twice

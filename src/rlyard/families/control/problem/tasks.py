@@ -1,23 +1,21 @@
 """A split's tasks, as `generate` has stored them."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from safetensors.numpy import load_file
 
-from rlyard.contract import Training, Weights
-from rlyard.families.control.abilities import Abilities
-from rlyard.families.control.envs.making import Env, make_env
-from rlyard.families.control.episodes import Masks
+from rlyard.families.control.problem.envs.making import Env, make_env
+from rlyard.families.control.problem.episodes import Masks
+from rlyard.families.control.problem.model import Floats, Model
+from rlyard.families.control.problem.views import TaskView
 from rlyard.families.control.settings import Rules
-from rlyard.families.control.tabular.model import Model
-from rlyard.families.control.views import TaskView
 from rlyard.files.scripts import run_script
-from rlyard.learn.parts import PartedSettings, join_part, split_parts
+from rlyard.learn.parts import split_parts
 
 TASKS, MODELS = "tasks.json", "models.safetensors"
 OWN_FILE = "own.py"  # it runs the user's file where that lies, beside what it imports
@@ -57,6 +55,11 @@ class Task:
             make_env=lambda: make_env(rules, name=name),
         )
 
+    def uniform_chances(self) -> Floats:
+        """For a task with a model: the same chance for each action that is legal in a state."""
+        legal = np.ones((self.states, self.actions)) if self.masks is None else self.masks
+        return legal / legal.sum(1, keepdims=True)
+
     @cached_property
     def example(self) -> Env:
         return self.make_env()
@@ -74,16 +77,3 @@ def load_tasks(folder: Path) -> dict[str, Task]:
         )
         for name, facts in json.loads((folder / TASKS).read_text()).items()
     }
-
-
-def learn_each(
-    settings: PartedSettings, job: Training, learn: Callable[..., Weights], abilities: Abilities
-) -> Weights:
-    """Calls learn(settings, task, start, job) for each of the agent's tasks. `start` is the
-    task's part of `init_from`, or empty."""
-    tasks, starts = load_tasks(job.data["generated"]), split_parts(job.initial_weights)
-    weights: Weights = {}
-    for name in abilities.chosen(settings, tasks):
-        part = learn(settings.for_task(name), tasks[name], starts.get(name, {}), job)
-        weights |= join_part(name, part, tasks[name].rules.model_dump())
-    return weights

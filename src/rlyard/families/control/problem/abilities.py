@@ -1,17 +1,18 @@
-"""Which tasks a kind of agent takes."""
+"""Which tasks a kind of agent takes, and its training on each of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gymnasium.spaces import Discrete
 
-from rlyard.contract import InputError
-from rlyard.families.control.probing import first_env
+from rlyard.contract import InputError, Scoring, Training, Weights
+from rlyard.families.control.problem.probing import first_env
+from rlyard.families.control.problem.tasks import load_tasks
 from rlyard.families.control.settings import DataSettings
 from rlyard.files.scripts import run_script
-from rlyard.learn.parts import PartedSettings
+from rlyard.learn.parts import PartedSettings, join_part, split_parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,3 +71,22 @@ class Abilities:
 TABULAR = Abilities(tabular=True)
 DISCRETE_ACTIONS = Abilities()
 ANY_ACTIONS = Abilities(any_actions=True)
+
+
+def learn_each(
+    settings: PartedSettings, job: Training, learn: Callable[..., Weights], abilities: Abilities
+) -> Weights:
+    """Calls learn(settings, task, start, job) for each of the agent's tasks. `start` is the
+    task's part of `init_from`, or empty."""
+    tasks, starts = load_tasks(job.data["generated"]), split_parts(job.initial_weights)
+    weights: Weights = {}
+    for name in abilities.chosen(settings, tasks):
+        part = learn(settings.for_task(name), tasks[name], starts.get(name, {}), job)
+        weights |= join_part(name, part, tasks[name].rules.model_dump())
+    return weights
+
+
+def untrained_tasks(settings: PartedSettings, abilities: Abilities, job: Scoring) -> list[str]:
+    """The test tasks that the agent would have trained on, had they been in the train split."""
+    tasks = load_tasks(job.data["generated"])
+    return [name for name, task in tasks.items() if abilities.takes(settings, name, task)]

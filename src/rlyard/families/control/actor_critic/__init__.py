@@ -1,1 +1,0 @@
-"""A policy network and a value network, for any kind of action, and the steps they learn from."""

@@ -1,1 +1,0 @@
-"""The environments that are written here, and what the pixel games need."""

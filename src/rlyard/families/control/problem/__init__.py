@@ -1,0 +1,1 @@
+"""Tasks, their environments and true models, and how a policy is played and checked."""

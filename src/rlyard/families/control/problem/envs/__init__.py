@@ -1,0 +1,1 @@
+"""The environments that are written here, and the plain, checked form that all are given."""

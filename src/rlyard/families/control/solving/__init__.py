@@ -1,0 +1,1 @@
+"""What `rlyard play control` runs."""
