@@ -62,8 +62,7 @@ PEERS = rl4co metabox sb3 nevergrad pyvrp
 RECORD = .venv/bin/python benchmarks/record.py
 benchmarks: setup $(PEERS:%=.venv-%/installed)
 	@test -d "$(DATA)" || { echo "Name the folder of public instances: make benchmarks DATA=FOLDER"; exit 1; }
-	mkdir -p .work/release && git archive 184e98d | tar -x -C .work/release
-	$(RECORD) overhead --release .work/release
+	$(RECORD) overhead
 	$(RECORD) training --peer-python .venv-rl4co/bin/python
 	$(RECORD) tsplib "$(DATA)/tsplib"
 	$(RECORD) scale
@@ -72,7 +71,7 @@ benchmarks: setup $(PEERS:%=.venv-%/installed)
 	$(RECORD) scheduling "$(DATA)/express"
 	$(RECORD) control --peer-python .venv-sb3/bin/python
 	$(RECORD) ppo --peer-python .venv-sb3/bin/python
-	.venv/bin/python benchmarks/tours.py "$(DATA)" .work/release/src
+	.venv/bin/python benchmarks/tours.py "$(DATA)"
 	.venv/bin/python benchmarks/routing.py "$(DATA)/vrp" --peer-python .venv-pyvrp/bin/python
 	.venv/bin/python benchmarks/minimize.py --peer-python .venv-nevergrad/bin/python
 

@@ -1,7 +1,7 @@
 """What the pipeline costs. Use an idle machine.
 
-With no argument it runs the smoke study with this checkout and with release 184e98d, in the same
-environment, and compares their times. Compilation is left out on both sides.
+With no argument it times the edit loop in a smoke study: the first run, a run with nothing to do
+under each tool, and an edit to an agent. Compilation is left out.
 """
 
 import argparse
@@ -21,15 +21,11 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-RELEASE = "184e98d"
 TOY = CHECKOUT / "examples/bandit"
-OWN_AGENT = "examples/own_agent/sarsa.py"  # the release's, which both packages run
-FAMILIES = [  # those that the release has
-    *("tsp", "bbo", "hls", "control", "games"),
-    *("feedback", "transfer", "populations", "graph"),
-]
+OWN_AGENT = CHECKOUT / "examples/methods/sarsa.py"
 IDLE_RUNS = 3
 RLYARD = "from rlyard.cli import main; main()"
+DVC = "import sys; from dvc.cli import main; sys.exit(main())"
 # Snakemake and DVC work in this process, and every stage descends from it.
 SCHEDULER = """
 import atexit, json, os
@@ -47,7 +43,6 @@ class Cost(NamedTuple):
 
 class Study(NamedTuple):
     path: Path
-    tree: Path = CHECKOUT  # whose package runs it
 
     def init(self, *options: str) -> "Study":
         self.path.mkdir()
@@ -59,6 +54,12 @@ class Study(NamedTuple):
         times = json.loads(self._python(SCHEDULER).splitlines()[-1])
         return Cost(sum(times[:2]), sum(times[2:4]), os.times().elapsed - started)
 
+    def repro(self) -> float:
+        """The seconds that `dvc repro` takes."""
+        started = os.times().elapsed
+        self._python(DVC, "repro")
+        return os.times().elapsed - started
+
     @contextmanager
     def editing(self) -> Iterator[Any]:
         yaml = YAML()
@@ -67,7 +68,7 @@ class Study(NamedTuple):
         yaml.dump(params, self.path / "params.yaml")
 
     def _python(self, *arguments: str) -> str:
-        environment = os.environ | {"PYTHONPATH": str(self.tree / "src")}
+        environment = dict(os.environ)
         environment.pop("NUMBA_CACHE_DIR", None)  # `kernels` looks beside the source
         command = [sys.executable, "-c", *arguments]
         done = subprocess.run(
@@ -78,34 +79,28 @@ class Study(NamedTuple):
         return done.stdout
 
 
-def kernels(tree: Path) -> dict[Path, int]:
+def kernels() -> dict[Path, int]:
     """Numba's cache, with the time at which each entry was compiled."""
-    return {file: file.stat().st_mtime_ns for file in (tree / "src").rglob("*.nbc")}
+    return {file: file.stat().st_mtime_ns for file in (CHECKOUT / "src").rglob("*.nbc")}
 
 
-def run_smoke(folder: Path, tree: Path, families: Sequence[str]) -> tuple[Study, float]:
+def run_smoke(folder: Path, families: Sequence[str]) -> tuple[Study, float]:
     """A finished study and its seconds. A run that had to compile is done again."""
-    options = ["--preset", "smoke", *(f"--family={name}" for name in families or FAMILIES)]
-    folder.mkdir()
-    compileall.compile_dir(tree / "src", quiet=2)
-    if not kernels(tree):  # one seed compiles as much as two
-        warming = Study(folder / "warming", tree).init(*options)
-        with warming.editing() as params:
-            for block in params.values():
-                block["seeds"] = list(block["seeds"])[:1]
-        warming.run()
-    for attempt in ("first", "second"):
-        compiled, study = kernels(tree), Study(folder / attempt, tree).init(*options)
+    options = ["--preset", "smoke", *(f"--family={name}" for name in families)]
+    compileall.compile_dir(CHECKOUT / "src", quiet=2)
+    for attempt in ("first", "second", "third"):
+        compiled = kernels()
+        study = Study(folder / attempt).init(*options)
         seconds = study.run().clock
-        if kernels(tree) == compiled:
+        if kernels() == compiled:
             return study, seconds
-        print(f"{tree}: the {attempt} run compiled kernels", file=sys.stderr)
-    sys.exit(f"{tree}: Numba's cache does not hold")
+        print(f"the {attempt} run compiled kernels", file=sys.stderr)
+    sys.exit("Numba's cache does not hold")
 
 
-def edit_own_agent(study: Study, agent: Path) -> float:
+def edit_own_agent(study: Study) -> float:
     """The CPU seconds from a change of its logic to the report."""
-    file = Path(shutil.copy(agent, study.path / "agents/control" / agent.name))
+    file = Path(shutil.copy(OWN_AGENT, study.path / "agents/control"))
     with study.editing() as params:
         params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
     study.run()
@@ -118,28 +113,20 @@ def edit_own_agent(study: Study, agent: Path) -> float:
     return cost.tools + cost.stages
 
 
-def compare(folder: Path, release: Path | None, families: Sequence[str]) -> None:
-    if release is None:
-        release = folder / RELEASE
-        subprocess.run(
-            ["git", "archive", "-o", f"{release}.tar", RELEASE], cwd=CHECKOUT, check=True
-        )
-        shutil.unpack_archive(f"{release}.tar", release)
-    trees = {"then": release.resolve(), "now": CHECKOUT}
-    runs = [run_smoke(folder / name, tree, families) for name, tree in trees.items()]
-    studies, smoke = zip(*runs, strict=True)
-    idle = [[study.run().clock for study in studies] for _ in range(IDLE_RUNS)]  # in turns
-    rows = [
-        (f"The smoke study, {', '.join(families) or 'its nine families'}: seconds", smoke),
-        ("A run with nothing to do: seconds", map(median, zip(*idle, strict=True))),
-    ]
+def edit_loop(folder: Path, families: Sequence[str]) -> None:
+    study, smoke = run_smoke(folder, families)
+    idle = [(study.run().clock, study.repro()) for _ in range(IDLE_RUNS)]  # in turns
+    under_snakemake, under_dvc = map(median, zip(*idle, strict=True))
+    rows = {
+        f"The smoke study, {', '.join(families) or 'every family'}: seconds": smoke,
+        "`snakemake` with nothing to do: seconds": under_snakemake,
+        "`dvc repro` with nothing to do: seconds": under_dvc,
+    }
     if not families or "control" in families:
-        edits = [edit_own_agent(study, release / OWN_AGENT) for study in studies]
-        rows.append(("An edit to a small own agent, to the report: CPU seconds", edits))
-
-    print("| | rlyard 0.1 | Now | Ratio |\n|---|---|---|---|")
-    for title, (then, now) in rows:
-        print(f"| {title} | {then:.1f} | {now:.1f} | {now / then:.2f} |")
+        rows["An edit to a small own agent, to the report: CPU seconds"] = edit_own_agent(study)
+    print("| | Time |\n|---|---|")
+    for title, seconds in rows.items():
+        print(f"| {title} | {seconds:.1f} |")
 
 
 def share(study: Study) -> None:
@@ -181,7 +168,6 @@ def scale(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--release", type=Path, metavar="TREE", help=f"{RELEASE} unpacked, with its Numba cache")
     add("--family", action="append", default=[], help="only this one; the edit needs control")
     add("--scale", action="store_true", help="instead, run the toy family with 3 seeds and 30")
     add("study", nargs="?", type=Path, help="instead, run this study and give the tools' share")
@@ -192,4 +178,4 @@ if __name__ == "__main__":
         elif options.scale:
             scale(Path(temporary))
         else:
-            compare(Path(temporary), options.release, options.family)
+            edit_loop(Path(temporary), options.family)
