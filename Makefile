@@ -82,7 +82,7 @@ benchmarks: setup $(PEERS:%=.venv-%/installed)
 
 # Keep the optima that the study's generate stages proved, so that nobody proves them again.
 optima: setup
-	.venv/bin/python -m rlyard.families.tsp.optima data/tsp/*/generated
+	.venv/bin/python -m rlyard.families.tsp.problem.optima data/tsp/*/generated
 
 # Pin what .venv holds. A local tag such as +cpu is dropped, so that each machine picks its build.
 lock:

@@ -20,9 +20,9 @@ import pandas as pd
 
 from rlyard.families.vrp.files.reading import read_instance
 from rlyard.families.vrp.files.solution import read_solution
-from rlyard.families.vrp.methods import METHODS, policy_of
 from rlyard.families.vrp.problem.checker import check
 from rlyard.families.vrp.search.run import compile_search, search
+from rlyard.families.vrp.solving.searches import METHODS, policy_of
 
 HERE = Path(__file__).resolve().parent
 

@@ -10,7 +10,7 @@ import pandas as pd
 import torch
 
 from rlyard.families.bbo.solving import methods as bbo
-from rlyard.families.tsp.solving import methods as tsp
+from rlyard.families.tsp.solving import builders as tsp
 from rlyard.learn.weights import load_agent
 from rlyard.report.statistics import mean_of
 from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, StageJob

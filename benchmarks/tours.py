@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from rlyard.families.tsp.files.folders import read_tsplib_folder
-from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.tsplib import NamedInstance
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.search.routes import find_route
 from rlyard.families.tsp.solving.solve import solve_problem
@@ -53,7 +53,7 @@ def two_way(data: Path, seed: int) -> Iterator[Row]:
         instance = case.instance
         size, order = len(instance), generator.permutation(len(instance))
         rows = instance.data[order] if instance.has_coordinates else instance.data[order][:, order]
-        problem = Problem(Instance(instance.name, instance.rule, rows), order.tolist())
+        problem = NamedInstance(Instance(instance.name, instance.rule, rows), order.tolist())
         seconds = SECONDS if size > LARGEST_SMALL else SMALL_SECONDS
         found = solve_problem(problem, "local_search", None, seconds, seed)
         gap = case.gap(found.length)

@@ -21,10 +21,10 @@ from rlyard.families.tsp.agents import pomo
 from rlyard.families.tsp.generate import generate
 from rlyard.families.tsp.neural.decoding import decode
 from rlyard.families.tsp.neural.policy import Policy
+from rlyard.families.tsp.neural.training import Trainer
+from rlyard.families.tsp.problem.cases import TourCase, load_cases
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import Case, load_cases
 from rlyard.families.tsp.settings import DataSettings
-from rlyard.families.tsp.training import Trainer
 from rlyard.study.stage.jobs import StageJob, TrainingJob
 from rlyard.study.stage.params import read_params
 
@@ -61,7 +61,7 @@ def time_to_quality(folder: Path, peer_python: str, seconds: float) -> None:
 
 
 def cheapest_run(
-    folder: Path, cases: list[Case], target: np.ndarray, seed: int
+    folder: Path, cases: list[TourCase], target: np.ndarray, seed: int
 ) -> tuple[float, float]:
     """Each rung is a whole run from scratch, because the schedule depends on its length.
 
@@ -78,7 +78,7 @@ def cheapest_run(
     return float("inf"), float("inf")
 
 
-def train(folder: Path, cases: list[Case], steps: int, seed: int) -> tuple[np.ndarray, float]:
+def train(folder: Path, cases: list[TourCase], steps: int, seed: int) -> tuple[np.ndarray, float]:
     """The default study's pomo on the peer's task. Returns its all-starts gaps and CPU time."""
     task = {"min_cities": 20, "max_cities": 20, "clustered_share": 0, "validations": 1}
     settings = pomo.Settings(**read_params()["tsp"]["agents"]["pomo"] | task | {"steps": steps})
@@ -124,7 +124,7 @@ def run_peer(folder: Path, python: str, seconds: float, points: np.ndarray) -> d
     return json.loads((folder / "peer.json").read_text())
 
 
-def make_cases(folder: Path, count: int) -> list[Case]:
+def make_cases(folder: Path, count: int) -> list[TourCase]:
     folder.mkdir()
     settings = DataSettings(distributions=["uniform"], sets=[{"cities": 20, "count": count}])
     generate(settings, StageJob(name=folder.name, out=folder))
@@ -136,7 +136,7 @@ def job(folder: Path, seed: int) -> TrainingJob:
     return TrainingJob(name="pomo", out=folder / "run", seed=seed, data=data)
 
 
-def gaps(cases: list[Case], tours: list[list[Any]]) -> np.ndarray:
+def gaps(cases: list[TourCase], tours: list[list[Any]]) -> np.ndarray:
     """Both sides' tours go through rlyard's checker. The best of an instance's tours counts."""
     return np.array(
         [

@@ -9,10 +9,10 @@ import torch
 
 import rlyard
 from rlyard.families.tsp.files.folders import read_tsplib_folder
-from rlyard.families.tsp.files.tsplib import Problem
-from rlyard.families.tsp.problem.datasets import Case
+from rlyard.families.tsp.files.tsplib import NamedInstance
+from rlyard.families.tsp.problem.cases import TourCase
 from rlyard.families.tsp.problem.instance import Instance
-from rlyard.families.tsp.solving.methods import METHODS
+from rlyard.families.tsp.solving.builders import METHODS
 from rlyard.families.tsp.solving.solve import solve_problem
 from rlyard.study.stage.jobs import StageJob
 
@@ -43,12 +43,12 @@ def main() -> None:
                 )
 
 
-def solve(case: Case, method: str, seconds: float) -> rlyard.TspSolution:
+def solve(case: TourCase, method: str, seconds: float) -> rlyard.TspSolution:
     """Shuffled first, because some files list their cities in an optimal order."""
     instance = case.instance
     order = np.random.default_rng(0).permutation(len(instance))
     data = instance.data[order] if instance.has_coordinates else instance.data[np.ix_(order, order)]
-    problem = Problem(Instance(instance.name, instance.rule, data), order.tolist())
+    problem = NamedInstance(Instance(instance.name, instance.rule, data), order.tolist())
     return solve_problem(problem, method, None, seconds, 0)
 
 

@@ -24,14 +24,14 @@ from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.problem import cases as graphs
 from rlyard.families.hls.solving import methods as hls
 from rlyard.families.hls.solving.trained import load_learner
-from rlyard.families.tsp.problem import datasets
+from rlyard.families.tsp.problem import cases as tours
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.solving import methods as tsp
+from rlyard.families.tsp.solving import builders as tsp
 from rlyard.families.tsp.solving.trained import policy_solver
-from rlyard.families.vrp import methods as vrp
 from rlyard.families.vrp.problem import cases as deliveries
 from rlyard.families.vrp.scoring import mean_gap
-from rlyard.families.vrp.solvers import searching
+from rlyard.families.vrp.search.solvers import searching
+from rlyard.families.vrp.solving import searches as vrp
 from rlyard.learn.weights import load_weights, save_weights
 from rlyard.study.stage.layout import GENERATED, PARAMS, WEIGHTS, Layout
 from rlyard.study.stage.params import read_params
@@ -42,7 +42,7 @@ VRP_WORK = 1.0
 HLS_GRAPHS = 8  # of each task's validation graphs, which a test makes and scores again
 
 
-def tsp_gaps(weights: Path, method: str, cases: Iterable[datasets.Case]) -> dict[str, float]:
+def tsp_gaps(weights: Path, method: str, cases: Iterable[tours.TourCase]) -> dict[str, float]:
     solve, gaps = policy_solver(weights, tsp.METHODS[method].policy or "greedy"), defaultdict(list)
     for case in cases:
         gaps[case.task].append(case.gap(tour_length(case.instance, solve(case.instance))) or 0.0)
@@ -50,7 +50,7 @@ def tsp_gaps(weights: Path, method: str, cases: Iterable[datasets.Case]) -> dict
 
 
 def tsp_scores(weights: Path, data: Path) -> dict[str, Any]:
-    cases = datasets.load_cases([data])
+    cases = tours.load_cases([data])
     return {"validation_gaps": {name: tsp_gaps(weights, name, cases) for name in TSP_METHODS}}
 
 
@@ -96,7 +96,7 @@ def hls_scores(weights: Path, data: Path) -> dict[str, Any]:
     }
 
 
-def vrp_gap(weights: Path, cases: Iterable[deliveries.Case], work: float) -> float:
+def vrp_gap(weights: Path, cases: Iterable[deliveries.RoutingCase], work: float) -> float:
     return round(
         mean_gap(searching(vrp.policy_of("learned", weights), 0, work), cases, "steered"), 4
     )

@@ -15,7 +15,7 @@ from tsp.truth import random_instance
 
 from rlyard.families.populations.life.controllers import Reflex
 from rlyard.families.transfer.agents.residual import STEPS_A_ROUND
-from rlyard.families.tsp.problem.datasets import Case, save_cases
+from rlyard.families.tsp.problem.cases import TourCase, save_cases
 from rlyard.study.stage.families import family_names, load_family
 from rlyard.study.stage.jobs import TrainingJob
 
@@ -169,7 +169,7 @@ def folders(bench, family):
     if family == "tsp":  # for folder_share
         found["maps"] = bench.folder / "maps"
         found["maps"].mkdir(exist_ok=True)
-        save_cases(found["maps"], [Case("maps", random_instance(40), None, "none")])
+        save_cases(found["maps"], [TourCase("maps", random_instance(40), None, "none")])
     if family == "vrp":  # likewise
         found["days"] = bench.folder / "test"
     return found

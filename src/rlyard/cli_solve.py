@@ -81,7 +81,7 @@ def vrp(
 ) -> None:
     """Find short routes for vehicles that serve the stops in FILE from one depot."""
     from rlyard.families.vrp.solving.command import solve_file
-    from rlyard.families.vrp.solving.problems import Request
+    from rlyard.families.vrp.solving.request import Request
 
     request = Request(
         stops=file,

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlyard.contract import Training
-from rlyard.families.tsp.problem.datasets import load_cases
+from rlyard.contract import Declined, Training
+from rlyard.families.tsp.problem.cases import load_cases
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.problem.stream import Stream
-from rlyard.families.tsp.problem.view import Declined, Problem, Solver, cost
+from rlyard.families.tsp.problem.view import Problem, Solver, cost
 from rlyard.families.tsp.scoring import mean_gap
 from rlyard.files.faults import training_job
 

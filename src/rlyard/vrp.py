@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlyard.contract import Training
+from rlyard.contract import Declined, Training
 from rlyard.families.vrp.problem.cases import load_cases
 from rlyard.families.vrp.problem.stream import Stream
-from rlyard.families.vrp.problem.view import Declined, Problem, Solver, cost
+from rlyard.families.vrp.problem.view import Problem, Solver, cost
 from rlyard.families.vrp.scoring import mean_gap
 from rlyard.files.faults import training_job
 

@@ -15,7 +15,7 @@ from scipy.optimize import Bounds, OptimizeResult, rosen
 
 import rlyard
 from rlyard.families.bbo.solving.methods import METHODS, shipped_weights
-from rlyard.families.tsp.solving.methods import SHIPPED_WEIGHTS as TSP_WEIGHTS
+from rlyard.families.tsp.solving.builders import SHIPPED_WEIGHTS as TSP_WEIGHTS
 
 pytestmark = pytest.mark.filterwarnings("error")
 SQUARE = [(-5, 5)] * 2

@@ -4,7 +4,7 @@ import pytest
 from studies import CHECKOUT, Study
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.solving.methods import SHIPPED_WEIGHTS
+from rlyard.families.tsp.solving.builders import SHIPPED_WEIGHTS
 from rlyard.study.stage.check import check_params
 from rlyard.study.stage.params import family_params, read_params
 

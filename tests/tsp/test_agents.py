@@ -12,10 +12,10 @@ from rlyard.families.tsp import FAMILY
 from rlyard.families.tsp.agents.attention import improvement_p_value
 from rlyard.families.tsp.neural.decoding import decode
 from rlyard.families.tsp.neural.policy import Policy
+from rlyard.families.tsp.neural.training import Trainer
+from rlyard.families.tsp.problem.cases import TourCase, save_cases
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import Case, save_cases
 from rlyard.families.tsp.problem.instance import Instance
-from rlyard.families.tsp.training import Trainer
 from rlyard.study.stage.jobs import TrainingJob
 from rlyard.study.stage.params import family_params, read_params
 
@@ -35,7 +35,7 @@ def configured(kind, study=CHECKOUT, **changes):
 
 @pytest.fixture
 def job(tmp_path):
-    save_cases(tmp_path, [Case("check", random_instance(10), 3.0, "best known")])
+    save_cases(tmp_path, [TourCase("check", random_instance(10), 3.0, "best known")])
 
     def make(seed=0, device="cpu", **more):
         data = {"generated": tmp_path, **more.pop("folders", {})}
@@ -112,7 +112,7 @@ def test_the_challenge_is_a_one_sided_paired_t_test():
 def test_a_training_folder_supplies_its_share_of_instances(job, tmp_path):
     line = Instance("line", "EUC_2D", np.arange(50.0)[:, None] * [1, 0])
     (tmp_path / "maps").mkdir()
-    save_cases(tmp_path / "maps", [Case("maps", line, None, "none")])
+    save_cases(tmp_path / "maps", [TourCase("maps", line, None, "none")])
     settings = configured("pomo", folder_share=0.25)[1]
     points = Trainer(settings, job(folders={"maps": tmp_path / "maps"})).draw_instances(400, 10)
     assert (points.amax(1).amin(1) == 0).float().mean() == pytest.approx(0.25, abs=0.06)

@@ -10,15 +10,13 @@ from hypothesis import strategies as st
 from studies import CHECKOUT
 from tsp.truth import awkward_instances, held_karp, optimum, plain_length, random_instance
 
-from rlyard.families.tsp import exact
 from rlyard.families.tsp.baselines.farthest_insertion import farthest_insertion
 from rlyard.families.tsp.generate import generate
+from rlyard.families.tsp.problem.cases import instance_hash, load_cases
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import instance_hash, load_cases
 from rlyard.families.tsp.problem.instance import Instance
-from rlyard.families.tsp.search import kernels
-from rlyard.families.tsp.search.descent import fresh_state
-from rlyard.families.tsp.search.iterated import local_search
+from rlyard.families.tsp.search import exact, kernels
+from rlyard.families.tsp.search.iterated import fresh_state, local_search
 from rlyard.families.tsp.search.space import build_space, distance_matrix, nearest_neighbour_tour
 from rlyard.study.stage.jobs import StageJob
 from rlyard.study.stage.params import family_params, read_params

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tsp.truth import plain_length
 
-from rlyard.families.tsp.neural.environment import TspEnvironment
+from rlyard.families.tsp.neural.rollout import TspEnvironment
 
 SQUARE = torch.tensor([[[0.0, 0], [1, 0], [1, 1], [0, 1]]])
 

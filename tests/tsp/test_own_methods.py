@@ -99,6 +99,11 @@ def test_one_tour_for_a_whole_batch_is_refused(job):
         score(lambda problems: in_order(problems)[0], job)
 
 
+def test_a_fault_that_no_instance_gives_alone_names_the_batch(job):
+    with pytest.raises(MethodError, match="uniform20 0 to 3 as one batch: it returned a list of 1"):
+        score(lambda problems: in_order(problems)[:1], job)
+
+
 def test_declining_one_problem_leaves_out_its_whole_task(job):
     def decline():
         raise tsp.Declined

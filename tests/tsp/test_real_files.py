@@ -7,6 +7,7 @@ import itertools
 import json
 import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -16,10 +17,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.solving.problems import load_problem
+from rlyard.families.tsp.files.reading import load_problem
 from rlyard.families.vrp.files.reading import read_stops
 from rlyard.files import text as text_files
 from rlyard.files.tables import opening
+from rlyard.files.tables.limits import Limit, read_limited
 
 PLACES = {"Oslo": [59.9, 10.75], "Lima": [-12.05, -77.025], "Perth": [-31.95, 115.875]}
 MATRIX = np.array([[0, 2, 3, 7], [2, 0, 4, 8], [3, 4, 0, 9], [7, 8, 9, 0]])
@@ -148,7 +150,7 @@ def test_repeated_names_lose_no_place_and_get_a_note(tmp_path, text, ids):
         (",C,A,D,B\nA,3,0,7,2\nB,4,2,8,0\nC,0,3,9,4\nD,9,7,0,8\n", ABCD),
         ("from/to;d;c;b;a\nA;7;3;2;0\nB;8;4;0;2\nC;9;0;4;3\nD;0;9;8;7\n", ABCD),
         (",8,7,6,5\n5,7,3,2,0\n6,8,4,0,2\n7,9,0,4,3\n8,0,9,8,7\n", [5, 6, 7, 8]),
-        ("A,B,C,D\n0,2,3,7\n2,0,4,8\n3,4,0,9\n7,8,9,0\n", [1, 2, 3, 4]),
+        ("A,B,C,D\n0,2,3,7\n2,0,4,8\n3,4,0,9\n7,8,9,0\n", ABCD),
         ("Km,2026\n,Al,Bo,Cy,Di\nA,x,2,3,7\nB,2,x,4,8\nC,3,4,x,9\nD,7,8,9,x\nSource: us\n", ABCD),
         (",A,B,C,D\nA,0,2,3,7\nB,,0,4,8\nC,,,0,9\nD,,,,0\n", ABCD),
         (",A,B,C,D\nA,,2,3,7\nB,,,4,8\nC,,,,9\nD,,,,\n", ABCD),
@@ -227,18 +229,29 @@ def test_single_precision_is_symmetric_but_whole_numbers_that_differ_are_not():
     assert load_problem([[0, 10**6], [10**6 + 1, 0]], "matrix").instance.data[1, 0] == 10**6 + 1
 
 
-def test_a_frame_of_bare_numbers_keeps_the_ids_of_an_array():
-    flat = pd.DataFrame({"x": [0, 3], "y": [4, 5]}, index=["A", "B"])
-    square = pd.DataFrame(MATRIX, ABCD, ABCD)
-    assert load_problem(flat).ids == load_problem(flat.assign(load=7).reset_index(drop=True)).ids
-    assert (load_problem(flat).ids, load_problem(square, "matrix").ids) == ([0, 1], [0, 1, 2, 3])
-    assert load_problem(square).ids == load_problem(square, "matrix", wants_names=True).ids == ABCD
+@pytest.mark.parametrize("columns", [["x", "y"], ["lon", "lat"], ["a", "b"], [0, 1]])
+@pytest.mark.parametrize(
+    ("index", "ids"),
+    [
+        (ABCD, ABCD),
+        (pd.Index([7, 5, 9, 8], name="id"), [7, 5, 9, 8]),
+        (None, [0, 1, 2, 3]),
+        ([7, 5, 9, 8], [0, 1, 2, 3]),  # as a sort leaves them
+    ],
+)
+def test_a_frames_index_names_its_cities(columns, index, ids):
+    frame = pd.DataFrame([[0, 0], [3, 4], [0, 4], [3, 0]], index, columns)
+    assert load_problem(frame).ids == ids
+    assert load_problem(frame.to_numpy()).ids == [0, 1, 2, 3]
 
 
-def test_a_matrix_with_only_a_header_is_numbered_unless_names_are_asked_for(tmp_path):
-    path = saved(tmp_path, pd.DataFrame(MATRIX, columns=ABCD).to_csv(index=False))
-    assert load_problem(path).cells == [[name] for name in ABCD]
-    assert load_problem(path, wants_names=True).ids == ABCD
+def test_a_matrix_names_its_cities_wherever_it_has_names(tmp_path):
+    square, headed = pd.DataFrame(MATRIX, ABCD, ABCD), pd.DataFrame(MATRIX, columns=ABCD)
+    path = saved(tmp_path, headed.to_csv(index=False))
+    for cities in (square, headed, path):
+        assert load_problem(cities, "matrix").ids == ABCD
+    assert load_problem(square).ids == load_problem(path).ids == ABCD
+    assert load_problem(pd.DataFrame(MATRIX), "matrix").ids == [0, 1, 2, 3]
 
 
 def test_a_workbooks_sheets(tmp_path):
@@ -295,7 +308,7 @@ TSP = "DIMENSION: {}\nEDGE_WEIGHT_TYPE: {}\nEDGE_WEIGHT_FORMAT: FULL_MATRIX\n{}_
 LARGE = {
     "wide": (lambda: ("0," * 5002 + "0\n") * 3, "a matrix may have 5,000"),
     "wide_utf16": (lambda: ("0\t" * 5002 + "0\r\n").encode("utf-16"), "a matrix may have 5,000"),
-    "long": (lambda: "x,y\r" + "1,2\r" * 200_100, "200,101 lines; the limit is"),
+    "long": (lambda: "x,y\r" + "1,2\r" * 600_000, "600,001 lines; the limit is"),
     "legs": (lambda: "from,to,km\n" + "A,B,1\n" * 1_100_001, "the limit is 1,100,000 legs"),
     "dimension": (lambda: TSP.format(200_001, "EUC_2D", "NODE_COORD"), "the limit is"),
     "weights": (lambda: TSP.format(9, "EXPLICIT", "EDGE_WEIGHT") + "1 " * 10**6, "far too long"),
@@ -314,6 +327,24 @@ def test_a_file_over_a_limit_is_refused_before_it_is_decoded(tmp_path, monkeypat
     for read in (load_problem, read_stops):
         with pytest.raises(InputError, match=message):
             read(path)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "message"),
+    [
+        ("x,y", "{0},2", "40,002 lines; the limit is a depot and 30,000"),
+        ("from,to,km", "A{0},B{0},1", "more than a matrix's 5,000 places"),
+    ],
+)
+def test_reading_stops_at_the_row_that_is_over_the_limit(tmp_path, header, row, message):
+    lines = [header, *map(row.format, range(40_000)), '"a quote that is never closed']
+    with pytest.raises(InputError, match=message):
+        read_stops(saved(tmp_path, "\n".join(lines)))
+
+
+def test_comments_and_lines_within_a_cell_count_towards_no_limit():
+    text = "name,x,y\n" + '# 1\n"Flat 1\nStreet 2",3,4\n' * 100
+    assert len(read_limited(Path("a"), text, Limit(100, ("city", "cities"), "100")).rows) == 201
 
 
 def test_an_archive_is_unpacked_only_up_to_the_limit(tmp_path, monkeypatch):

@@ -8,13 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tsp.truth import awkward_instances, random_instance
 
-from rlyard.families.tsp import exact
 from rlyard.families.tsp.problem.checker import edge_lengths, tour_length
 from rlyard.families.tsp.problem.instance import Instance
-from rlyard.families.tsp.search import crossover, forbidden, kernels, small
+from rlyard.families.tsp.search import crossover, exact, forbidden, kernels, routes
 from rlyard.families.tsp.search.effort import Effort
-from rlyard.families.tsp.search.iterated import compile_search, local_search
-from rlyard.families.tsp.search.population import breed, new_population
+from rlyard.families.tsp.search.iterated import breed, compile_search, local_search, new_population
 from rlyard.families.tsp.search.routes import find_route
 from rlyard.families.tsp.search.space import build_space, distance_matrix
 
@@ -75,7 +73,7 @@ def test_the_search_matches_dynamic_programming(shape, kind, monkeypatch):
             given = costs = random_costs(12, seed, **options)
         best = find_route(given, **shape)
         with monkeypatch.context() as patch:
-            patch.setattr(small, "MOST_STOPS", 0)
+            patch.setattr(routes, "MOST_EXACT_STOPS", 0)
             found = find_route(given, **shape)
         assert cost(costs, found.order, shape) == pytest.approx(cost(costs, best.order, shape))
         assert found.is_feasible == best.is_feasible != found.is_proven

@@ -6,9 +6,9 @@ from studies import CHECKOUT, Study
 
 from rlyard.families.tsp.agents.pomo import Settings
 from rlyard.families.tsp.generate import generate
-from rlyard.families.tsp.problem.datasets import load_cases
+from rlyard.families.tsp.problem.cases import load_cases
 from rlyard.families.tsp.settings import DataSettings
-from rlyard.families.tsp.solving.methods import SHIPPED_WEIGHTS
+from rlyard.families.tsp.solving.builders import SHIPPED_WEIGHTS
 from rlyard.learn.weights import load_weights
 from rlyard.study.stage.jobs import StageJob
 from rlyard.study.stage.params import read_params

@@ -22,7 +22,7 @@ import rlyard
 from rlyard.families.tsp.files.tsplib import read_tour
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
-from rlyard.families.tsp.solving.methods import METHODS
+from rlyard.families.tsp.solving.builders import METHODS
 from rlyard.learn.weights import save_weights
 
 CAPITALS = CHECKOUT / "examples/capitals.csv"

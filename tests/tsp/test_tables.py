@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.solving.problems import load_problem
+from rlyard.families.tsp.files.reading import load_problem
 
 POINTS = [[0.5, 1], [1200.25, -3], [7, 8.125]]
 NAMES = ["Zürich", "New York", "C"]

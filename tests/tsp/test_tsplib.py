@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rlyard.contract import InputError
 from rlyard.families.tsp.files.folders import read_tsplib_folder
 from rlyard.families.tsp.files.tsplib import read_tour, read_tsplib
+from rlyard.families.tsp.problem.cases import TourCase, save_cases
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import Case, save_cases
 from rlyard.families.tsp.scoring import score
 from rlyard.families.tsp.search.space import distance_matrix
 from rlyard.families.tsp.settings import EvaluationSettings
@@ -174,7 +174,7 @@ def test_a_folder_with_nothing_usable_is_an_error(tmp_path):
 
 
 def test_an_optimum_that_a_tour_beats_is_an_error(tmp_path):
-    save_cases(tmp_path, [Case("mine", read(tmp_path, KITE).instance, 300, "given")])
+    save_cases(tmp_path, [TourCase("mine", read(tmp_path, KITE).instance, 300, "given")])
     data, evaluation = {"mine": tmp_path}, EvaluationSettings()
     job = ScoringJob(name="any", out=tmp_path, seed=0, data=data, evaluation=evaluation)
     with pytest.raises(InputError, match="gives 300 as the optimum of a, but there is a tour"):

@@ -14,7 +14,6 @@ from rlyard import vrp
 from rlyard.contract import InputError, MethodError
 from rlyard.families.vrp.agents import steered
 from rlyard.families.vrp.generate import generate, read_folder
-from rlyard.families.vrp.methods import SHIPPED_WEIGHTS
 from rlyard.families.vrp.problem.cases import load_cases
 from rlyard.families.vrp.problem.checker import check
 from rlyard.families.vrp.problem.distributions import DISTRIBUTIONS
@@ -22,6 +21,7 @@ from rlyard.families.vrp.scoring import score
 from rlyard.families.vrp.search.constants import CONSTANT_SETS
 from rlyard.families.vrp.search.policy import FACTS, KNOBS
 from rlyard.families.vrp.settings import DataSettings
+from rlyard.families.vrp.solving.searches import SHIPPED_WEIGHTS
 from rlyard.families.vrp.starters import agent, baseline
 from rlyard.learn.weights import load_weights
 from rlyard.study.init import init_study

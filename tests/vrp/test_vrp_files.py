@@ -19,7 +19,7 @@ from rlyard.contract import InputError
 from rlyard.families.vrp.files.reading import read_instance, read_problem
 from rlyard.families.vrp.files.solution import read_solution
 from rlyard.families.vrp.problem.checker import check
-from rlyard.families.vrp.solving.problems import Request, load_problem
+from rlyard.families.vrp.solving.request import Request, load_problem
 from rlyard.files.tsplib import UnsupportedProblem
 
 VRP = """NAME : a

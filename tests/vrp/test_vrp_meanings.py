@@ -5,7 +5,7 @@ import pytest
 
 from rlyard.contract import InputError
 from rlyard.families.vrp.files.reading import read_stops
-from rlyard.families.vrp.solving.problems import Request, load_problem
+from rlyard.families.vrp.solving.request import Request, load_problem
 
 PLACES = "name,lat,lon,demand,{}\nDepot,59.9,10.7,0,\nA,59.95,10.8,2,{}\n"
 

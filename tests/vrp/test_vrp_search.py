@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from vrp.brute_force import optimum, tiny_instance
 
-from rlyard.families.vrp.methods import default_method, policy_of
 from rlyard.families.vrp.problem import distributions
 from rlyard.families.vrp.problem.checker import check, leg_distances
 from rlyard.families.vrp.problem.instance import Instance
 from rlyard.families.vrp.search import space
 from rlyard.families.vrp.search.policy import FACTS, KNOBS, Policy
 from rlyard.families.vrp.search.run import search
+from rlyard.families.vrp.solving.searches import default_method, policy_of
 
 pytestmark = pytest.mark.slow  # they compile
 

@@ -19,10 +19,10 @@ from studies import CHECKOUT
 
 import rlyard
 from rlyard import cli
-from rlyard.families.vrp.methods import METHODS
 from rlyard.families.vrp.search.policy import Policy
 from rlyard.families.vrp.search.run import Outcome
-from rlyard.families.vrp.solving import methods
+from rlyard.families.vrp.solving import searches
+from rlyard.families.vrp.solving.searches import METHODS
 from rlyard.learn.weights import save_weights
 
 DELIVERIES = CHECKOUT / "examples/deliveries.csv"
@@ -101,7 +101,7 @@ def test_a_studys_weights_and_the_seed_reach_the_search(monkeypatch, tmp_path):
         calls.append((policy.weights.tolist(), seed))
         return Outcome([[1]], [], 0, 0, False)
 
-    monkeypatch.setattr(methods, "search", search)
+    monkeypatch.setattr(searches, "search", search)
     weights = Policy().weights + 0.5
     save_weights(path, {"policy": weights}, {"family": "vrp", "settings": {}})
     assert rlyard.solve_vrp([[0, 0], [3, 4]], weights=path, seed=7).method == "learned"
@@ -200,7 +200,7 @@ def test_stops_that_find_no_place_are_named_and_the_rest_is_kept(command):
 
 
 def test_routes_that_fail_the_checker_are_never_shown(monkeypatch):
-    monkeypatch.setattr(methods, "search", lambda *_, **__: Outcome([[1, 2]], [], 0, 0, False))
+    monkeypatch.setattr(searches, "search", lambda *_, **__: Outcome([[1, 2]], [], 0, 0, False))
     with pytest.raises(RuntimeError, match="overload route 0 by 1"):
         rlyard.solve_vrp([[0, 0], [1, 1], [2, 2]], capacity=1)
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from scipy.linalg import eigh
-
-from rlyard.files.tables.sheet import Floats
 
 
 def save_map(figure: Figure, path: Path) -> None:
@@ -16,7 +15,7 @@ def save_map(figure: Figure, path: Path) -> None:
         figure.savefig(path, bbox_inches="tight")
 
 
-def estimated_positions(distances: Floats) -> Floats:
+def estimated_positions(distances: NDArray[np.float64]) -> NDArray[np.float64]:
     """Classical multidimensional scaling (Torgerson, 1952), of each pair's shorter way."""
     size = len(distances)
     if size == 1:

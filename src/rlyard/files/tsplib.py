@@ -7,9 +7,9 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlyard.contract import InputError
-from rlyard.files.tables.sheet import Floats
 
 LARGEST_MATRIX = 5000
 LARGEST_NUMBER = 1e15  # whole-number distances stay exact below this
@@ -118,7 +118,9 @@ def parse(path: Path, text: str, bare_keys: Collection[str]) -> Document:
     return document
 
 
-def read_coordinates(document: Document, section: str, size: int) -> tuple[list[int], Floats]:
+def read_coordinates(
+    document: Document, section: str, size: int
+) -> tuple[list[int], NDArray[np.float64]]:
     rows: dict[int, list[float]] = {}
     for line, text in document.section(section):
         city, *point = document.numbers(line, text)
@@ -144,7 +146,7 @@ def check_matrix_size(document: Document, size: int) -> None:
         )
 
 
-def read_weights(document: Document, size: int) -> Floats:
+def read_weights(document: Document, size: int) -> NDArray[np.float64]:
     layout = document.word("EDGE_WEIGHT_FORMAT")
     if layout != "FULL_MATRIX" and layout not in _TRIANGLES:
         found = f"{layout} is unknown" if layout else "is missing"

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rlyard.contract import Results
-from rlyard.families.tsp.drawing import draw_tour
+from rlyard.families.tsp.problem.cases import TourCase, load_cases
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import Case, load_cases
+from rlyard.families.tsp.problem.drawing import draw_tour
 from rlyard.families.tsp.scoring import EXAMPLES
 
 _STATUS_WORDS = {
@@ -48,7 +48,7 @@ def draw(results: Results) -> None:
 def _example_tours(results: Results) -> Figure:
     generated = load_cases([results.data["generated"]])
     largest = max(len(case.instance) for case in generated)
-    examples: dict[str, Case] = {}
+    examples: dict[str, TourCase] = {}
     for case in generated:
         if len(case.instance) == largest:
             examples.setdefault(case.task, case)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import Job
-from rlyard.families.tsp.optima import known_optima
+from rlyard.families.tsp.problem.cases import TourCase, instance_hash, save_cases
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import Case, instance_hash, save_cases
 from rlyard.families.tsp.problem.distributions import DISTRIBUTIONS
 from rlyard.families.tsp.problem.instance import Instance
+from rlyard.families.tsp.problem.optima import known_optima
 from rlyard.families.tsp.settings import DataSettings
 
 
@@ -39,11 +39,13 @@ def read_folder(folder: Path, job: Job) -> None:
     (job.out / "notes.txt").write_text("".join(f"{note}\n" for note in notes), encoding="utf-8")
 
 
-def _with_reference(task: str, instance: Instance, optima: dict[str, float], work: float) -> Case:
+def _with_reference(
+    task: str, instance: Instance, optima: dict[str, float], work: float
+) -> TourCase:
     if (key := instance_hash(instance)) in optima:
-        return Case(task, instance, optima[key], "proven")
-    from rlyard.families.tsp.exact import solve_exactly  # slow to import, and seldom needed
+        return TourCase(task, instance, optima[key], "proven")
+    from rlyard.families.tsp.search.exact import solve_exactly  # slow to import, and seldom needed
 
     tour, proven = solve_exactly(instance, work)
     length = round(tour_length(instance, tour), 10)
-    return Case(task, instance, length, "proven" if proven else "best known")
+    return TourCase(task, instance, length, "proven" if proven else "best known")

@@ -60,9 +60,8 @@ class EvaluationSettings(Settings):
     @field_validator("decodings")
     @classmethod
     def _keys_are_kinds(cls, decodings: dict[str, list[Variant]]) -> dict[str, list[Variant]]:
-        from rlyard.families.tsp import FAMILY  # which is built from this module
-
-        kinds = {*FAMILY.agents, *(file.stem for file in Path("agents/tsp").glob("*.py"))}
+        folders = Path(__file__).with_name("agents"), Path("agents/tsp")  # packaged, and a study's
+        kinds = {file.stem for folder in folders for file in folder.glob("*.py")} - {"__init__"}
         for kind in decodings.keys() - kinds:
             raise ValueError(f"{kind} is no kind of agent; choose from {', '.join(sorted(kinds))}")
         return decodings

@@ -6,9 +6,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from rlyard.contract import Results
-from rlyard.families.vrp.drawing import draw_routes
-from rlyard.families.vrp.problem.cases import Case, load_cases
+from rlyard.families.vrp.problem.cases import RoutingCase, load_cases
 from rlyard.families.vrp.problem.checker import check
+from rlyard.families.vrp.problem.drawing import draw_routes
 from rlyard.families.vrp.scoring import EXAMPLES
 
 
@@ -30,7 +30,7 @@ def draw(results: Results) -> None:
 
 
 def _route_maps(results: Results) -> Figure:
-    examples: dict[str, Case] = {}
+    examples: dict[str, RoutingCase] = {}
     for case in load_cases([results.data["generated"]]):
         examples.setdefault(case.task, case)
     shown = {}

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import Job
-from rlyard.families.vrp.problem.cases import Case, save_cases
+from rlyard.families.vrp.problem.cases import RoutingCase, save_cases
 from rlyard.families.vrp.problem.distributions import DISTRIBUTIONS, draw_size
+from rlyard.families.vrp.search.solvers import reference_cost
 from rlyard.families.vrp.settings import DataSettings
-from rlyard.families.vrp.solvers import reference_cost
 
 
 def generate(settings: DataSettings, job: Job) -> None:
@@ -22,12 +22,12 @@ def generate(settings: DataSettings, job: Job) -> None:
             size = draw_size(generator, *entry.customers)
             instance = DISTRIBUTIONS[entry.generator](generator, size, str(index))
             reference = reference_cost(instance, settings.reference_work)
-            cases.append(Case(entry.generator, instance, reference, "search"))
+            cases.append(RoutingCase(entry.generator, instance, reference, "search"))
     save_cases(job.out, cases)
 
 
 def read_folder(folder: Path, job: Job) -> None:
-    from rlyard.families.vrp.folders import read_cases
+    from rlyard.families.vrp.files.folders import read_cases
 
     cases, notes = read_cases(folder, job)
     save_cases(job.out, cases)

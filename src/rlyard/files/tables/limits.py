@@ -1,23 +1,22 @@
-"""Refuses a file that is over a limit by a glance at its bytes. Parsing it would take too long."""
+"""Refuses a file that is over a limit early: by a glance at its bytes, or as its rows are read."""
 
-import csv
 import re
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.files.tables.columns import TOP
-from rlyard.files.tables.legs import Header, find_header
-from rlyard.files.tables.sheet import Row, is_number, sample_sheet
+from rlyard.files.tables.legs import find_header
+from rlyard.files.tables.sheet import Row, Sheet, is_number, read_sheet, sample_sheet, split_rows
 from rlyard.files.tsplib import LARGEST_MATRIX, Document, check_matrix_size
 
 MOST_LEGS = 1_100_000
 LARGEST_JSON = 100_000_000  # bytes
 _SAMPLE = 1_000_000  # bytes
-_FILLED_LINE = re.compile(rb"[^\r\n]+")
+_is_record = re.compile(r"(?!# )\D*\d").match  # it has a digit, and is no comment
 
 
 @dataclass(frozen=True)
@@ -75,15 +74,33 @@ def check_table(path: Path, raw: bytes, limit: Limit) -> None:
     _check_width(path, sheet.rows, sample_sheet(path, end, 3, sheet.delimiter).rows, lines)
     if len(raw) > lines * _SAMPLE:
         raise InputError(f"{path}: has a line that is longer than the limit of 1 MB")
-    if lines <= limit.places:
-        return
-    if legs := find_header(sheet.rows):
+    if find_header(sheet.rows):
         if lines > MOST_LEGS:
             raise InputError(f"{path}: has {lines:,} lines; the limit is {MOST_LEGS:,} legs")
-        if _has_too_many_ends(raw, sheet.delimiter, legs):
-            raise InputError(f"{path}: has more than a matrix's {LARGEST_MATRIX:,} places")
-    elif lines > 3 * limit.places or _has_more_records(raw, limit.places + TOP):
+    elif lines > 3 * limit.places:  # fewer may be blank lines and comments, which the reader sees
         raise limit.error(path, f"{lines:,} lines")
+
+
+def read_limited(path: Path, text: str, limit: Limit) -> Sheet:
+    """Reads a text table, and stops at the row that takes it over the limit."""
+    lines = text.count("\n") + (not text.endswith("\n"))
+    if lines <= limit.places:
+        return read_sheet(path, text)
+    delimiter, rows = split_rows(path, text)
+    top = list(islice(rows, TOP))
+    legs = find_header(top)
+    kept, ends, records = [], set[str](), 0
+    for row in chain(top, rows):
+        kept.append(row)
+        if legs:
+            ends.update((row.cell(legs.tail), row.cell(legs.head)))
+        else:
+            records += _is_record(delimiter.join(row.cells)) is not None
+        if len(ends) > LARGEST_MATRIX + TOP:
+            raise InputError(f"{path}: has more than a matrix's {LARGEST_MATRIX:,} places")
+        if records > limit.places + TOP:
+            raise limit.error(path, f"{lines:,} lines")
+    return Sheet(path, delimiter, kept)
 
 
 def _check_width(path: Path, first: list[Row], last: list[Row], lines: int) -> None:
@@ -113,28 +130,3 @@ def _words_in(raw: bytes) -> int:
         is_blank = np.frombuffer(raw[start : start + _SAMPLE].translate(None, b"\0"), "u1") <= 32
         count += int(np.count_nonzero(is_blank[:-1] > is_blank[1:]))
     return count
-
-
-def _has_too_many_ends(raw: bytes, delimiter: str, legs: Header) -> bool:
-    lines = (found[0].replace(b"\0", b"").decode("latin-1") for found in _FILLED_LINE.finditer(raw))
-    names, width = set[str](), max(legs.tail, legs.head)
-    with suppress(csv.Error):  # the reader proper says where
-        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
-            if len(cells) > width:
-                names.update((cells[legs.tail], cells[legs.head]))
-            if len(names) > LARGEST_MATRIX + TOP:
-                return True
-    return False
-
-
-def _has_more_records(raw: bytes, most: int) -> bool:
-    """Lines with a digit, but neither comments nor those that go on within a quoted cell."""
-    count, is_quoted, has_digit = 0, False, re.compile(rb"\d").search
-    is_paired = raw.count(b'"') % 2 == 0
-    for found in _FILLED_LINE.finditer(raw):
-        line = found[0]
-        count += not is_quoted and not line.startswith(b"# ") and has_digit(line) is not None
-        is_quoted ^= is_paired and line.count(b'"') % 2 == 1
-        if count > most:
-            return True
-    return False

@@ -29,7 +29,6 @@ class Matrix:
     values: Floats  # from row to column, with a zero diagonal; inf forbids a leg
     labels: list[str] | None = None
     notes: tuple[str, ...] = ()
-    has_only_header: bool = False  # whether it is a full square with names only across the top
     heading: str = ""  # of the lengths in a list of legs, which may name their unit
 
 
@@ -80,11 +79,10 @@ def as_matrix(
         labels, values, heading = legs
         notes = tuple(dict.fromkeys(sheet.notes))
         return Matrix(str(sheet.path), values, labels, notes, heading=heading)
-    top, side, body = grid = grid or ragged_triangle(rows) or any_grid(sheet, rows)
+    top, side, _ = grid = grid or ragged_triangle(rows) or any_grid(sheet, rows)
     values = _from_grid(sheet, grid)
-    has_only_header = bool(top and not side and body[0].cell(1) and body[-1].cell(0))
     notes = tuple(dict.fromkeys(sheet.notes))
-    return Matrix(str(sheet.path), values, side or top, notes, has_only_header)
+    return Matrix(str(sheet.path), values, side or top, notes)
 
 
 def _from_grid(sheet: Sheet, grid: Grid) -> Floats:

@@ -1,20 +1,25 @@
-"""Opens a user's file of places or distances. Its content tells the format."""
+"""Opens a user's file of places or distances, whose content tells the format, and reads GeoJSON."""
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from rlyard.contract import InputError
 from rlyard.files.tables import limits
-from rlyard.files.tables.geojson import looks_like_json, read_geojson
 from rlyard.files.tables.limits import Limit
-from rlyard.files.tables.sheet import WORKBOOKS, Sheet, read_sheet
-from rlyard.files.tables.workbook import EXCEL, read_workbook
+from rlyard.files.tables.sheet import WORKBOOKS, Sheet
+from rlyard.files.tables.workbook import EXCEL, as_sheet, read_workbook
 from rlyard.files.text import as_text, read_bytes
 from rlyard.files.tsplib import LARGEST_MATRIX, looks_like_tsplib
 
 _MATRIX = Limit(LARGEST_MATRIX, ("place", "places"), f"{LARGEST_MATRIX:,} places in a matrix")
+
+_DEGREES = re.compile(r"CRS:*84|\b(4326|4258|4269|4283|4979|7844)\b")  # such systems' codes
 
 
 def open_file(path: Path, sheet: str | None, limit: Limit) -> Sheet | str:
@@ -37,7 +42,7 @@ def open_file(path: Path, sheet: str | None, limit: Limit) -> Sheet | str:
 
 def open_matrix(path: Path) -> Sheet:
     opened = open_file(path, None, _MATRIX)
-    return read_sheet(path, opened) if isinstance(opened, str) else opened
+    return limits.read_limited(path, opened, _MATRIX) if isinstance(opened, str) else opened
 
 
 @contextmanager
@@ -48,3 +53,85 @@ def naming_the_sheet(sheet: Sheet) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{error}{which}") from None
+
+
+def looks_like_json(top: str) -> bool:
+    return re.match(r'\x1e?(\[\s*)?\{\s*["}]', top) is not None
+
+
+def read_geojson(path: Path, text: str) -> Sheet:
+    """Reads GeoJSON's points (RFC 7946), with a column for each of their properties.
+
+    They may be a collection of features, a list of them, one a line, or a bare geometry.
+    """
+    documents = list(_documents(path, text))
+    features = [feature for document in documents for feature in _features(document)]
+    places = [
+        (position, _properties(feature))
+        for number, feature in enumerate(features, start=1)
+        for position in _positions(f"{path}, feature {number}", feature)
+    ]
+    if not places:
+        raise InputError(f"{path}: holds no points")
+    crs = json.dumps(documents[0].get("crs") or "CRS84") if isinstance(documents[0], dict) else ""
+    axes = ("x", "y") if crs and not _DEGREES.search(crs) else ("lon", "lat")
+    keys = list(dict.fromkeys(key for _, properties in places for key in properties))
+    header = (*axes, *(f"{key} (property)" if key in axes else key for key in keys))
+    records = ((*position[:2], *map(found.get, keys)) for position, found in places)
+    sheet = as_sheet(path, chain([header], records), first_line=0)
+    if axes[0] == "x":
+        sheet.notes.append("Its crs is not one of degrees, so distances are straight lines.")
+    return replace(sheet, roles={axes[0]: 0, axes[1]: 1}, row_noun="point")
+
+
+def _documents(path: Path, text: str) -> Iterator[Any]:
+    decoder, start = json.JSONDecoder(), re.compile(r"[^\s\x1e]")
+    end = 0
+    while found := start.search(text, end):
+        try:
+            document, end = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, line {error.lineno}: is no JSON ({error.msg})") from None
+        except (RecursionError, ValueError) as error:
+            raise InputError(f"{path}: is no readable JSON ({error})") from None
+        yield document
+
+
+def _features(document: Any) -> list[Any]:
+    is_collection = isinstance(document, dict) and "features" in document
+    found = document["features"] if is_collection else document
+    return found if isinstance(found, list) else [found]
+
+
+def _properties(feature: dict[str, Any]) -> dict[str, Any]:
+    """A feature's own id comes last: it is seldom a name that people know."""
+    found = feature.get("properties")
+    properties = dict(found) if isinstance(found, dict) else {}
+    if "id" in feature:
+        properties.setdefault("feature", feature["id"])
+    return properties
+
+
+def _positions(place: str, feature: Any) -> list[Any]:
+    from geojson_pydantic.geometries import GeometryCollection, MultiPoint, Point
+
+    if not (isinstance(feature, dict) and isinstance(feature.get("type"), str)):
+        raise InputError(f"{place}: has no type, so this JSON is no GeoJSON")
+    geometry = feature.get("geometry") if feature["type"] == "Feature" else feature
+    if not isinstance(geometry, dict):
+        raise InputError(f"{place}: has no geometry; give it a point, or remove it")
+    try:
+        match geometry.get("type"):
+            case "Point":
+                return [Point.model_validate(geometry).coordinates]
+            case "MultiPoint":
+                return list(MultiPoint.model_validate(geometry).coordinates)
+            case "GeometryCollection":
+                parts = GeometryCollection.model_validate(geometry).geometries
+                return [point for part in parts for point in _positions(place, part.model_dump())]
+    except InputError:
+        raise
+    except ValueError:
+        shown = json.dumps(geometry.get("coordinates"))[:60]
+        raise InputError(f"{place}: {shown} is no position such as [10.75, 59.91]") from None
+    raise InputError(f"{place}: is a {geometry.get('type')!s:.40}, but only points can be visited")

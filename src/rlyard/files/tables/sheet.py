@@ -119,15 +119,24 @@ def is_number(cell: str) -> bool:
 
 
 def read_sheet(path: Path, text: str | None = None) -> Sheet:
-    text = read_text(path) if text is None else text
+    delimiter, rows = split_rows(path, read_text(path) if text is None else text)
+    return Sheet(path, delimiter, list(rows))
+
+
+def split_rows(path: Path, text: str) -> tuple[str, Iterator[Row]]:
+    """Finds a table's delimiter. Its rows are parsed only as they are taken."""
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own hint
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
         delimiter = _likeliest_delimiter(text[:50_000])
-    try:
-        return Sheet(path, delimiter, list(_rows(text, delimiter, strict=True)))
-    except csv.Error as error:
-        raise InputError(f"{path}, {error}") from error
+
+    def rows() -> Iterator[Row]:
+        try:
+            yield from _rows(text, delimiter, strict=True)
+        except csv.Error as error:
+            raise InputError(f"{path}, {error}") from error
+
+    return delimiter, rows()
 
 
 def sample_sheet(path: Path, text: str, most: int, delimiter: str | None = None) -> Sheet:

@@ -42,10 +42,14 @@ def read_workbook(path: Path, raw: bytes, name: str | None, limit: Limit) -> She
         raise InputError(f"{path}: is no readable Excel workbook ({error})") from error
 
 
+def names_its_rows(frame: Any) -> bool:
+    """Whether a DataFrame's index is more than the row numbers that a filter or a sort leaves."""
+    return frame.index.name is not None or frame.index.dtype.kind != "i"
+
+
 def frame_as_sheet(name: str, frame: Any) -> Sheet:
     """The index is a column too, unless it only numbers the rows."""
-    has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
-    first = 0 if has_names or set(frame.index) == set(frame.columns) else 1
+    first = 0 if names_its_rows(frame) or set(frame.index) == set(frame.columns) else 1
     if frame.size > MOST_CELLS:
         raise InputError(f"{name}: has more than the limit of {MOST_CELLS:,} cells")
     cells = frame.astype(object).where(frame.notna(), None).itertuples(name=None)

@@ -14,9 +14,9 @@ from rlyard.contract import Scoring, Training, Weights
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.rollout import reinforce_loss, roll_out
 from rlyard.families.tsp.neural.solvers import policy_solvers
+from rlyard.families.tsp.neural.training import Trainer, TrainerSettings
 from rlyard.families.tsp.problem.instance import Floats
 from rlyard.families.tsp.problem.view import Solver
-from rlyard.families.tsp.training import Trainer, TrainerSettings
 
 WARM_UP_MEMORY = 0.8  # of the moving average that is the baseline in the first epoch
 _CELLS_A_BATCH = 2_000_000

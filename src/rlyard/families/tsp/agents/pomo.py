@@ -1,17 +1,26 @@
 """POMO (Kwon et al., NeurIPS 2020): sample a tour from each of several starts, and measure each
-against their mean. No second network is needed."""
+against their mean. No second network is needed. It may begin by imitating local search."""
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
 
 from rlyard.contract import Scoring, Training, Weights
-from rlyard.families.tsp.imitation import Imitation
+from rlyard.families.tsp.neural.decoding import symmetries
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.rollout import reinforce_loss, roll_out
 from rlyard.families.tsp.neural.solvers import policy_solvers
+from rlyard.families.tsp.neural.training import Trainer, TrainerSettings
+from rlyard.families.tsp.problem.instance import Floats, Instance
 from rlyard.families.tsp.problem.view import Solver
-from rlyard.families.tsp.training import Trainer, TrainerSettings
+from rlyard.families.tsp.search.iterated import local_search
+
+# Of imitation.
+KICKS_PER_CITY = 0.5  # leaves the teacher about 0.1% above the optimum at 100 cities
+MOVES_PER_CITY = 2  # examples taken from one tour in one step
+SOLVED_BATCHES = 32  # solved together, and then gone through in several orientations
+ORIENTATIONS = (0, 7, 1, 6)
 
 
 class Settings(TrainerSettings):
@@ -58,3 +67,54 @@ def pomo_loss(trainer: Trainer, settings: Settings) -> Tensor:
     leads = sampled.lengths == sampled.lengths.amin(dim=1, keepdim=True)
     excess = excess * (1 + settings.leader_bonus * leads)
     return reinforce_loss(tables, sampled, excess, settings.gradient_share, trainer.move_generator)
+
+
+class Imitation:
+    """A supervised warm start: the policy learns to predict the tours of local search."""
+
+    CHECKPOINTED = ("examples", "taught")
+
+    def __init__(self, trainer: Trainer) -> None:
+        self.trainer, self.taught = trainer, 0
+        self.examples: list[Floats] = []  # not tensors, so a checkpoint suits any device
+
+    def loss(self) -> Tensor:
+        """On the next batch."""
+        turn, place = divmod(self.taught % (SOLVED_BATCHES * len(ORIENTATIONS)), SOLVED_BATCHES)
+        if turn == place == 0:
+            self.examples = [_solved_batch(self.trainer) for _ in range(SOLVED_BATCHES)]
+        self.taught += 1
+        points = torch.tensor(self.examples[place], dtype=torch.float32, device=self.trainer.device)
+        return _cross_entropy(self.trainer, symmetries(points)[:, ORIENTATIONS[turn]])
+
+
+def _solved_batch(trainer: Trainer) -> Floats:
+    """Instances whose cities stand in the order of a good tour. The network cannot see order."""
+
+    def solved(points: Floats) -> Floats:
+        instance = Instance("example", "euclidean", points)
+        return points[local_search(instance, kicks=KICKS_PER_CITY * len(points), seed=0)]
+
+    size = trainer.draw_size()
+    batch = [solved(trainer.draw_instance(size)) for _ in range(trainer.settings.batch_size)]
+    return np.stack(batch)
+
+
+def _cross_entropy(trainer: Trainer, points: Tensor) -> Tensor:
+    """Over partial tours with a random start, direction and length."""
+    batch, size, _ = points.shape
+
+    def draw(limit: int) -> Tensor:
+        shape = (batch, MOVES_PER_CITY * size)
+        return torch.randint(limit, shape, generator=trainer.move_generator, device=points.device)
+
+    start, way, made = draw(size), 2 * draw(2) - 1, draw(size - 2)
+    cities = torch.arange(size, device=points.device)
+    along = (cities - cities[:, None]) % size  # along[start, city], going forwards
+    position = torch.cat([along, along.T]).float()[start + size * (way < 0)]
+    free = (position - made[..., None]).clamp_(0, 1)
+
+    tables = trainer.policy(points)
+    logits = tables.logits((start + way * made) % size, tables.remaining(start, free))
+    chosen = (start + way * (made + 1)) % size
+    return -logits.log_softmax(-1).gather(-1, chosen[..., None]).mean()

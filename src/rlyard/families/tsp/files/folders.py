@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rlyard.contract import InputError, Job
 from rlyard.families.tsp.files.tsplib import read_tour, read_tsplib
+from rlyard.families.tsp.problem.cases import TourCase
 from rlyard.families.tsp.problem.checker import tour_length
-from rlyard.families.tsp.problem.datasets import Case
 from rlyard.families.tsp.problem.distributions import DISTRIBUTIONS
 from rlyard.families.tsp.settings import LARGEST_STUDY_INSTANCE
 from rlyard.files.tables.sheet import read_sheet
@@ -15,7 +15,7 @@ from rlyard.files.text import read_text
 from rlyard.files.tsplib import UnsupportedProblem
 
 
-def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
+def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[TourCase], list[str]]:
     """The usable instances, and why each other one is left out. A broken file is an error.
 
     Those with only a matrix form a task of their own, because a policy needs coordinates.
@@ -44,7 +44,7 @@ def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
         if instance.name.startswith(("=", "+", "-", "@")):  # a formula, to a spreadsheet
             instance = replace(instance, name=f"'{instance.name}")
         task = job.name if instance.has_coordinates else f"{job.name}_matrix"
-        cases.append(Case(task, instance, optimum, "none" if optimum is None else "given"))
+        cases.append(TourCase(task, instance, optimum, "none" if optimum is None else "given"))
     if not cases:
         raise InputError(
             f"{folder}: holds no usable .tsp file{''.join(f'; {n}' for n in notes[:1])}"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from rlyard.contract import InputError, suggestion
-from rlyard.families.tsp.files.tsplib import Problem
-from rlyard.families.tsp.files.values import checked_instance, is_plain_matrix
+from rlyard.families.tsp.files.tsplib import NamedInstance
+from rlyard.families.tsp.files.values import checked_instance
 from rlyard.files.tables.columns import Layout, as_ids, chosen_roles
 from rlyard.files.tables.coordinates import (
     COORDINATE_ROLES,
@@ -28,57 +28,40 @@ ROLES = ("name", *COORDINATE_ROLES, *LEG_ROLES)
 
 
 def read_table(
-    sheet: Sheet,
-    layout: Layout | None,
-    choices: Mapping[str, str],
-    wants_names: bool,
-    first_id: int = 1,
-) -> Problem:
+    sheet: Sheet, layout: Layout | None, choices: Mapping[str, str], first_id: int = 1
+) -> NamedInstance:
     """`layout` says what the numbers are where no header does, and `choices` names the headings
-    of some roles. Cities with no names are numbered from `first_id`. So are those of a
-    plain matrix with only a header, unless the caller `wants_names`."""
+    of some roles. Cities with no names are numbered from `first_id`."""
     for role in choices.keys() - set(ROLES):
         raise InputError(f"columns: {role!r} is no role; {suggestion(role, ROLES)}")
     is_matrix = layout == "matrix" or bool(choices.keys() & set(LEG_ROLES))
     if is_matrix and (choices.keys() - set(LEG_ROLES) or layout not in (None, "matrix")):
         raise InputError(f"{sheet.path}: distances take no other columns than from, to and cost")
     if is_matrix or (layout is None and not choices and holds_distances(sheet)):
-        return _from_distances(sheet, choices, wants_names, first_id)
-    if len(sheet.rows) > MOST_CITIES:
-        LIMIT.check(sheet.path, sum(map(_is_surely_a_city, sheet.rows)))
+        return _from_distances(sheet, choices, first_id)
     return _from_points(sheet, layout, choices, first_id)
 
 
-def _is_surely_a_city(row: Row) -> bool:
-    return sum(cell[-1:].isdigit() for cell in row.cells) > 1 and row.cells[0][:1] not in "#Tt"
-
-
-def _from_distances(
-    sheet: Sheet, choices: Mapping[str, str], wants_names: bool, first_id: int
-) -> Problem:
+def _from_distances(sheet: Sheet, choices: Mapping[str, str], first_id: int) -> NamedInstance:
     matrix = as_matrix(replace(sheet, allows_negative=True), choices=choices)
     notes = list(matrix.notes)
     try:
         instance = checked_instance(sheet.path.stem, "matrix", matrix.values, notes)
     except InvalidRow as error:
         raise InputError(f"{sheet.path}, the matrix's row {error.index + 1}: {error}") from None
-    numbers = list(range(first_id, first_id + len(instance)))
-    names = matrix.labels or list(map(str, numbers))
-    if matrix.has_only_header and is_plain_matrix(instance) and not wants_names:
-        cells = [[name] for name in names]
-        return Problem(instance, numbers, notes=tuple(notes), headings=["name"], cells=cells)
+    names = matrix.labels or [str(first_id + row) for row in range(len(instance))]
     counts = Counter(names)
     ids = [
         name if name and counts[name] == 1 else f"{name} (row {row})".lstrip()
         for row, name in enumerate(names, start=1)
     ]
     notes += ["Names that repeat or are missing were told apart by their rows."] * (ids != names)
-    return Problem(instance, as_ids(ids), notes=tuple(notes), aliases=[names])
+    return NamedInstance(instance, as_ids(ids), notes=tuple(notes), aliases=[names])
 
 
 def _from_points(
     sheet: Sheet, layout: Layout | None, choices: Mapping[str, str], first_id: int
-) -> Problem:
+) -> NamedInstance:
     header, chosen = chosen_roles(sheet, choices)
     places = chosen_places(sheet, header, chosen, layout) if header else None
     places = places or written_places(sheet, layout) or find_places(sheet, layout)
@@ -91,7 +74,7 @@ def _from_points(
         instance = checked_instance(sheet.path.stem, places.columns.layout, points, sheet.notes)
     except InvalidRow as error:
         raise sheet.error(rows[error.index], error.cause) from None
-    return Problem(
+    return NamedInstance(
         instance,
         ids or list(range(first_id, first_id + len(rows))),
         notes=tuple(dict.fromkeys(sheet.notes)),

@@ -27,7 +27,7 @@ _SECTIONS = {"NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"
 
 
 @dataclass(frozen=True)
-class Problem:
+class NamedInstance:
     """An instance with what its file calls the cities, and where it would draw them."""
 
     instance: Instance
@@ -40,7 +40,7 @@ class Problem:
     cells: list[list[str]] = field(default_factory=list)  # each city's, in those columns
 
 
-def read_tsplib(path: Path, text: str | None = None, takes_routes: bool = False) -> Problem:
+def read_tsplib(path: Path, text: str | None = None, takes_routes: bool = False) -> NamedInstance:
     """One-way costs and forbidden legs are refused, unless the caller `takes_routes`."""
     document = parse(path, read_text(path) if text is None else text, _KEYS)
     _refuse_other_problems(document, takes_routes)
@@ -66,7 +66,7 @@ def read_tsplib(path: Path, text: str | None = None, takes_routes: bool = False)
         for key in document.keys
         if key not in _KEYS
     )
-    return Problem(Instance(name, rule, data), ids, display, notes)
+    return NamedInstance(Instance(name, rule, data), ids, display, notes)
 
 
 def read_tour(path: Path, ids: list[int] | list[str]) -> Tour:

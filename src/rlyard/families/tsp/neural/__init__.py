@@ -1,1 +1,1 @@
-"""The environment, the policy network that both agents train, and its decoding."""
+"""The policy network that both agents train: its environment, training and decoding."""

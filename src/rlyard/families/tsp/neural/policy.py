@@ -1,13 +1,18 @@
-"""The whole network, and its weights as plain arrays."""
+"""The whole network with its encoder, and its weights as plain arrays."""
 
+import math
+
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from rlyard.contract import InputError, Weights
 from rlyard.families.tsp.neural.decoder import Decoder, Tables
-from rlyard.families.tsp.neural.encoder import Encoder
-from rlyard.families.tsp.neural.geometry import Geometry
+from rlyard.families.tsp.neural.geometry import CITY_FEATURES, Geometry
 from rlyard.families.tsp.neural.settings import NetworkSettings
 from rlyard.learn.networks import load_into, seeded, weights_of
+
+GOLDEN_ANGLE = math.pi * (3 - 5**0.5)
 
 
 class Policy(nn.Module):
@@ -37,3 +42,95 @@ class Policy(nn.Module):
                     f" {theirs.get(name, 'absent')} there and {ours.get(name, 'absent')} here"
                 )
         load_into(self, weights)
+
+
+class Encoder(nn.Module):
+    """Attention as in Kool, van Hoof and Welling (2019), with optional geometric priors."""
+
+    slopes: Tensor
+    waves: Tensor
+
+    def __init__(self, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.embed = nn.Linear(CITY_FEATURES if settings.local_geometry else 2, settings.width)
+        self.layers = nn.ModuleList(Layer(settings) for _ in range(settings.layers))
+        self.finish = nn.LayerNorm(settings.width) if settings.norm == "layer" else nn.Identity()
+
+        # Each head looks over its own range. Fixed slopes let attention use torch's fused kernel.
+        self.register_buffer("slopes", torch.logspace(-0.5, 0.7, settings.heads)[:, None, None])
+        pairs = settings.width // settings.heads // 2
+        angles = GOLDEN_ANGLE * torch.arange(pairs * settings.heads).view(pairs, -1).T
+        waves = torch.stack([angles.cos(), angles.sin()]) * torch.logspace(-1, 0.3, pairs)
+        self.register_buffer("waves", waves.flatten(1))
+
+    def forward(self, features: Tensor, geometry: Geometry) -> Tensor:
+        bias = turns = None
+        if self.settings.distance_bias:
+            bias = geometry.distances[:, None] * -self.slopes
+        if self.settings.local_geometry:
+            phase = geometry.points / geometry.spacing.mean(1, keepdim=True) @ self.waves
+            turns = torch.complex(phase.cos(), phase.sin()).unflatten(-1, (self.settings.heads, -1))
+        cities = self.embed(features)
+        for layer in self.layers:
+            cities = layer(cities, bias, turns)
+        return self.finish(cities)
+
+
+class Layer(nn.Module):
+    def __init__(self, settings: NetworkSettings) -> None:
+        super().__init__()
+        width, self.heads = settings.width, settings.heads
+        self.norm_first = settings.norm == "layer"  # the papers' norms follow the skip connection
+        norm = {"layer": nn.LayerNorm, "batch": BatchNorm, "instance": InstanceNorm}[settings.norm]
+        self.norms = nn.ModuleList([norm(width), norm(width)])
+        self.project = nn.Linear(width, 3 * width, bias=False)
+        self.combine = nn.Linear(width, width, bias=False)
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, settings.hidden),
+            nn.ReLU(),
+            nn.Linear(settings.hidden, width),
+        )
+
+    def forward(self, cities: Tensor, bias: Tensor | None, turns: Tensor | None) -> Tensor:
+        first, second = self.norms
+        if self.norm_first:
+            cities = cities + self._attend(first(cities), bias, turns)
+            return cities + self.feed_forward(second(cities))
+        cities = first(cities + self._attend(cities, bias, turns))
+        return second(cities + self.feed_forward(cities))
+
+    def _attend(self, cities: Tensor, bias: Tensor | None, turns: Tensor | None) -> Tensor:
+        parts = self.project(cities).unflatten(-1, (3, self.heads, -1))
+        if turns is not None:
+            # A rotary code in two dimensions (Su et al., 2021): what a city reads depends on
+            # where the others lie relative to it.
+            parts = _rotate(parts, turns[:, :, None])
+        queries, keys, values = (part.transpose(1, 2) for part in parts.unbind(2))
+        read = functional.scaled_dot_product_attention(queries, keys, values, bias).transpose(1, 2)
+        if turns is not None:
+            read = _rotate(read, turns.conj())
+        return self.combine(read.flatten(2))
+
+
+class BatchNorm(nn.BatchNorm1d):
+    def forward(self, cities: Tensor) -> Tensor:
+        return super().forward(cities.flatten(0, 1)).view_as(cities)
+
+
+class InstanceNorm(nn.Module):
+    """Over an instance's cities. Unlike torch's, it needs no transposed copy."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(torch.ones(width)), nn.Parameter(torch.zeros(width))
+
+    def forward(self, cities: Tensor) -> Tensor:
+        centred = cities - cities.mean(1, keepdim=True)
+        scale = self.weight * (centred.square().mean(1, keepdim=True) + 1e-5).rsqrt()
+        return torch.addcmul(self.bias, centred, scale)
+
+
+def _rotate(vectors: Tensor, turns: Tensor) -> Tensor:
+    pairs = torch.view_as_complex(vectors.unflatten(-1, (-1, 2)))
+    return torch.view_as_real(pairs * turns).flatten(-2)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from rlyard.contract import Scoring, Weights
+from rlyard.contract import Declined, Scoring, Weights
 from rlyard.families.tsp.neural.decoding import affordable_rollouts, decode
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
 from rlyard.families.tsp.problem.instance import Tour
-from rlyard.families.tsp.problem.view import Declined, Problem, Solver, instance_of
+from rlyard.families.tsp.problem.view import Problem, Solver, instance_of
 from rlyard.families.tsp.search.iterated import local_search
 from rlyard.families.tsp.settings import Variant
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from rlyard.contract import InvalidAnswer
 from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
+from rlyard.learn.arrays import as_plain
 
 
 def as_tour(answer: Any, size: int) -> Tour:
     """A solver's list, array or tensor as a tour, or else the rule that it breaks."""
-    cities = _plain(answer)
+    cities = as_plain(answer)
     if not isinstance(cities, Sequence) or isinstance(cities, str | bytes):
         raise InvalidAnswer(f"returned {cities!r:.40} in place of a tour")
-    cities = [_plain(city) for city in cities]
+    cities = [as_plain(city) for city in cities]
     for city in cities:
         if type(city) is not int:
             raise InvalidAnswer(f"returned a tour with {city!r:.40}, which is not an integer")
@@ -29,10 +30,6 @@ def as_tour(answer: Any, size: int) -> Tour:
         city, visits = Counter(cities).most_common(1)[0]
         raise InvalidAnswer(f"returned a tour that visits city {city} {visits} times")
     return np.array(cities)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def tour_length(instance: Instance, tour: Tour) -> float:

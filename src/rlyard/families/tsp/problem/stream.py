@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rlyard.contract import InputError, Training
-from rlyard.families.tsp.problem.datasets import load_cases
+from rlyard.families.tsp.problem.cases import load_cases
 from rlyard.families.tsp.problem.distributions import clustered, uniform
 from rlyard.families.tsp.problem.instance import Floats
 

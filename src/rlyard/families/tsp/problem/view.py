@@ -13,11 +13,6 @@ from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
 _EDGES_AT_ONCE = 1_000_000
 
 
-class Declined(Exception):
-    """A solver raises this on a problem that it is not made for. That whole task is then left out
-    of its scores."""
-
-
 class Problem:
     """One instance, whose cities are numbered from 0. Its arrays are read-only."""
 

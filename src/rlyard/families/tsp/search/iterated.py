@@ -1,16 +1,17 @@
-"""The search for a short tour. With little work to spend it kicks one tour. With more, it kicks
-many for a short while each, and breeds them."""
+"""The search for a short tour. With little work to spend it kicks one tour, and keeps what is no
+longer (Martin, Otto and Felten, 1991). With more, it kicks many for a short while, and breeds them.
+"""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from rlyard.families.tsp.problem.instance import Instance, Tour
-from rlyard.families.tsp.search import kernels
-from rlyard.families.tsp.search.descent import descend, fresh_state, kick
+from rlyard.families.tsp.search import crossover, kernels
+from rlyard.families.tsp.search.crossover import Population, Scratch
 from rlyard.families.tsp.search.effort import Effort
-from rlyard.families.tsp.search.kernels import Space
-from rlyard.families.tsp.search.population import breed, new_population
+from rlyard.families.tsp.search.kernels import LOGGED, WAITING, Space, State
 from rlyard.families.tsp.search.space import (
     build_space,
     greedy_tour,
@@ -28,6 +29,14 @@ WORTH_BREEDING = 1.0
 NEW_TOUR = 0.04  # to build a tour and descend
 MOST_REARING = 0.5  # to kick one member
 BREEDING = 0.045  # set aside for each member
+
+_CITIES_A_CALL, _KICKS_A_CALL = 1000, 50  # between calls the clock and Ctrl-C get their turn
+
+CHILDREN = 20  # of each pair
+PATIENCE = 4  # generations without a gain
+KICKS_A_CHILD = 0.08  # what a child costs in time
+ENDGAME = 0.002  # kicks left for each city of each member, when breeding has to wind up
+_MOST_PARTNERS = 16
 
 
 def local_search(
@@ -48,7 +57,7 @@ def local_search(
         return nearest_neighbour_tour(instance) if start is None else start
     instance, cities = in_spatial_order(instance)
     first = None if start is None else cities.argsort()[start]
-    search = Search(build_space(instance), first, seed, depth)
+    search = TourSearch(build_space(instance), first, seed, depth)
     search.run(effort)
     return cities[search.best]
 
@@ -59,7 +68,7 @@ def compile_search() -> None:
     local_search(instance, kicks=40, seed=0)
 
 
-class Search:
+class TourSearch:
     """`best` is the shortest tour so far, even after Ctrl-C has stopped `run`."""
 
     def __init__(self, space: Space, start: Tour | None, seed: int, depth: int = DEPTH) -> None:
@@ -112,3 +121,100 @@ class Search:
             state = fresh_state(tour, self._depth)
             state.queued[:], state.counts[kernels.WAITING] = False, 0
             self._state = state
+
+
+def fresh_state(tour: Tour, depth: int) -> State:
+    size, order = len(tour), tour.astype(np.int32)
+    where = np.empty_like(order)
+    where[order] = np.arange(size)
+    return State(
+        order=order,
+        where=where,
+        queue=order.copy(),
+        queued=np.ones(size, dtype=np.bool_),
+        counts=np.array([0, size, 0]),
+        journal=np.empty((kernels.JOURNAL_SIZE, 2), dtype=np.int64),
+        steps=np.empty((depth, 6), dtype=np.int64),
+        fronts=np.empty(depth + 1, dtype=np.int64),
+        gains=np.empty(depth + 1),
+        choices=np.empty((depth, kernels.BREADTH, 6), dtype=np.int64),
+        choice_gains=np.empty((depth, kernels.BREADTH)),
+        choices_left=np.empty((depth, 2), dtype=np.int64),
+    )
+
+
+def descend(space: Space, state: State, effort: Effort) -> None:
+    while state.counts[WAITING] and effort.has_time():
+        state.counts[LOGGED] = 0
+        kernels.descend(space, state, _CITIES_A_CALL)
+
+
+def kick(
+    space: Space, state: State, kicks: float, effort: Effort, generator: np.random.Generator
+) -> None:
+    cuts = np.empty(5, dtype=np.int64)
+    while kicks >= 1 and effort.remains():
+        count = int(min(kicks, _KICKS_A_CALL, effort.kicks - effort.spent))
+        kernels.kick(space, state, generator.integers(2**62, size=count), cuts)
+        kicks -= count
+        effort.spent += count
+
+
+def new_population(space: Space, tours: Sequence[Tour]) -> Population:
+    orders = np.array(tours, dtype=np.int32)
+    members, size = orders.shape
+    rows = np.arange(members)[:, None]
+    wheres, links = np.empty_like(orders), np.empty((members, size, 2), dtype=np.int32)
+    wheres[rows, orders] = np.arange(size)
+    for side, shift in enumerate((1, -1)):
+        links[rows, orders, side] = np.roll(orders, shift, axis=1)
+    shares = np.arange(members + 1) / members
+    population = Population(
+        links=links,
+        orders=orders,
+        wheres=wheres,
+        lengths=np.array([kernels.tour_cost(space, order) for order in orders]),
+        partners=np.full((size, _MOST_PARTNERS), -1, dtype=np.int32),
+        uses=np.zeros((size, _MOST_PARTNERS), dtype=np.int32),
+        entropy=-shares * np.log(shares, where=shares > 0, out=np.zeros(members + 1)),
+    )
+    for member in range(members):
+        crossover.enrol(population, member)
+    return population
+
+
+def breed(
+    space: Space, population: Population, effort: Effort, generator: np.random.Generator
+) -> None:
+    """Breeds the tours until no child is shorter than its parent."""
+    members, size = population.orders.shape
+    scratch, starts = _new_scratch(size), generator.permutation(size)
+    for is_hasty in (True, False):
+        scratch, stalled = scratch._replace(is_hasty=is_hasty), 0
+        while stalled < PATIENCE and effort.remains():
+            ring, before = generator.permutation(members), population.lengths.copy()
+            mates = np.roll(ring, 1)
+            if effort.left() < size * members * ENDGAME:
+                # Too late for the population to agree, so its best member takes what it can.
+                ring = np.full(members, before.argmin())
+            pairs = np.stack([ring, mates, generator.integers(2**62, size=members)], axis=1)
+            children = crossover.cross(space, population, scratch, pairs, starts, CHILDREN)
+            effort.spent += KICKS_A_CHILD * max(children, members)
+            stalled = stalled + 1 if np.array_equal(before, population.lengths) else 0
+
+
+def _new_scratch(size: int) -> Scratch:
+    def zeros(*shape: int) -> kernels.Array:
+        return np.zeros(shape, dtype=np.int64)
+
+    return Scratch(
+        taken=zeros(size, 2, 2),
+        seen=zeros(size, 2),
+        walk=zeros(2 * size + 1),
+        changes=zeros(6 * size, 4),  # two for each edge that is cut, and four for each loop
+        best_changes=zeros(6 * size, 4),
+        pieces=zeros(size, 3),
+        loop_sizes=zeros(size),
+        pairing=zeros(1),
+        is_hasty=True,
+    )

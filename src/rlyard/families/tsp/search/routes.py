@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlyard.families.tsp.problem.instance import Floats, Instance, Tour
-from rlyard.families.tsp.search import forbidden, one_way, small
+from rlyard.families.tsp.search import forbidden, one_way
 from rlyard.families.tsp.search.effort import Effort
-from rlyard.families.tsp.search.iterated import Search, compile_search
+from rlyard.families.tsp.search.iterated import TourSearch, compile_search
 from rlyard.families.tsp.search.space import (
     build_space,
     distance_matrix,
@@ -18,6 +18,7 @@ from rlyard.families.tsp.search.space import (
 )
 
 KICKS_PER_STOP, MOST_KICKS = 20, 10_000  # the work of a search that is given no time limit
+MOST_EXACT_STOPS = 16
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def find_route(
     finder = _Finder(given, start, end if is_open else None, is_open, initial)
     was_interrupted = False
     try:
-        if len(given) < small.MOST_STOPS:
+        if len(given) < MOST_EXACT_STOPS:
             finder.solve_exactly()
         else:
             finder.search(seconds, seed)
@@ -99,7 +100,7 @@ class _Finder:
     def solve_exactly(self) -> None:
         costs = self._closed_costs()
         self.began = time.monotonic()
-        if (tour := small.best_tour(costs)) is not None:
+        if (tour := exact_tour(costs)) is not None:
             self._tour = tour
         self.is_proven = True
 
@@ -141,7 +142,7 @@ class _Finder:
         if self._is_open:
             costs = self._with_hub(costs, (len(costs) + 1) * (np.ptp(costs) or 1))
         first = one_way.as_cities(self._tour) if self._has_initial else None
-        search = Search(one_way.one_way_space(costs), first, seed)
+        search = TourSearch(one_way.one_way_space(costs), first, seed)
         try:
             search.run(effort)
         finally:
@@ -154,7 +155,7 @@ class _Finder:
         if self._is_open:
             ends = [cities[stop] for stop in (self._start, self._end) if stop is not None]
             space = with_hub(space, ends)
-        search = Search(space, cities[self._tour] if self._has_initial else None, seed)
+        search = TourSearch(space, cities[self._tour] if self._has_initial else None, seed)
         try:
             search.run(effort)
         finally:
@@ -181,3 +182,32 @@ class _Finder:
         head = [stop for stop in (self._end, hub, self._start) if stop is not None]
         tour = np.roll(tour, -int(np.argmax(tour == hub)))
         return np.concatenate([head, tour[~np.isin(tour, head)]])
+
+
+def exact_tour(costs: Floats) -> Tour | None:
+    """Finds the best tour from stop 0 by dynamic programming (Bellman, 1962; Held and Karp, 1962).
+
+    It is None if every tour has an infinite leg.
+    """
+    others = len(costs) - 1
+    if others == 0:
+        return np.zeros(1, dtype=np.int64)
+    # least[set, last]: from stop 0 through a set of the others, of which `last` comes last.
+    sets, bits = np.arange(2**others), 1 << np.arange(others)
+    sizes = ((sets[:, None] & bits) > 0).sum(axis=1)
+    least = np.full((len(sets), others), np.inf)
+    least[bits, np.arange(others)] = costs[0, 1:]
+    for size in range(2, others + 1):
+        layer = sets[sizes == size]
+        for last, bit in enumerate(bits):
+            holding = layer[layer & bit > 0]
+            least[holding, last] = (least[holding ^ bit] + costs[1:, last + 1]).min(axis=1)
+
+    backwards, left = [0], sets[-1]
+    while left:
+        totals = least[left] + costs[1:, backwards[-1]]
+        if totals.min() == np.inf:
+            return None
+        backwards.append(int(totals.argmin()) + 1)
+        left ^= bits[totals.argmin()]
+    return np.array([0, *backwards[:0:-1]])

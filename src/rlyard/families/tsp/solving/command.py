@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from rlyard.families.tsp.solving.ends import are_names, find_ends
-from rlyard.families.tsp.solving.problems import load_problem
+from rlyard.families.tsp.files.reading import load_problem
+from rlyard.families.tsp.solving.ends import find_ends
 from rlyard.files.output import check_picture_name, check_writable, printable, show
 from rlyard.files.tables.writing import check_table_name, write_table
 
@@ -34,7 +34,7 @@ def solve_file(
     for path in (out, table, plot):
         check_writable(path, taken)
         taken.append(path)
-    problem = load_problem(file, layout, columns, sheet, are_names(start, end))
+    problem = load_problem(file, layout, columns, sheet)
     ends = find_ends(problem, start, end, is_open)
 
     # Only now, so that bad input is refused without waiting for Numba.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.tsplib import NamedInstance
 from rlyard.files.tables.naming import find_place
 
 Id = int | str
@@ -18,11 +18,7 @@ class Ends:
     is_open: bool = False
 
 
-def are_names(*ids: Id | None) -> bool:
-    return any(isinstance(each, str) and not each.isdecimal() for each in ids)
-
-
-def find_ends(problem: Problem, start: Id | None, end: Id | None, is_open: bool) -> Ends:
+def find_ends(problem: NamedInstance, start: Id | None, end: Id | None, is_open: bool) -> Ends:
     def row(name: Id | None, option: str) -> int | None:
         if name is None:
             return None

@@ -5,7 +5,7 @@ import textwrap
 
 import numpy as np
 
-from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.tsplib import NamedInstance
 from rlyard.families.tsp.problem.checker import edge_lengths
 from rlyard.families.tsp.problem.instance import Tour
 from rlyard.families.tsp.solving.solve import TspSolution
@@ -20,7 +20,7 @@ def as_json(solution: TspSolution) -> str:
     return json.dumps(fields | {"seconds": round(solution.seconds, 4)} | marks)
 
 
-def as_text(problem: Problem, solution: TspSolution) -> str:
+def as_text(problem: NamedInstance, solution: TspSolution) -> str:
     if isinstance(solution.tour[0], str):
         tour = "\n".join(printable(str(name)) for name in solution.tour)
     else:
@@ -28,7 +28,7 @@ def as_text(problem: Problem, solution: TspSolution) -> str:
     return f"{title(problem, solution)} ({solution.method}, {solution.seconds:.2f} s)\n{tour}"
 
 
-def as_tour_file(problem: Problem, solution: TspSolution) -> str:
+def as_tour_file(problem: NamedInstance, solution: TspSolution) -> str:
     """TSPLIB has no names, so named cities are numbered by their order in the file."""
     has_names = isinstance(solution.tour[0], str)
     cities = rows_of(problem, solution) + 1 if has_names else solution.tour
@@ -46,7 +46,7 @@ def as_tour_file(problem: Problem, solution: TspSolution) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_table(problem: Problem, solution: TspSolution) -> list[list[str]]:
+def as_table(problem: NamedInstance, solution: TspSolution) -> list[list[str]]:
     """A row for each visit, the return too, with the user's own columns after ours."""
     rows = rows_of(problem, solution)
     visits = rows if solution.open or len(rows) == 1 else np.append(rows, rows[0])
@@ -60,7 +60,7 @@ def as_table(problem: Problem, solution: TspSolution) -> list[list[str]]:
     return table
 
 
-def title(problem: Problem, solution: TspSolution) -> str:
+def title(problem: NamedInstance, solution: TspSolution) -> str:
     instance, size = problem.instance, len(solution.tour)
     length = solution.length if isinstance(solution.length, int) else f"{solution.length:.8g}"
     unit = " km" if instance.is_geographic else ""
@@ -68,6 +68,6 @@ def title(problem: Problem, solution: TspSolution) -> str:
     return f"{printable(instance.name)}: {cities}, {'open, ' * solution.open}length {length}{unit}"
 
 
-def rows_of(problem: Problem, solution: TspSolution) -> Tour:
+def rows_of(problem: NamedInstance, solution: TspSolution) -> Tour:
     row: dict[object, int] = {name: index for index, name in enumerate(problem.ids)}
     return np.array([row[name] for name in solution.tour])

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from rlyard.families.tsp.drawing import draw_tour
-from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.tsplib import NamedInstance
+from rlyard.families.tsp.problem.drawing import draw_tour
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.solving import outputs
 from rlyard.families.tsp.solving.solve import TspSolution
@@ -16,7 +16,7 @@ from rlyard.files.output import printable
 MOST_LABELS = 60
 
 
-def save_picture(path: Path, problem: Problem, solution: TspSolution) -> None:
+def save_picture(path: Path, problem: NamedInstance, solution: TspSolution) -> None:
     instance, tour = problem.instance, outputs.rows_of(problem, solution)
     title = outputs.title(problem, solution)
     if not instance.has_coordinates:

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.reading import Choices, Cities, load_problem
+from rlyard.families.tsp.files.tsplib import NamedInstance
 from rlyard.families.tsp.files.values import is_plain_matrix
 from rlyard.families.tsp.problem.checker import edge_lengths
 from rlyard.families.tsp.problem.instance import Instance, Tour
 from rlyard.families.tsp.search.routes import Route, find_route
-from rlyard.families.tsp.solving.ends import Ends, Id, are_names, find_ends
-from rlyard.families.tsp.solving.forbidden import failure, refuse_hopeless
-from rlyard.families.tsp.solving.methods import METHODS, builder
-from rlyard.families.tsp.solving.problems import Choices, Cities, load_problem
+from rlyard.families.tsp.solving.builders import METHODS, builder
+from rlyard.families.tsp.solving.ends import Ends, Id, find_ends
+from rlyard.families.tsp.solving.impossible import failure, refuse_hopeless
 from rlyard.files.options import check_search_options
 
 
@@ -73,13 +73,13 @@ def solve_tsp(
         ValueError: For bad input, or if no route avoids the forbidden legs. The message names
             the file, the line and the cause.
     """
-    problem = load_problem(cities, layout, columns, sheet, are_names(start, end))
+    problem = load_problem(cities, layout, columns, sheet)
     ends = find_ends(problem, start, end, open)
     return solve_problem(problem, method, weights, seconds, seed, ends)
 
 
 def solve_problem(
-    problem: Problem,
+    problem: NamedInstance,
     method: str | None,
     weights: str | os.PathLike[str] | None,
     seconds: float | None,

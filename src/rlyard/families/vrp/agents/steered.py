@@ -28,8 +28,8 @@ from rlyard.families.vrp.search.policy import (
     Policy,
 )
 from rlyard.families.vrp.search.run import Start, search
+from rlyard.families.vrp.search.solvers import searching
 from rlyard.families.vrp.settings import WORK_UNIT, Sizes, Work
-from rlyard.families.vrp.solvers import searching
 
 FREE_KNOBS = {"constants": CONSTANTS, "rule": CONSTANTS | RULE, "policy": KNOBS}
 BUDGET_RANGE = 4  # a step's budget is up to this many times less than the limit of the moment

@@ -3,7 +3,7 @@ published search goes on until the routes fit."""
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.vrp.problem.view import Solver
-from rlyard.families.vrp.solvers import searching
+from rlyard.families.vrp.search.solvers import searching
 
 DETERMINISTIC = True
 

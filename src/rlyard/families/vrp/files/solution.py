@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rlyard.contract import InputError
-from rlyard.families.vrp.files.problem import Problem
+from rlyard.families.vrp.files.deliveries import Deliveries
 from rlyard.families.vrp.problem.instance import Routes
 from rlyard.files.text import read_text
 
@@ -15,7 +15,7 @@ class StoredSolution(NamedTuple):
     cost: float | None  # as the file states it
 
 
-def read_solution(path: Path, problem: Problem | None = None) -> StoredSolution:
+def read_solution(path: Path, problem: Deliveries | None = None) -> StoredSolution:
     """`problem` is needed where the depot is not its file's first stop."""
     routes, cost = [], None
     for number, line in enumerate(read_text(path).split("\n"), start=1):
@@ -37,7 +37,7 @@ def read_solution(path: Path, problem: Problem | None = None) -> StoredSolution:
     return StoredSolution([route for route in routes if route], cost)
 
 
-def solution_text(problem: Problem, routes: Routes, cost: float) -> str:
+def solution_text(problem: Deliveries, routes: Routes, cost: float) -> str:
     def numbers(places: list[int]) -> str:
         return " ".join(str(problem.rows[place]) for place in places)
 

@@ -56,7 +56,3 @@ class Stops:
     def find(self, name: Id, option: str) -> int:
         """The row of the stop that an option names."""
         return find_place(self.namings(), name, f"{self.source}: {option}", NOUNS[1])
-
-
-def check_size(source: object, stops: int) -> None:
-    LIMIT.check(source, stops)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlyard.contract import InputError, suggestion
 from rlyard.families.vrp.files.headings import ROLES, find_roles, role_of
-from rlyard.families.vrp.files.stops import NOUNS, Stops, check_size
+from rlyard.families.vrp.files.stops import LIMIT, NOUNS, Stops
 from rlyard.families.vrp.files.times import (
     fit_a_clock,
     read_service,
@@ -52,7 +52,7 @@ def read_table(
         return _from_matrix(sheet, choices)
     header, chosen = chosen_roles(sheet, choices)
     rows, columns, header = _find_stops(sheet, layout, header, chosen, has_matrix)
-    check_size(path, len(rows))
+    LIMIT.check(path, len(rows))
     if not rows:
         raise InputError(f"{path}: lists no stops")
 

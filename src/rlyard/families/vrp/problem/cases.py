@@ -14,7 +14,7 @@ from rlyard.families.vrp.problem.instance import Instance
 
 
 @dataclass(frozen=True)
-class Case:
+class RoutingCase:
     task: str
     instance: Instance
     reference: float
@@ -25,7 +25,7 @@ class Case:
         return round(100 * (cost - self.reference) / (self.reference or 1.0), 6) + 0.0
 
 
-def save_cases(folder: Path, cases: Sequence[Case]) -> None:
+def save_cases(folder: Path, cases: Sequence[RoutingCase]) -> None:
     arrays, lines = {}, []
     for index, case in enumerate(cases):
         plain = {}
@@ -39,7 +39,7 @@ def save_cases(folder: Path, cases: Sequence[Case]) -> None:
     (folder / "cases.jsonl").write_text("".join(lines), encoding="utf-8")
 
 
-def load_cases(folders: Iterable[Path]) -> list[Case]:
+def load_cases(folders: Iterable[Path]) -> list[RoutingCase]:
     cases = []
     for folder in folders:
         arrays: dict[int, dict[str, Any]] = defaultdict(dict)
@@ -49,5 +49,5 @@ def load_cases(folders: Iterable[Path]) -> list[Case]:
         lines = (folder / "cases.jsonl").read_text(encoding="utf-8").splitlines()
         for index, stored in enumerate(map(json.loads, lines)):
             stored["instance"] = Instance(**stored["instance"] | arrays[index])
-            cases.append(Case(**stored))
+            cases.append(RoutingCase(**stored))
     return cases

@@ -10,6 +10,7 @@ import numpy as np
 
 from rlyard.contract import InvalidAnswer
 from rlyard.families.vrp.problem.instance import EARTH_RADIUS, Floats, Instance, Places, Routes
+from rlyard.learn.arrays import as_plain
 
 TOLERANCE = 1e-9  # relative, so that loads of 0.1 and 0.2 fit a capacity of 0.3
 
@@ -114,7 +115,7 @@ def leg_durations(instance: Instance, tails: Places, heads: Places) -> Floats:
 
 def as_routes(answer: Any, instance: Instance) -> Routes:
     """A solver's lists, arrays or tensors as routes, less the empty ones."""
-    routes = [[_plain(stop) for stop in _listed(route)] for route in _listed(answer)]
+    routes = [[as_plain(stop) for stop in _listed(route)] for route in _listed(answer)]
     for stop in (stop for route in routes for stop in route):
         if type(stop) is not int:
             raise InvalidAnswer(f"returned a route with {stop!r:.40}, which is not an integer")
@@ -161,12 +162,8 @@ def _exceeds(value: float, limit: float, origin: float = 0.0) -> bool:
     return value > limit + TOLERANCE * abs(limit - origin) + 1e-14 * abs(limit)
 
 
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
 def _listed(value: Any) -> Sequence[Any]:
-    items = _plain(value)
+    items = as_plain(value)
     if not isinstance(items, Sequence) or isinstance(items, str | bytes):
         raise InvalidAnswer(f"returned {items!r:.40} in place of a list of routes or of customers")
     return items

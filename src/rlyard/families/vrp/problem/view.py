@@ -10,11 +10,6 @@ from rlyard.families.vrp.problem import checker
 from rlyard.families.vrp.problem.instance import Floats, Instance
 
 
-class Declined(Exception):
-    """A solver raises this on a problem that it is not made for. That whole task is then left out
-    of its scores."""
-
-
 class Problem:
     """One instance. Place 0 is the depot, the customers follow, and each array has a row a place.
 

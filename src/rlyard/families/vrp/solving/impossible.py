@@ -5,17 +5,17 @@ import math
 import numpy as np
 
 from rlyard.contract import InputError
-from rlyard.families.vrp.files.problem import Problem, shown_time
+from rlyard.families.vrp.files.deliveries import Deliveries, shown_time
 from rlyard.families.vrp.problem.checker import TOLERANCE, leg_distances, leg_durations
 from rlyard.families.vrp.problem.instance import Floats, Instance, Places
 
 
-def refuse_impossible(problem: Problem) -> None:
+def refuse_impossible(problem: Deliveries) -> None:
     _check_loads(problem)
     _check_times(problem)
 
 
-def _check_loads(problem: Problem) -> None:
+def _check_loads(problem: Deliveries) -> None:
     instance = problem.instance
     demands, capacity, vehicles = instance.demands, instance.capacity, instance.vehicles
     room = capacity * (1 + TOLERANCE)
@@ -37,7 +37,7 @@ def _check_loads(problem: Problem) -> None:
         )
 
 
-def _check_times(problem: Problem) -> None:
+def _check_times(problem: Deliveries) -> None:
     instance, size = problem.instance, len(problem.instance)
     windows = np.tile([0, np.inf], (size, 1)) if instance.windows is None else instance.windows
     service = np.zeros(size) if instance.service is None else instance.service

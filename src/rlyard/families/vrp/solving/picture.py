@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from rlyard.families.vrp.drawing import draw_routes, flat_map
+from rlyard.families.vrp.problem.drawing import draw_routes, flat_map
 from rlyard.families.vrp.solving.outputs import title
 from rlyard.families.vrp.solving.solve import Plan
 from rlyard.files.maps import estimated_positions, save_map

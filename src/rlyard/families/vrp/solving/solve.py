@@ -3,19 +3,19 @@
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from rlyard.families.vrp.files.problem import Problem
+from rlyard.families.vrp.files.deliveries import Deliveries
 from rlyard.families.vrp.files.stops import Id
 from rlyard.families.vrp.problem.checker import Trip, check
 from rlyard.families.vrp.problem.instance import Routes
 from rlyard.families.vrp.solving.impossible import refuse_impossible
-from rlyard.families.vrp.solving.problems import Request, Source, load_problem
-from rlyard.families.vrp.solving.timetable import as_driven
+from rlyard.families.vrp.solving.request import Request, Source, load_problem
 from rlyard.files.options import check_search_options
 
 
@@ -41,7 +41,7 @@ class VrpSolution:
 class Plan(NamedTuple):
     """A solution, with what its outputs need."""
 
-    problem: Problem
+    problem: Deliveries
     routes: Routes
     trips: list[Trip]
     solution: VrpSolution
@@ -134,7 +134,7 @@ def make_plan(request: Request) -> Plan:
     instance, ids, notes = problem.instance, problem.ids, list(problem.stops.notes)
     refuse_impossible(problem)
     # Only now, so that bad input is refused without waiting for Numba.
-    from rlyard.families.vrp.solving.methods import chosen_method, prepare
+    from rlyard.families.vrp.solving.searches import chosen_method, prepare
 
     method = chosen_method(request.method, request.weights is not None, len(instance.customers))
     weights = None if request.weights is None else Path(request.weights)
@@ -181,3 +181,28 @@ def make_plan(request: Request) -> Plan:
 def _tidy(value: float) -> float:
     """Without the noise that adding decimals leaves in the last digits."""
     return float(f"{value:.13g}")
+
+
+def as_driven(problem: Deliveries, trip: Trip) -> Trip:
+    """A vehicle leaves when the depot opens. If that has no opening time, then not at midnight,
+    but as much later as it would first have to wait, so far as it stays in time."""
+    windows = problem.instance.windows
+    if windows is None or not problem.stops.has_clock or windows[0, 0] > 0:
+        return trip
+    waits = [start - arrival for start, arrival in zip(trip.starts, trip.arrivals, strict=True)]
+    first = next((step for step, wait in enumerate(waits) if wait > 0), None)
+    if first is None:
+        return trip
+    slack = (windows[trip.places[step], 1] - trip.starts[step] for step in range(first))
+    delay = float(min(waits[first], *slack))
+    after = [max(delay - waited, 0) for waited in accumulate(waits)]
+
+    def later(times: list[float], delays: list[float]) -> list[float]:
+        return [time + delay for time, delay in zip(times, delays, strict=True)]
+
+    return replace(
+        trip,
+        arrivals=later(trip.arrivals, [delay, *after[:-1]]),
+        starts=later(trip.starts, after),
+        departures=later(trip.departures, after),
+    )

@@ -32,7 +32,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Problem:
+class Deliveries:
     """An instance, with the stops that its places stand for."""
 
     instance: Instance
@@ -51,7 +51,7 @@ class Problem:
         return ", ".join(self.stops.called(self.rows[place]) for place in places[:5]) + more
 
 
-def as_problem(stops: Stops, options: Options) -> Problem:
+def as_problem(stops: Stops, options: Options) -> Deliveries:
     end = None if options.end is None else stops.find(options.end, "the end")
     depot = _depot(stops, options.start, end)
     if end is not None and (options.is_open or stops.is_open):
@@ -86,7 +86,7 @@ def as_problem(stops: Stops, options: Options) -> Problem:
         service=ordered(stops.service),
         ending=ending,
     )
-    return Problem(instance, stops, rows)
+    return Deliveries(instance, stops, rows)
 
 
 def shown_time(stops: Stops, time: float) -> str:

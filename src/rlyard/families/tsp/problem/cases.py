@@ -16,7 +16,7 @@ _COLUMNS = ("task", "instance", "rule", "cities", "hash", "reference", "status")
 
 
 @dataclass(frozen=True)
-class Case:
+class TourCase:
     task: str
     instance: Instance
     reference: float | None
@@ -34,7 +34,7 @@ def instance_hash(instance: Instance) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def save_cases(folder: Path, cases: Sequence[Case]) -> None:
+def save_cases(folder: Path, cases: Sequence[TourCase]) -> None:
     arrays = {str(index): case.instance.data for index, case in enumerate(cases)}
     (folder / "instances.safetensors").write_bytes(save(arrays))
     with (folder / "references.csv").open("w", newline="", encoding="utf-8") as file:
@@ -46,7 +46,7 @@ def save_cases(folder: Path, cases: Sequence[Case]) -> None:
             writer.writerow((case.task, *facts, case.reference, case.status))
 
 
-def load_cases(folders: Iterable[Path]) -> list[Case]:
+def load_cases(folders: Iterable[Path]) -> list[TourCase]:
     cases = []
     for folder in folders:
         arrays = load_file(folder / "instances.safetensors")
@@ -54,5 +54,7 @@ def load_cases(folders: Iterable[Path]) -> list[Case]:
             for index, row in enumerate(csv.DictReader(file)):
                 instance = Instance(row["instance"], cast(Rule, row["rule"]), arrays[str(index)])
                 reference = float(row["reference"]) if row["reference"] else None
-                cases.append(Case(row["task"], instance, reference, cast(Status, row["status"])))
+                cases.append(
+                    TourCase(row["task"], instance, reference, cast(Status, row["status"]))
+                )
     return cases

@@ -1,6 +1,6 @@
 """The table of proven optima that git keeps, keyed by instance hash.
 
-`python -m rlyard.families.tsp.optima FOLDER...` adds those that generate stages have proved.
+`make optima` runs this module on the folders that generate stages wrote, to add their proofs.
 """
 
 import csv
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from rlyard.families.tsp.problem.datasets import instance_hash, load_cases
+from rlyard.families.tsp.problem.cases import instance_hash, load_cases
 
 TABLE = Path("workflow/tsp/optima.csv")
 

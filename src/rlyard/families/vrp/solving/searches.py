@@ -1,4 +1,4 @@
-"""Chooses the method, and runs it with a budget and a progress bar."""
+"""The methods that `solve` offers: chooses one, and runs it with a budget and a progress bar."""
 
 import math
 from collections.abc import Callable
@@ -7,12 +7,37 @@ from pathlib import Path
 from tqdm import tqdm
 
 from rlyard.contract import InputError
-from rlyard.families.vrp.methods import METHODS, default_method, policy_of
+from rlyard.families.vrp.agents.steered import policy_from
 from rlyard.families.vrp.problem.instance import Instance, Routes
+from rlyard.families.vrp.search.constants import CONSTANT_SETS
+from rlyard.families.vrp.search.policy import Policy
 from rlyard.families.vrp.search.run import WORK_A_SECOND, Progress, compile_search, search
+from rlyard.learn.weights import load_weights
 
 # The work of a search that is given no time limit, in seconds of a typical core.
 SECONDS_A_CUSTOMER, MOST_SECONDS = 0.01, 30
+
+METHODS = ("learned", "rule", "tuned", "published", "savings")
+LEAST_FOR_LEARNED = 20  # customers
+SHIPPED_WEIGHTS = Path(__file__).with_name("steered.safetensors")
+
+
+def default_method(customers: int) -> str:
+    """On a handful of customers, the learned policy now and then misses the optimum."""
+    return "learned" if customers >= LEAST_FOR_LEARNED else "rule"
+
+
+def policy_of(method: str, weights: Path = SHIPPED_WEIGHTS) -> Policy | None:
+    """What `search` takes. Savings alone has no policy."""
+    if method == "savings":
+        return None
+    if method != "learned":
+        return Policy.of_constants(CONSTANT_SETS[method])
+    arrays = load_weights(weights, "vrp")[0]
+    try:
+        return policy_from(arrays)
+    except InputError as error:
+        raise InputError(f"{weights}: {error}") from None
 
 
 def chosen_method(method: str | None, has_weights: bool, customers: int) -> str:

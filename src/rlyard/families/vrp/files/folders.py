@@ -5,27 +5,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from rlyard.contract import InputError, InvalidAnswer, Job
-from rlyard.families.vrp.files.problem import Problem
+from rlyard.families.vrp.files.deliveries import Deliveries
 from rlyard.families.vrp.files.reading import read_problem
 from rlyard.families.vrp.files.solution import read_solution
-from rlyard.families.vrp.problem.cases import Case
+from rlyard.families.vrp.problem.cases import RoutingCase
 from rlyard.families.vrp.problem.checker import as_routes, feasible_cost
 from rlyard.families.vrp.problem.distributions import DISTRIBUTIONS
+from rlyard.families.vrp.search.solvers import reference_cost
 from rlyard.families.vrp.settings import LARGEST_STUDY_INSTANCE
-from rlyard.families.vrp.solvers import reference_cost
 from rlyard.files.tsplib import UnsupportedProblem
 
 SUFFIXES = (".vrp", ".txt")
 REFERENCE_WORK = 4.0  # where there is no .sol file
 
 
-def read_cases(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
+def read_cases(folder: Path, job: Job) -> tuple[list[RoutingCase], list[str]]:
     """The usable instances, and why each other one is left out. A broken file is an error."""
     if job.name in DISTRIBUTIONS:
         raise InputError(f"params.yaml: the folder name {job.name} is kept for another task")
     files = {path.name.lower(): path for path in folder.iterdir() if path.is_file()}
     names = [name for name in sorted(files) if name.endswith(SUFFIXES)]
-    cases: dict[str, Case] = {}
+    cases: dict[str, RoutingCase] = {}
     notes = []
     for name in job.progress([n for n in names if not n.startswith((".", "readme", "licen"))]):
         path = files[name]
@@ -42,11 +42,13 @@ def read_cases(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
         is_formula = path.stem.startswith(("=", "+", "-", "@"))  # to a spreadsheet
         instance = replace(problem.instance, name="'" * is_formula + path.stem)
         if solution := files.get(f"{path.stem.lower()}.sol"):
-            cases[path.stem] = Case(job.name, instance, _given_cost(solution, problem), "folder")
+            cases[path.stem] = RoutingCase(
+                job.name, instance, _given_cost(solution, problem), "folder"
+            )
             continue
         try:
             cost = reference_cost(instance, REFERENCE_WORK)
-            cases[path.stem] = Case(job.name, instance, cost, "search")
+            cases[path.stem] = RoutingCase(job.name, instance, cost, "search")
         except InvalidAnswer:
             notes.append(f"{path.name}: the search found no routes that serve every customer")
     if not cases:
@@ -56,7 +58,7 @@ def read_cases(folder: Path, job: Job) -> tuple[list[Case], list[str]]:
     return list(cases.values()), notes
 
 
-def _given_cost(path: Path, problem: Problem) -> float:
+def _given_cost(path: Path, problem: Deliveries) -> float:
     """The checker's cost of the routes, so that a file with other rounding cannot skew the gaps."""
     routes, stated = read_solution(path, problem)
     if not routes and stated is not None and math.isfinite(stated):

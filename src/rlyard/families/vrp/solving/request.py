@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlyard.contract import InputError
-from rlyard.families.vrp.files.problem import Options, Problem, as_problem
+from rlyard.families.vrp.files.deliveries import Deliveries, Options, as_problem
 from rlyard.families.vrp.files.reading import in_order_of, read_stops
-from rlyard.families.vrp.files.stops import Id, Stops, check_size
+from rlyard.families.vrp.files.stops import LIMIT, Id, Stops
 from rlyard.families.vrp.files.table import read_table
 from rlyard.families.vrp.files.times import unit_in
 from rlyard.families.vrp.problem.instance import Floats
@@ -54,7 +54,7 @@ class Request:
     progress: bool = False
 
 
-def load_problem(request: Request) -> Problem:
+def load_problem(request: Request) -> Deliveries:
     _check_fleet(request.capacity, request.vehicles, request.speed)
     stops = _load_stops(request)
     if request.demands is not None:
@@ -99,7 +99,7 @@ def _load_stops(request: Request) -> Stops:
     if request.sheet is not None:
         raise InputError("sheet: only an Excel workbook has sheets")
     if _is_labelled(source, "columns"):
-        check_size("stops", np.shape(source)[0])
+        LIMIT.check("stops", np.shape(source)[0])
         return read_table(frame_as_sheet("stops", source), chosen, choices, has_matrix)
     if choices:
         raise InputError("columns: an array has no headings to choose from")
@@ -156,7 +156,7 @@ def _from_array(source: ArrayLike, layout: Layout) -> Stops:
             f"stops: has the shape {values.shape}; expected (n, 2), or (n, n) with"
             " layout='matrix', with a row for the depot"
         )
-    check_size("stops", size)
+    LIMIT.check("stops", size)
     stops = Stops(source="stops", ids=list(range(size)), depots=[0])
     if layout == "matrix":
         stops.distances = _load_matrix(values, "stops", stops)

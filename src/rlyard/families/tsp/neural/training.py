@@ -13,7 +13,7 @@ from rlyard.contract import AgentSettings, Training
 from rlyard.families.tsp.neural.decoding import decode
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
-from rlyard.families.tsp.problem.datasets import load_cases
+from rlyard.families.tsp.problem.cases import load_cases
 from rlyard.families.tsp.problem.instance import Floats, Tour
 from rlyard.families.tsp.problem.stream import Stream
 from rlyard.families.tsp.problem.view import Problem, instance_of

@@ -5,12 +5,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, maximum_bipartite_matching
 
 from rlyard.contract import InputError
-from rlyard.families.tsp.files.tsplib import Problem
+from rlyard.families.tsp.files.tsplib import NamedInstance
 from rlyard.families.tsp.problem.instance import Tour
 from rlyard.families.tsp.solving.ends import Ends
 
 
-def refuse_hopeless(problem: Problem, ends: Ends) -> None:
+def refuse_hopeless(problem: NamedInstance, ends: Ends) -> None:
     """Before a search, where a short proof shows that it would be in vain."""
     instance = problem.instance
     if instance.has_coordinates or len(instance) < 2 or np.isfinite(instance.data).all():
@@ -19,7 +19,7 @@ def refuse_hopeless(problem: Problem, ends: Ends) -> None:
         raise _no_route(problem, ends, f": {cause}")
 
 
-def failure(problem: Problem, ends: Ends, order: Tour, is_proven: bool) -> InputError:
+def failure(problem: NamedInstance, ends: Ends, order: Tour, is_proven: bool) -> InputError:
     """After a search whose best route takes a forbidden leg."""
     if is_proven:
         return _no_route(problem, ends, "; every order was ruled out")
@@ -33,7 +33,7 @@ def failure(problem: Problem, ends: Ends, order: Tour, is_proven: bool) -> Input
     )
 
 
-def _proof(problem: Problem, ends: Ends) -> str | None:
+def _proof(problem: NamedInstance, ends: Ends) -> str | None:
     size = len(problem.instance)
     allowed = np.isfinite(problem.instance.data)
     np.fill_diagonal(allowed, False)
@@ -65,7 +65,7 @@ def _proof(problem: Problem, ends: Ends) -> str | None:
     return None
 
 
-def _no_route(problem: Problem, ends: Ends, cause: str) -> InputError:
+def _no_route(problem: NamedInstance, ends: Ends, cause: str) -> InputError:
     kind = "route" if ends.is_open else "closed route"
     span = "".join(
         f" {word} {_called(problem, row)}"
@@ -75,5 +75,5 @@ def _no_route(problem: Problem, ends: Ends, cause: str) -> InputError:
     return InputError(f"{problem.source}: no {kind}{span} avoids the forbidden legs{cause}")
 
 
-def _called(problem: Problem, row: int) -> str:
+def _called(problem: NamedInstance, row: int) -> str:
     return f"{problem.ids[row]!r:.60}"
