@@ -42,6 +42,7 @@ setup: .venv/installed
 	@.venv/bin/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib >/dev/null 2>&1 || true
 	@# An unpacked archive has no git, which DVC has to be told.
 	git rev-parse --git-dir >/dev/null 2>&1 || .venv/bin/dvc config --local core.no_scm true
+	.venv/bin/python -c 'from rlyard.study.base.installation import link_to_this_installation as link; link()'
 	touch $@
 
 # Train the `long` preset, which takes up to an hour a family, and export the weights that ship.

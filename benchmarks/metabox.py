@@ -16,8 +16,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from rlyard.study.init import init_study
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.commands.init import init_study
+from rlyard.study.params.blocks import family_params, read_params
 
 # No untrained agent solves these, so both sides play all 199 generations.
 FUNCTIONS = [10, 16]
@@ -88,7 +88,7 @@ def peer_seconds(python: Path, name: str, numbers: list[int]) -> dict[str, float
 def training_megabytes(batches: int) -> float:
     from rlyard.families.bbo.agents.rlde_afl import train
     from rlyard.families.bbo.generate import generate
-    from rlyard.study.stage.jobs import StageJob, TrainingJob
+    from rlyard.study.work.jobs import StageJob, TrainingJob
 
     checkout = family_params(read_params(Path(__file__).parents[1] / "params.yaml"), "bbo")
     agent = settings_of("default", "rlde_afl").model_copy(

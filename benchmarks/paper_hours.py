@@ -14,9 +14,9 @@ from pathlib import Path
 
 import torch
 
-from rlyard.study.init import init_study
-from rlyard.study.stage.jobs import StageJob, TrainingJob
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.commands.init import init_study
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import StageJob, TrainingJob
 
 FAMILIES = ("hls", "graph", "tsp", "bbo", "control", "transfer")
 ON_GPU = torch.cuda.is_available()

@@ -32,8 +32,8 @@ from rlyard.families.bbo.search.portfolio.schedules import (
 )
 from rlyard.families.bbo.settings import ALL_FUNCTIONS, DataSettings
 from rlyard.learn.weights import load_weights
-from rlyard.study.init import init_study
-from rlyard.study.stage.layout import PARAMS, WEIGHTS, Layout
+from rlyard.study.base.layout import PARAMS, WEIGHTS, Layout
+from rlyard.study.commands.init import init_study
 
 HERE = Path(__file__).resolve().parent
 STUDY, RESULTS = HERE.parent / ".work/portfolio", HERE / "results/portfolio"

@@ -12,8 +12,8 @@ import tempfile
 from pathlib import Path
 
 import rlyard
-from rlyard.study.init import init_study
-from rlyard.study.stage.layout import PARAMS
+from rlyard.study.base.layout import PARAMS
+from rlyard.study.commands.init import init_study
 
 HERE = Path(__file__).resolve().parent
 STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"

@@ -13,9 +13,9 @@ from rlyard.families.bbo.solving import methods as bbo
 from rlyard.families.tsp.solving import builders as tsp
 from rlyard.learn.weights import load_agent
 from rlyard.report.statistics import mean_of
-from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, StageJob
-from rlyard.study.stage.methods import score_agent
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob, StageJob
+from rlyard.study.work.methods import score_agent
 
 # By family: the metric, its digits, and each agent's file.
 SHIPPED = {

@@ -14,7 +14,7 @@ from rlyard.families.tsp.problem.cases import TourCase
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.solving.builders import METHODS
 from rlyard.families.tsp.solving.solve import solve_problem
-from rlyard.study.stage.jobs import StageJob
+from rlyard.study.work.jobs import StageJob
 
 
 def main() -> None:

@@ -33,8 +33,8 @@ from rlyard.families.vrp.scoring import mean_gap
 from rlyard.families.vrp.search.solvers import searching
 from rlyard.families.vrp.solving import searches as vrp
 from rlyard.learn.weights import load_weights, save_weights
-from rlyard.study.stage.layout import GENERATED, PARAMS, WEIGHTS, Layout
-from rlyard.study.stage.params import read_params
+from rlyard.study.base.layout import GENERATED, PARAMS, WEIGHTS, Layout
+from rlyard.study.params.blocks import read_params
 
 TSP_METHODS = ("policy_greedy", "policy")
 PORTFOLIO_SIZES = [(10, 20_000), (10, 1000), (4, 300)]  # each a dimension and a budget

@@ -15,8 +15,8 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel
 
-from rlyard.study.stage.families import load_family
-from rlyard.study.stage.params import read_params
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.families import load_family
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PAGE = CHECKOUT / "docs/settings.md"

@@ -54,7 +54,7 @@ rlyard init "$work/study" --preset smoke --family "$family"
 cd "$work/study"
 # An agent that fails for one seed, for as long as the file `broken` exists.
 kind=$(python -c "
-from rlyard.study.stage.params import read_params
+from rlyard.study.params.blocks import read_params
 print(next(iter(read_params()['$family']['agents'].values()))['kind'])")
 cat > "agents/$family/fragile.py" <<PYTHON
 from pathlib import Path

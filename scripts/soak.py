@@ -16,7 +16,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 TOOLS = (["snakemake"], ["snakemake"], ["dvc", "repro"])
 WAYS = (

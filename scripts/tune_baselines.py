@@ -12,8 +12,8 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from rlyard.report.search import RANKING
-from rlyard.study.init import init_study
-from rlyard.study.stage.layout import PARAMS, Layout
+from rlyard.study.base.layout import PARAMS, Layout
+from rlyard.study.commands.init import init_study
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 STUDY, RANKINGS = CHECKOUT / ".work/tuning", CHECKOUT / "benchmarks/tuning"

@@ -21,8 +21,8 @@ from rlyard.families.vrp.search.policy import FACTS, KINDS
 from rlyard.families.vrp.search.state import budget_fact
 from rlyard.families.vrp.settings import WORK_UNIT
 from rlyard.learn.weights import load_weights
-from rlyard.study.init import init_study
-from rlyard.study.stage.layout import PARAMS, WEIGHTS, Layout
+from rlyard.study.base.layout import PARAMS, WEIGHTS, Layout
+from rlyard.study.commands.init import init_study
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 STUDY, FOUND = CHECKOUT / ".work/tuning-vrp", CHECKOUT / "benchmarks/tuning/vrp/constants.json"

@@ -8,7 +8,7 @@ import pytest
 from groups import group_by_family
 from hypothesis import HealthCheck, settings
 
-from rlyard.study.stage.libraries import follow_imports_in_numba
+from rlyard.study.code.libraries import follow_imports_in_numba
 
 follow_imports_in_numba()  # so that tests and stages share compiled kernels
 

@@ -7,11 +7,11 @@ import pandas as pd
 from ruamel.yaml import YAML
 from studies import CHECKOUT
 
-from rlyard.study.init import _override
-from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, StageJob, TrainingJob
-from rlyard.study.stage.methods import score_agent, score_baseline
-from rlyard.study.stage.params import family_params, read_params
-from rlyard.study.stage.randomness import seed_global_generators
+from rlyard.study.commands.init import _override
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob, StageJob, TrainingJob
+from rlyard.study.work.methods import score_agent, score_baseline
+from rlyard.study.work.randomness import seed_global_generators
 
 
 @cache

@@ -13,7 +13,7 @@ import forking
 import pandas as pd
 from ruamel.yaml import YAML
 
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGED = [file.parent.name for file in CHECKOUT.glob("workflow/*/presets.yaml")]
@@ -53,7 +53,7 @@ class Study:
 
     def copy(self, path, draws=True):
         shutil.copytree(self.path, path, symlinks=True)
-        (path / ".work/python").unlink(missing_ok=True)  # so DVC's stages take the PATH's: a fork
+        (path / ".work/python").write_text(str(forking.FOLDER / "bin/python3"))  # for DVC's stages
         return Study(path, draws)
 
     @contextmanager
@@ -136,6 +136,6 @@ class Study:
         return pd.read_csv(self / "results/summary.csv")
 
     def repeatable_files(self):
-        patterns = ("weights.safetensors", "scores.csv", "curve.csv")
+        patterns = ("weights.safetensors", "scores.csv", "validation.csv", "curve.csv")
         found = [path for pattern in patterns for path in (self / "results").rglob(pattern)]
         return {str(path.relative_to(self.path)): path.read_bytes() for path in found}

@@ -9,7 +9,7 @@ from pydantic import Field
 from studies import CHECKOUT
 
 from rlyard.contract import Settings
-from rlyard.study.stage.outline import Outline
+from rlyard.study.params.outline import Outline
 
 reference = SimpleNamespace(**runpy.run_path(str(CHECKOUT / "scripts/settings_reference.py")))
 

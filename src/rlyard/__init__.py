@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from rlyard.families.tsp.solving.solve import TspSolution, solve_tsp
     from rlyard.families.vrp.solving.solve import VrpSolution, solve_vrp
     from rlyard.report.comparisons import compare
-    from rlyard.study.notebook import Study
-    from rlyard.study.stage.version import __version__ as __version__
+    from rlyard.study.base.version import __version__ as __version__
+    from rlyard.study.commands.notebook import Study
 
 __all__ = [
     "Minimizer",
@@ -32,8 +32,8 @@ HOMES = {
     **dict.fromkeys(["TspSolution", "solve_tsp"], "rlyard.families.tsp.solving.solve"),
     **dict.fromkeys(["VrpSolution", "solve_vrp"], "rlyard.families.vrp.solving.solve"),
     "compare": "rlyard.report.comparisons",
-    "Study": "rlyard.study.notebook",
-    "__version__": "rlyard.study.stage.version",
+    "Study": "rlyard.study.commands.notebook",
+    "__version__": "rlyard.study.base.version",
 }
 
 

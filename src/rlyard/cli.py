@@ -20,7 +20,7 @@ app = typer.Typer(
 
 def _show_version(is_asked: bool) -> None:
     if is_asked:
-        from rlyard.study.stage.version import __version__
+        from rlyard.study.base.version import __version__
 
         print(f"rlyard {__version__}")
         raise typer.Exit
@@ -49,7 +49,7 @@ def init(
     empty: Annotated[bool, typer.Option("--empty", help="Take no packaged family.")] = False,
 ) -> None:
     """Make a study that Snakemake and DVC can run."""
-    from rlyard.study.init import init_study
+    from rlyard.study.commands.init import init_study
 
     init_study(folder, preset, family or (), empty)
     go = f"cd {shlex.quote(str(folder))} &&"
@@ -63,7 +63,7 @@ def init(
 def upgrade() -> None:
     """Modernise this study's files, if an earlier release made it. Yours are kept."""
     from rlyard.files.output import show
-    from rlyard.study.upgrade import upgrade_study
+    from rlyard.study.commands.upgrade import upgrade_study
 
     show("\n".join(upgrade_study()) or "This study's files are up to date.")
 
@@ -78,7 +78,7 @@ NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="Of its file a
 @new.command("agent")
 def new_agent(family: FamilyArgument, name: NameArgument) -> None:
     """Write a working agent into this study, and add its block to params.yaml."""
-    from rlyard.study.new import new_method
+    from rlyard.study.commands.new import new_method
 
     print(new_method("agents", family, name))
 
@@ -86,7 +86,7 @@ def new_agent(family: FamilyArgument, name: NameArgument) -> None:
 @new.command("baseline")
 def new_baseline(family: FamilyArgument, name: NameArgument) -> None:
     """Write a working classical method into this study, and add its block to params.yaml."""
-    from rlyard.study.new import new_method
+    from rlyard.study.commands.new import new_method
 
     print(new_method("baselines", family, name))
 
@@ -94,7 +94,7 @@ def new_baseline(family: FamilyArgument, name: NameArgument) -> None:
 @new.command("family")
 def new_family(name: NameArgument) -> None:
     """Write a small working family into this study, and add its block to params.yaml."""
-    from rlyard.study import new
+    from rlyard.study.commands import new
 
     print(new.new_family(name))
 
@@ -123,7 +123,7 @@ def control(
     """Replay one episode of a trained agent, in the terminal or to a GIF."""
     from rlyard.families.control.solving.play import replay
     from rlyard.files.output import check_writable, show
-    from rlyard.study.trained import trained_part, training_data
+    from rlyard.study.commands.trained import trained_part, training_data
 
     if gif and gif.suffix.lower() != ".gif":
         raise InputError(f"{gif}: the name should end in .gif")
@@ -143,7 +143,7 @@ def games(
 ) -> None:
     """Play a board game against a trained agent."""
     from rlyard.families.games.play import play_against
-    from rlyard.study.trained import trained_part
+    from rlyard.study.commands.trained import trained_part
 
     play_against(trained_part("games", game, agent, weights)[1], second, seed)
 

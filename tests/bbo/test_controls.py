@@ -9,8 +9,8 @@ from rlyard.families.bbo.baselines import de
 from rlyard.families.bbo.generate import generate
 from rlyard.families.bbo.problem.catalogue import load_functions
 from rlyard.families.bbo.settings import DataSettings
-from rlyard.study.init import init_study
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.commands.init import init_study
+from rlyard.study.params.blocks import family_params, read_params
 
 
 def test_validation_has_the_tests_tasks_and_neither_splits_instances(tmp_path):

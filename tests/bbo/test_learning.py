@@ -26,8 +26,8 @@ from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
 from rlyard.families.bbo.solving.populations import load_network
 from rlyard.learn.networks import weights_of
 from rlyard.learn.weights import load_weights
-from rlyard.study.init import init_study
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.commands.init import init_study
+from rlyard.study.params.blocks import family_params, read_params
 
 DEVICES = [
     "cpu",

@@ -22,9 +22,9 @@ from rlyard.families.bbo.starters import agent, baseline
 from rlyard.learn.weights import save_weights
 from rlyard.report.scoreboard import Scoreboard
 from rlyard.report.verdicts import headlines
-from rlyard.study.init import init_study
-from rlyard.study.new import new_method
-from rlyard.study.stage.jobs import ScoringJob
+from rlyard.study.commands.init import init_study
+from rlyard.study.commands.new import new_method
+from rlyard.study.work.jobs import ScoringJob
 
 pytestmark = pytest.mark.xdist_group("bbo_own_methods")
 PAGE = (CHECKOUT / "docs/bbo.md").read_text()

@@ -18,7 +18,7 @@ from rlyard.families.bbo.problem.catalogue import load_functions
 from rlyard.families.bbo.problem.runs import load_runs
 from rlyard.families.bbo.scoring import score
 from rlyard.families.bbo.settings import DataSettings, EvaluationSettings, check_unseen
-from rlyard.study.stage.jobs import SCORE_COLUMNS, ScoringJob, TrainingJob
+from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob, TrainingJob
 
 SMALL = {"budget": 50, "dimensions": [2], "bbob_instances": 2, "cec_instances": 2}
 

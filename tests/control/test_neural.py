@@ -14,7 +14,7 @@ from rlyard.families.control.problem.envs.making import make_env
 from rlyard.families.control.settings import Rules
 from rlyard.families.control.solving.play import replay
 from rlyard.learn.parts import join_part, split_parts
-from rlyard.study.stage.checkpoints import INTERVAL, Checkpoints
+from rlyard.study.work.checkpoints import INTERVAL, Checkpoints
 
 SNAKE = {"discount": 0.9, "reward_scale": 0.3, "reward_clip": 1, "steps": 40_000}
 

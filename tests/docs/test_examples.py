@@ -19,7 +19,7 @@ from studies import CHECKOUT
 from typer.testing import CliRunner
 
 from rlyard.cli import app
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 FAMILY_OF = {"solve_vrp": "vrp", "solve_tsp": "tsp", ".schedule(": "hls", ".minimize(": "bbo"}
 OTHER_PAGES = [page for page in PAGES if page != TUTORIAL]

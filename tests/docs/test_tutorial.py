@@ -10,7 +10,7 @@ from pages import PAGES, TUTORIAL, blocks, is_sketch, lines, needs_study
 from studies import CHECKOUT, Study, done_in
 
 import rlyard
-from rlyard.study.new import new_method
+from rlyard.study.commands.new import new_method
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tsp")]  # which compiles local search
 SMALLER = {

@@ -19,7 +19,7 @@ from rlyard.families.hls.settings import DataSettings, GraphSet
 from rlyard.families.hls.solving.methods import shipped_weights
 from rlyard.families.hls.solving.trained import load_learner
 from rlyard.learn.weights import load_weights
-from rlyard.study.stage.jobs import StageJob, TrainingJob
+from rlyard.study.work.jobs import StageJob, TrainingJob
 
 pytestmark = pytest.mark.xdist_group("hls")
 LEARNERS = {move: move.Move, priority: priority.Priority}

@@ -17,10 +17,10 @@ from studies import CHECKOUT, Study
 from rlyard import hls
 from rlyard.contract import MethodError
 from rlyard.families.hls.scoring import score
-from rlyard.study.init import init_study
-from rlyard.study.new import new_method
-from rlyard.study.stage.jobs import ScoringJob, TrainingJob
-from rlyard.study.visit import visiting
+from rlyard.study.commands.init import init_study
+from rlyard.study.commands.new import new_method
+from rlyard.study.commands.visit import visiting
+from rlyard.study.work.jobs import ScoringJob, TrainingJob
 
 SETS = [
     {"generator": "layered", "count": 3, "operations": [10, 15]},

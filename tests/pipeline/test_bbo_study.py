@@ -9,7 +9,7 @@ import pytest
 from studies import Study
 
 from rlyard import minimize
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("bbo study")]
 MINE = """

@@ -72,11 +72,11 @@ def test_a_single_stage_does_not_see_an_edit_and_refuses_to_be_forced_past_one(s
 
 
 @under_both_tools
-def test_a_misspelt_curve_stops_the_run_before_any_cell_and_a_bad_date_is_one_message(study, tool):
+def test_a_misspelt_curve_stops_the_first_cell_and_a_bad_date_is_one_message(study, tool):
     with study.editing() as params:
         params["bandit"]["search"].update(agents=["gradient"], curve="payuot")
     output = study.run(*tool, fails=True)
-    assert "bandit.search.curve: gradient records no curve payuot; did you mean payout?" in output
+    assert "bandit.search.curve: gradient records payout, not payuot" in output
     assert "Traceback" not in output and "done in" not in output
 
     study.replace("params.yaml", "pulls: 400", "pulls: 2024-13-45")

@@ -7,7 +7,7 @@ import pytest
 from studies import CHECKOUT, Study
 
 from rlyard import schedule
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("hls")]
 

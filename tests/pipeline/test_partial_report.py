@@ -40,7 +40,7 @@ def test_the_report_names_a_failure_and_the_next_good_run_clears_it(study, tool)
 
 
 def test_a_family_in_which_every_method_failed_has_no_numbers(study):
-    study.replace("families/bandit/evaluate.py", "    started =", "    1 / 0\n    started =")
+    study.replace("families/bandit/scoring.py", "    tasks =", "    1 / 0\n    tasks =")
     study.run("snakemake", "--keep-going", fails=True)
     for page in pages(study):
         assert "ZeroDivisionError" in page and "four_arms" not in page

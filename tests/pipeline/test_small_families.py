@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from studies import CHECKOUT, Study
 
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("small families")]
 KEPT = {

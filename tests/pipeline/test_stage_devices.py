@@ -8,7 +8,7 @@ from pretend_gpu import pretend_gpu
 from toy import AGENT, under_both_tools
 
 import rlyard
-from rlyard.study.stage.stage_files import GENERATED_LINE
+from rlyard.study.params.stage_files import GENERATED_LINE
 
 pytestmark = pytest.mark.slow
 BASELINE, STAGES = "families/bandit/first_arm.py", "workflow/bandit/dvc.yaml"
@@ -25,7 +25,7 @@ def {step}(settings, job):
 def make_them_tell(study, what):
     for file in (AGENT, "families/bandit/averager.py"):
         study.append(file, TELLING.format(step="train", what=what))
-    study.append(BASELINE, TELLING.format(step="evaluate", what=what))
+    study.append(BASELINE, TELLING.format(step="solver", what=what))
     study.replace("families/bandit/__init__.py", "    data=", "    cpu_only=['averager'], data=")
 
 

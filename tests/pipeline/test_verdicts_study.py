@@ -7,9 +7,9 @@ import pytest
 from studies import Study
 
 import rlyard
-from rlyard.study.init import init_study
-from rlyard.study.new import new_family
-from rlyard.study.visit import visiting
+from rlyard.study.commands.init import init_study
+from rlyard.study.commands.new import new_family
+from rlyard.study.commands.visit import visiting
 
 pytestmark = pytest.mark.slow
 

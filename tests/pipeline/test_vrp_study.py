@@ -5,7 +5,7 @@ import pytest
 from studies import Study
 
 from rlyard import solve_vrp
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 pytestmark = pytest.mark.slow
 ONE_WAY = (

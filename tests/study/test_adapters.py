@@ -10,7 +10,7 @@ from dvc.repo import Repo
 from snakemake.api import Workflow
 from snakemake.settings.types import DAGSettings, OutputSettings
 
-from rlyard.study.stage.layout import INSTALLED
+from rlyard.study.base.layout import INSTALLED
 
 ADAPTERS = {tool: INSTALLED / f"study/{tool}_adapter" for tool in ("dvc", "snakemake")}
 IMPORTED = {

@@ -9,10 +9,10 @@ from jobs import Bench
 from studies import CHECKOUT
 
 from rlyard.contract import InputError
-from rlyard.study.stage.checkpoints import Checkpoints
-from rlyard.study.stage.families import family_names
-from rlyard.study.stage.params import read_params
-from rlyard.study.stage.state import capture, restore
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.families import family_names
+from rlyard.study.work.checkpoints import Checkpoints
+from rlyard.study.work.state import capture, restore
 
 ONE_TASK = {"overrides": {}, "validations": 2}
 POLE = {"tasks": {"CartPole-v1": {}}}

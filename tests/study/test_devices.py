@@ -15,12 +15,12 @@ from briefly import BriefBench
 from pretend_gpu import pretend_gpu
 from studies import CHECKOUT
 
-from rlyard.study.stage.checkpoints import Checkpoints
-from rlyard.study.stage.devices import prepare_torch, restore_torch
-from rlyard.study.stage.families import family_names
-from rlyard.study.stage.jobs import TrainingJob
-from rlyard.study.stage.params import family_params, read_params
-from rlyard.study.stage.training import _as_arrays
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.params.families import family_names
+from rlyard.study.work.checkpoints import Checkpoints
+from rlyard.study.work.devices import prepare_torch, restore_torch
+from rlyard.study.work.jobs import TrainingJob
+from rlyard.study.work.training import _as_arrays
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
 POLE = {"CartPole-v1": {}}

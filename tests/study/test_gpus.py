@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from rlyard.study.gpus import GpuPool, visible_gpus
+from rlyard.study.schedule.gpus import GpuPool, visible_gpus
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ import pytest
 from dvc.repo import Repo
 from studies import CHECKOUT, Study
 
-from rlyard.study.init import PRESETS, init_study
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.layout import Layout
-from rlyard.study.stage.params import read_params
-from rlyard.study.stage.specs import Specs
-from rlyard.study.stage.stage_files import family_stages, study_stages
+from rlyard.study.base.layout import Layout
+from rlyard.study.commands.init import PRESETS, init_study
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.check import check_params
+from rlyard.study.params.specs import Specs
+from rlyard.study.params.stage_files import family_stages, study_stages
 
 README = "data/README.md\n"
 

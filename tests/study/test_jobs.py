@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from rlyard.contract import InputError
 from rlyard.learn import weights
-from rlyard.study.stage import jobs
+from rlyard.study.work import jobs
 
 
 def test_progress_estimates_the_time_left(tmp_path, monkeypatch, caplog):

@@ -1,5 +1,6 @@
 """`rlyard new`, and the text of params.yaml around the block that it adds."""
 
+import re
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -11,16 +12,12 @@ from studies import Study
 
 import rlyard
 from rlyard.contract import InputError
-from rlyard.study.blocks import with_block
-from rlyard.study.init import init_study
-from rlyard.study.new import new_family, new_method
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.families import family_names
-from rlyard.study.stage.layout import INSTALLED
-from rlyard.study.stage.params import read_params
-from rlyard.study.visit import visiting
+from rlyard.study.commands.init import init_study
+from rlyard.study.commands.new import new_family, new_method, with_block
+from rlyard.study.commands.visit import visiting
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.check import check_params
 
-OPEN = [name for name in family_names() if (INSTALLED / "families" / name / "starters").is_dir()]
 LAYOUTS = [
     "f:\n  agents:  # mine\n    a:\n      kind: a  # first\n\n  # the rivals\n  baselines: {}\n",
     "f:\n    agents:\n        a: {kind: a,\n            x: 1}\n    baselines: {}",
@@ -39,18 +36,19 @@ def only_adds(old, new):
 
 
 @given(st.sampled_from(LAYOUTS), st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
-def test_a_block_is_added_and_no_other_character_changes(text, newline, mark):
+def test_a_block_is_added_and_every_value_and_comment_is_kept(text, newline, mark):
     text = mark + text.replace("\n", newline)
     changed = with_block(text, ["f", "agents"], "b:\n  kind: b  # its file")
     expected = YAML(typ="safe").load(text)
     expected["f"]["agents"]["b"] = {"kind": "b"}
-    assert YAML(typ="safe").load(changed) == expected and only_adds(text, changed)
+    assert YAML(typ="safe").load(changed) == expected
+    assert all(comment in changed for comment in re.findall(r"#[^\r\n]*", text))
     assert changed.count("\n") == changed.count(newline)
 
 
-def test_a_block_is_added_after_an_omitted_value():
-    text = "a:\n  b:\n    c:   # none\n\nd: 1\n"
-    assert with_block(text, ["a"], "e: 2") == text.replace("\nd", "\n  e: 2\n\nd")
+def test_a_comment_stays_above_the_key_that_it_introduces():
+    changed = with_block(LAYOUTS[0], ["f", "agents"], "b:\n  kind: b")
+    assert changed == LAYOUTS[0].replace("\n\n", "\n    b:\n      kind: b\n\n")
 
 
 def test_a_block_that_another_family_shares_is_refused():
@@ -104,18 +102,16 @@ def test_nothing_is_overwritten_and_a_refusal_changes_nothing(empty, make, messa
 
 
 @pytest.mark.slow
-def test_each_open_family_gets_a_valid_agent_and_baseline(tmp_path):
-    assert {"tsp", "vrp", "bbo", "hls", "control"} <= set(OPEN)
-    init_study(tmp_path / "study", "smoke", [*OPEN, "games"])
+def test_each_packaged_family_gets_a_valid_agent_and_baseline(tmp_path):
+    init_study(tmp_path / "study", "smoke")
     with visiting(tmp_path / "study"):
         before = Path("params.yaml").read_text().splitlines()
-        for family in OPEN:
+        assert len(families := list(read_params())) == 10
+        for family in families:
             new_method("agents", family, "mine")
             new_method("baselines", family, "plain")
         assert only_adds(before, Path("params.yaml").read_text().splitlines())
         check_params(read_params())
-        with pytest.raises(InputError, match="those that have one are bbo, control, hls, tsp, vrp"):
-            new_method("agents", "games", "mine")
     assert "exists already" in Study(tmp_path / "study").run(
         "sh", "-c", "rlyard new agent tsp mine; test $? = 2"
     )

@@ -18,7 +18,7 @@ def test_a_stage_runs_the_source_though_old_bytecode_looks_current(tmp_path):
     written = file.stat()
     file.write_text("VALUE = 2\n")
     os.utime(file, ns=(written.st_atime_ns, written.st_mtime_ns))
-    guard = "from rlyard.study.stage.modules import run_own_code_from_source as guard; guard();"
+    guard = "from rlyard.study.code.modules import run_own_code_from_source as guard; guard();"
     for start, value in [("", b"1\n"), (guard, b"2\n")]:
         command = [sys.executable, "-c", f"{start}import mine; print(mine.VALUE)"]
         assert subprocess.check_output(command, cwd=tmp_path) == value

@@ -7,9 +7,9 @@ from briefly import BriefBench
 from ruamel.yaml import YAML
 from studies import CHECKOUT
 
-from rlyard.study.init import _override
-from rlyard.study.stage.families import family_names
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.commands.init import _override
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.params.families import family_names
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
 PLAIN_DQN = {"lanes": 1, "n_steps": 1, "double": False, "duelling": False, "reward_scale": 1}

@@ -11,11 +11,11 @@ from studies import CHECKOUT, Study
 from toy import AGENT, set_agent
 
 from rlyard.contract import InputError
-from rlyard.study.init import init_study
-from rlyard.study.stage.check import check_outline, check_params
-from rlyard.study.stage.layout import INSTALLED
-from rlyard.study.stage.params import read_params
-from rlyard.study.stage.syntax import read_syntax
+from rlyard.study.base.layout import INSTALLED
+from rlyard.study.code.syntax import read_syntax
+from rlyard.study.commands.init import init_study
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.check import check_outline, check_params
 
 GRADIENT = {f"{step} bandit gradient" for step in ("train", "evaluate")}
 AVERAGER = {f"{step} bandit averager" for step in ("train", "evaluate")}

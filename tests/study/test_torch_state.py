@@ -10,9 +10,9 @@ import torch
 from torch import nn, optim
 from torch.optim import lr_scheduler, swa_utils
 
-from rlyard.study.stage.checkpoints import Checkpoints
-from rlyard.study.stage.jobs import TrainingJob
-from rlyard.study.stage.randomness import seed_global_generators
+from rlyard.study.work.checkpoints import Checkpoints
+from rlyard.study.work.jobs import TrainingJob
+from rlyard.study.work.randomness import seed_global_generators
 
 pytestmark = pytest.mark.slow
 OPTIMISERS = [

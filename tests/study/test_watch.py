@@ -3,10 +3,10 @@
 import pytest
 from toy import AGENT, add_probe, probed, set_agent
 
-from rlyard.study.stage.check import check_outline
-from rlyard.study.stage.params import read_params
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.check import check_outline
+from rlyard.study.params.stage_files import write_stage_files
 from rlyard.study.stage.resolve import write_specs
-from rlyard.study.stage.stage_files import write_stage_files
 
 HIDDEN = "import importlib; VALUE = importlib.import_module('my' + 'lib').VALUE"
 UNTRACKED = "mylib.py is run, but no import statement leads to it"

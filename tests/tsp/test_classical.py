@@ -18,8 +18,8 @@ from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.search import exact, kernels
 from rlyard.families.tsp.search.iterated import fresh_state, local_search
 from rlyard.families.tsp.search.space import build_space, distance_matrix, nearest_neighbour_tour
-from rlyard.study.stage.jobs import StageJob
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import StageJob
 
 
 @pytest.mark.parametrize("tour", [[0, 1, 1], [0, 1], [0, 1, 3], [0, 1, 2, 0]])

@@ -20,9 +20,9 @@ from rlyard import tsp
 from rlyard.contract import MethodError
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.scoring import score
-from rlyard.study.new import new_method
-from rlyard.study.stage.jobs import ScoringJob, TrainingJob
-from rlyard.study.visit import visiting
+from rlyard.study.commands.new import new_method
+from rlyard.study.commands.visit import visiting
+from rlyard.study.work.jobs import ScoringJob, TrainingJob
 
 EXAMPLES = CHECKOUT / "examples/methods"
 SETS = [{"cities": 20, "count": 4}, {"cities": 50, "count": 2}]

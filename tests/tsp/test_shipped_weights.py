@@ -10,8 +10,8 @@ from rlyard.families.tsp.problem.cases import load_cases
 from rlyard.families.tsp.settings import DataSettings
 from rlyard.families.tsp.solving.builders import SHIPPED_WEIGHTS
 from rlyard.learn.weights import load_weights
-from rlyard.study.stage.jobs import StageJob
-from rlyard.study.stage.params import read_params
+from rlyard.study.params.blocks import read_params
+from rlyard.study.work.jobs import StageJob
 
 
 @pytest.fixture(scope="module")

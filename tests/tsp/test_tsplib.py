@@ -15,7 +15,7 @@ from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.scoring import score
 from rlyard.families.tsp.search.space import distance_matrix
 from rlyard.families.tsp.settings import EvaluationSettings
-from rlyard.study.stage.jobs import ScoringJob, StageJob
+from rlyard.study.work.jobs import ScoringJob, StageJob
 
 KITE = """NAME : kite
 COMMENT : Zürich

@@ -24,9 +24,9 @@ from rlyard.families.vrp.settings import DataSettings
 from rlyard.families.vrp.solving.searches import SHIPPED_WEIGHTS
 from rlyard.families.vrp.starters import agent, baseline
 from rlyard.learn.weights import load_weights
-from rlyard.study.init import init_study
-from rlyard.study.stage.jobs import ScoringJob, StageJob, TrainingJob
-from rlyard.study.stage.params import read_params
+from rlyard.study.commands.init import init_study
+from rlyard.study.params.blocks import read_params
+from rlyard.study.work.jobs import ScoringJob, StageJob, TrainingJob
 
 slow = pytest.mark.slow  # those that compile
 SETS = [{"generator": name, "count": 10, "customers": [60, 100]} for name in DISTRIBUTIONS]

@@ -1,5 +1,6 @@
-"""Studies: their params, their stages, and how they are made and scheduled."""
+"""Studies. Each folder imports only those before it: base, code, params, work, stage, schedule,
+commands."""
 
 from pathlib import Path
 
-RULES = str(Path(__file__).with_name("snakemake_adapter") / "rules.smk")  # a Snakefile includes it
+RULES = str(Path(__file__).with_name("schedule") / "rules.smk")  # a Snakefile includes it

@@ -3,7 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import AgentSettings, Training, Weights
+from rlyard.contract import AgentSettings, Scoring, Training, Weights
+
+from .scoring import Solver
 
 
 class Settings(AgentSettings):
@@ -23,3 +25,9 @@ def train(settings: Settings, job: Training) -> Weights:
         if pull % 20 == 0:
             job.record(pull, payout=machines[:, averages.argmax()].mean())
     return {"preferences": averages}
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    """Pulls the arm with the best average, and draws among arms that tie."""
+    averages = weights["preferences"] if weights else np.zeros(4)
+    return lambda: np.random.choice(np.flatnonzero(averages == averages.max()))

@@ -1,10 +1,8 @@
 """A baseline: always pull the first arm."""
 
-import numpy as np
-
 from rlyard.contract import MethodSettings, Scoring
 
-from .evaluate import score
+from .scoring import Solver
 
 DETERMINISTIC = True  # so one run is enough, whatever the seeds
 
@@ -13,5 +11,5 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score(job, np.array([1, 0, 0, 0]))
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return lambda: 0

@@ -9,5 +9,6 @@ from . import DataSettings
 
 def generate(settings: DataSettings, job: Job) -> None:
     generator = np.random.default_rng(list(job.name.encode()))  # each split has its own stream
-    machines = np.linspace(0, 1, 4) + generator.normal(0, 0.1, (settings.machines, 4))
-    np.save(job.out / "machines.npy", machines)
+    for name in ("machines", "validation") if job.name == "train" else ("machines",):
+        machines = np.linspace(0, 1, 4) + generator.normal(0, 0.1, (settings.machines, 4))
+        np.save(job.out / f"{name}.npy", machines)

@@ -3,7 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import AgentSettings, Training, Weights
+from rlyard.contract import AgentSettings, Scoring, Training, Weights
+
+from .scoring import Solver
 
 
 class Settings(AgentSettings):
@@ -23,3 +25,10 @@ def train(settings: Settings, job: Training) -> Weights:
         if pull % 20 == 0:
             job.record(pull, payout=machines.mean(axis=0) @ chances)
     return {"preferences": logits}
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    """Draws each arm from the softmax, as in training."""
+    odds = np.exp(weights["preferences"]) if weights else np.ones(4)
+    generator = np.random.default_rng(job.seed)
+    return lambda: generator.choice(4, p=odds / odds.sum())

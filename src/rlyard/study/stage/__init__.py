@@ -1,1 +1,1 @@
-"""Everything that runs inside a stage. It imports neither Snakemake nor DVC."""
+"""One stage's process. It and the layers below import neither Snakemake nor DVC."""

@@ -2,8 +2,8 @@
 
 import sys
 
-from rlyard.study.stage.libraries import follow_imports_in_numba
-from rlyard.study.stage.modules import run_own_code_from_source
+from rlyard.study.code.libraries import follow_imports_in_numba
+from rlyard.study.code.modules import run_own_code_from_source
 from rlyard.study.stage.run import run_stage
 from rlyard.study.stage.server import serve
 

@@ -12,16 +12,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rlyard.contract import InputError
-from rlyard.study.dvc_adapter.files import differing_outputs
-from rlyard.study.stage.check import check_params, files_in
-from rlyard.study.stage.exclusion import SCHEDULED, call_mending
-from rlyard.study.stage.fingerprint import digest
-from rlyard.study.stage.layout import Layout
-from rlyard.study.stage.libraries import preload
-from rlyard.study.stage.params import Block, read_params
-from rlyard.study.stage.released import wants_receipts, write_receipt
-from rlyard.study.stage.specs import Spec, Specs, spec_file, spec_key
-from rlyard.study.stage.stage_files import STUDY_STAGES, uses_specs
+from rlyard.study.base.dvc_files import differing_outputs
+from rlyard.study.base.exclusion import SCHEDULED, call_mending
+from rlyard.study.base.layout import digest
+from rlyard.study.code.libraries import preload
+from rlyard.study.params.blocks import Block, read_params
+from rlyard.study.params.check import files_in
+from rlyard.study.params.specs import Spec, Specs, spec_file, spec_key
+from rlyard.study.params.stage_files import require_specs
 from rlyard.study.stage.watch import Watch
 
 
@@ -33,9 +31,6 @@ class Guard:
     def __init__(self, params: Block, arguments: Sequence[str]) -> None:
         self.params, self._key = params, spec_key(arguments)
         self._family = arguments[1] if len(arguments) > 1 else None
-        self._has_spec = uses_specs(Layout(self._family).stages if self._family else STUDY_STAGES)
-        if not self._has_spec and SCHEDULED not in os.environ:  # no `resolve` has run
-            check_params(params)
         self._specs = Specs(params)
         self._spec: Spec = self._specs.of(self._key)
         self._require_recorded_spec()
@@ -57,9 +52,8 @@ class Guard:
         if out:
             out.mkdir(parents=True, exist_ok=True)
 
-        # rlyard 0.1 let code be imported unseen, and its studies have to keep running.
-        watch = Watch(self._spec, [*upstream, *own, *filter(None, [out])], self._has_spec)
-        if self._has_spec and self._family and self._key[0] != "rank":  # which runs none of it
+        watch = Watch(self._spec, [*upstream, *own, *filter(None, [out])])
+        if self._family and self._key[0] != "rank":  # which runs none of the family's code
             layout = f"rlyard.families.{self._family}.stages"  # it only names files
             watch.check_loaded(besides=self._specs.sources.code((layout,)).files)
         with watch:
@@ -70,12 +64,11 @@ class Guard:
         changed = changed or next((f for f in before | now if before.get(f) != now.get(f)), None)
         if changed:
             raise OutOfDate(f"{changed} changed while this stage ran; run it again")
-        if out and self._family and wants_receipts(self._family):
-            write_receipt(out, self._spec)
 
     def _require_recorded_spec(self) -> None:
         file = spec_file(self._key)
-        if self._has_spec and not (file.is_file() and file.read_text("utf-8") == self._spec.text):
+        if not (file.is_file() and file.read_text("utf-8") == self._spec.text):
+            require_specs(self.params)
             file.unlink(missing_ok=True)  # so `resolve` runs, even if DVC sees no other reason
             raise OutOfDate(
                 "params, code or files have changed since `resolve` ran; run snakemake again, or"

@@ -1,15 +1,14 @@
 """The first stage: it checks params.yaml, and writes the specs and the dvc.yaml files."""
 
 from rlyard.contract import InputError
-from rlyard.study.dvc_adapter.files import has_lost_its_cache, is_under_dvc
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.exclusion import call_mending
-from rlyard.study.stage.fingerprint import write_whole
-from rlyard.study.stage.installation import warn_of_a_copy
-from rlyard.study.stage.layout import SPECS
-from rlyard.study.stage.params import Block
-from rlyard.study.stage.specs import Specs, spec_file
-from rlyard.study.stage.stage_files import add_assets, write_stage_files
+from rlyard.study.base.dvc_files import has_lost_its_cache, is_under_dvc
+from rlyard.study.base.exclusion import call_mending
+from rlyard.study.base.installation import warn_of_a_copy
+from rlyard.study.base.layout import SPECS, write_whole
+from rlyard.study.params.blocks import Block
+from rlyard.study.params.check import check_params
+from rlyard.study.params.specs import Specs, spec_file
+from rlyard.study.params.stage_files import add_assets, write_stage_files
 
 
 def resolve(params: Block) -> None:

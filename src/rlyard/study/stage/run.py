@@ -10,9 +10,7 @@ from contextlib import ExitStack, suppress
 from typing import cast
 
 from rlyard.contract import InputError, MethodError
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.devices import takes_gpu
-from rlyard.study.stage.exclusion import (
+from rlyard.study.base.exclusion import (
     SCHEDULED,
     call_mending,
     end_with,
@@ -20,12 +18,14 @@ from rlyard.study.stage.exclusion import (
     lock_study,
     scheduler_pid,
 )
+from rlyard.study.base.layout import failure_file, log_file
+from rlyard.study.params.blocks import Block, family_params, read_params
+from rlyard.study.params.check import check_params
 from rlyard.study.stage.guard import Guard, OutOfDate
-from rlyard.study.stage.layout import failure_file, log_file
-from rlyard.study.stage.params import Block, family_params, read_params
 from rlyard.study.stage.resolve import resolve
 from rlyard.study.stage.sections import salvage
 from rlyard.study.stage.steps import STEPS
+from rlyard.study.work.devices import takes_gpu
 
 INTERRUPTED = 130
 _CHORES: dict[str, Callable[[Block], object]] = {

@@ -6,11 +6,9 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from rlyard.study.stage.fingerprint import digest
-from rlyard.study.stage.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout
-from rlyard.study.stage.params import Block, FamilyParams, family_params
-from rlyard.study.stage.released import tracks_extras
-from rlyard.study.stage.stage_files import STUDY_STAGES, is_generated
+from rlyard.study.base.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout, digest
+from rlyard.study.params.blocks import Block, FamilyParams, family_params
+from rlyard.study.params.stage_files import is_generated
 
 log = logging.getLogger("rlyard")
 
@@ -52,7 +50,6 @@ def draw_section(
         noisy=[name for name, block in outline.baselines.items() if block.get("most_seeds") == 1],
         chance=[name for name, kind in kinds.items() if kind in block.family.description.chance],
         notes=outline.absent_methods(),
-        with_extras=tracks_extras(layout.stages),
         further_files=(stages.results if stages else ()) if is_generated(layout.stages) else None,
     )
     section.add_standard_figures()
@@ -64,7 +61,7 @@ def draw_section(
             raise
     for name in () if notices else _searched(block):
         section.add_search(name, layout.ranking(name))
-    if stages is None and section.with_extras:
+    if stages is None:
         # The whole folder is then one output that git keeps, so a clone needs its PDFs too.
         (layout.results / "figures/.gitignore").write_text("!*.pdf\n", encoding="utf-8")
     section.save(folder, params, notices)
@@ -105,12 +102,11 @@ def salvage(params: Block) -> None:
             except Exception:  # no method is finished, or the drawing is what failed
                 layout.results.mkdir(parents=True, exist_ok=True)
                 (layout.results / "summary.csv").unlink(missing_ok=True)
-                if tracks_extras(layout.stages):
-                    shutil.rmtree(layout.results / "tables", ignore_errors=True)
+                shutil.rmtree(layout.results / "tables", ignore_errors=True)
                 write_page(layout.results / "report.html", [], failures)
     notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
     RESULTS.mkdir(exist_ok=True)
-    write_study_report(sections, RESULTS, notices, tracks_extras(STUDY_STAGES))
+    write_study_report(sections, RESULTS, notices)
     with SALVAGED.open("a") as file:
         file.writelines(f"{name}\n" for name in _hashes_of_reports() - earlier)
     log.info(f"{RESULTS / 'report.html'} shows what is finished, and names what failed")

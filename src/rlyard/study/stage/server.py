@@ -1,7 +1,7 @@
 """A process that has the libraries loaded, and forks a stage for each request on its input.
 
-multiprocessing's forkserver has to be told what to load before it starts. This one loads what
-each stage turns out to need, and `workflow/stage` starts it as it would start that stage.
+multiprocessing's forkserver cannot serve: it would not be started by `workflow/stage`, which sets
+each stage's environment and which users may edit, and its children skip users' exit handlers.
 """
 
 import atexit
@@ -14,8 +14,8 @@ import traceback
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from rlyard.study.stage.libraries import preload
-from rlyard.study.stage.params import read_params
+from rlyard.study.code.libraries import preload
+from rlyard.study.params.blocks import read_params
 from rlyard.study.stage.run import run_stage
 
 LARGEST_REQUEST = 100_000

@@ -3,19 +3,15 @@
 import logging
 from pathlib import Path
 
-from rlyard.study.stage.checkpoints import discard_checkpoints
+from rlyard.study.base.layout import RESULTS, WEIGHTS, Layout
+from rlyard.study.params.blocks import family_params, param_error
 from rlyard.study.stage.guard import Guard
-from rlyard.study.stage.jobs import ScoringJob, StageJob, save_scores
-from rlyard.study.stage.layout import RESULTS, WEIGHTS, Layout
-from rlyard.study.stage.methods import baseline_jobs, score_agent, score_baseline
-from rlyard.study.stage.params import family_params, param_error
-from rlyard.study.stage.provenance import provenance
-from rlyard.study.stage.released import tracks_extras
 from rlyard.study.stage.sections import draw_section, section_inputs
-from rlyard.study.stage.stage_files import STUDY_STAGES
-from rlyard.study.stage.training import run_training
-from rlyard.study.stage.tuning import tune_baseline
-from rlyard.study.stage.validation import validate_agent
+from rlyard.study.work.checkpoints import discard_checkpoints
+from rlyard.study.work.jobs import ScoringJob, StageJob, save_scores
+from rlyard.study.work.methods import baseline_jobs, score_agent, score_baseline, validate_agent
+from rlyard.study.work.training import provenance, run_training
+from rlyard.study.work.tuning import tune_baseline
 
 
 def generate(guard: Guard, family: str, split: str) -> None:
@@ -34,12 +30,6 @@ def read(guard: Guard, family: str, split: str, name: str) -> None:
     folder, out = Path(block.outline.folders(split)[name]), Layout(family).data(split, name)
     with guard.working(out, [folder]):
         block.family.module("generate").read_folder(folder, StageJob(name=name, out=out))
-
-
-def pin(guard: Guard, family: str, agent: str) -> None:
-    """Leaves only a receipt: see `released`."""
-    with guard.working(Layout(family).agent(agent)):
-        pass
 
 
 def train(guard: Guard, family: str, agent: str, seed: str) -> None:
@@ -66,7 +56,7 @@ def rank(guard: Guard, family: str, agent: str) -> None:
     from rlyard.report.search import write_ranking
 
     search, layout = family_params(guard.params, family).outline.search, Layout(family)
-    if search is None:
+    if not (search and search.rows and search.columns and search.better):
         raise param_error(f"{family}.search", "is missing")
     cells = {
         values: [layout.cell(agent, *values, seed) for seed in search.seeds]
@@ -86,16 +76,14 @@ def evaluate(guard: Guard, family: str, agent: str, seed: str) -> None:
     block, layout = family_params(guard.params, family), Layout(family)
     out, data = layout.scores(agent, int(seed)), block.folders("test")
     trained = layout.training(agent, int(seed))
-    validated = [layout.data("train")] if tracks_extras(layout.stages) else []
-    with guard.working(out, [trained, *data.values(), *validated]):
+    with guard.working(out, [trained, *data.values(), layout.data("train")]):
         weights, _ = load_weights(trained / WEIGHTS, family)
         job = ScoringJob(
             name=agent, out=out, seed=int(seed), data=data, evaluation=block.evaluation()
         )
         score_agent(block, *block.method("agents", agent), weights, job)
         save_scores([job], out)
-        if validated:
-            validate_agent(block, agent, int(seed), load_weights(trained / WEIGHTS, family)[0], out)
+        validate_agent(block, agent, int(seed), load_weights(trained / WEIGHTS, family)[0], out)
         if job.device_used != "cpu":
             logging.getLogger("rlyard").info(provenance(job.device_used))
     discard_checkpoints(trained)  # not sooner: only now is it sure that DVC has the weights
@@ -127,12 +115,11 @@ def report(guard: Guard) -> None:
     from rlyard.report.page import write_study_report
 
     sections = [Layout(family).section for family in guard.params]
-    with_extras = tracks_extras(STUDY_STAGES)
     with guard.working(None, sections):
-        write_study_report(sections, RESULTS, with_extras=with_extras)
+        write_study_report(sections, RESULTS)
 
 
 STEPS = {
     step.__name__: step
-    for step in (generate, read, pin, train, cell, rank, evaluate, baseline, tune, figures, report)
+    for step in (generate, read, train, cell, rank, evaluate, baseline, tune, figures, report)
 }

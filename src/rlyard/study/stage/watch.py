@@ -9,10 +9,9 @@ from types import FrameType
 from typing import Any
 
 from rlyard.contract import InputError
-from rlyard.study.stage.fingerprint import shown
-from rlyard.study.stage.layout import INSTALLED, LOGS, WORK
-from rlyard.study.stage.modules import is_library
-from rlyard.study.stage.specs import Spec
+from rlyard.study.base.layout import INSTALLED, LOGS, WORK, shown
+from rlyard.study.code.modules import is_library
+from rlyard.study.params.specs import Spec
 
 _MACHINERY = [INSTALLED / name for name in ("study", "contract.py", "__init__.py")]
 _COMPILED = (".pyc", ".nbi", ".nbc")  # by Python and by Numba
@@ -22,9 +21,10 @@ log = logging.getLogger("rlyard")
 
 
 class Watch:
-    def __init__(self, spec: Spec, folders: Iterable[Path], is_strict: bool) -> None:
-        """The stage may read `folders` freely. Unless `is_strict`, missed code only warns."""
-        self._study, self._code, self._is_strict = Path.cwd(), spec.code.files, is_strict
+    def __init__(self, spec: Spec, folders: Iterable[Path]) -> None:
+        """The stage may read `folders` freely."""
+        self._study = Path.cwd()
+        self._code = spec.code.files
         self._free = [path.resolve() for path in (*folders, WORK, LOGS, INSTALLED)]
         self._seen = {*spec.code.files, *(Path(name).resolve() for name in spec.files)}
         self._missed: InputError | None = None
@@ -79,10 +79,8 @@ class Watch:
         elif not (file.is_relative_to(self._study) or _importer() in self._code):
             return  # a library made it
         cause = f"{shown(file)} is run, but no import statement leads to it, so it is not tracked"
-        if self._is_strict:
-            self._missed = InputError(f"{cause}; {_CURE}")
-            raise self._missed
-        log.warning(f"warning: {cause}; {_CURE}")
+        self._missed = InputError(f"{cause}; {_CURE}")
+        raise self._missed
 
 
 def _callers() -> Iterable[str]:

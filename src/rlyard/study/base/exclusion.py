@@ -1,0 +1,95 @@
+"""Keeps a study to one run at a time, and leaves nothing in the way when that run is killed."""
+
+import fcntl
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from rlyard.contract import InputError
+from rlyard.study.base.dvc_files import claiming_pids, is_under_dvc
+from rlyard.study.base.layout import WORK
+
+SCHEDULED = "RLYARD_SCHEDULED"  # Snakemake's pid, for its jobs: it holds the lock and the logs
+ALREADY_RUNNING = "another snakemake or dvc is running in this study"
+_ORPHANED = "rlyard: the run that started this stage has ended"
+_MENDING = (sys.executable, "-P", "-m", "rlyard.study.schedule.mending")
+_PATIENCE = 1.0  # seconds; a killed run's stages take a moment to follow it
+
+
+def lock_study() -> IO[str]:
+    """Held until the returned file is closed or the process dies, however it dies."""
+    WORK.mkdir(exist_ok=True)
+    file, deadline = (WORK / "running").open("a"), time.monotonic() + _PATIENCE
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return file
+        time.sleep(0.05)
+    file.close()
+    raise InputError(f"{Path.cwd()}: {ALREADY_RUNNING}")
+
+
+def scheduler_pid() -> int | None:
+    """Of the Snakemake or DVC that started this stage; None if it was started by hand."""
+    if SCHEDULED in os.environ:
+        return int(os.environ[SCHEDULED])
+    if not is_under_dvc():
+        return None
+    with suppress(OSError, ValueError, KeyError, psutil.Error):
+        claimed = claiming_pids()
+        for ancestor in psutil.Process().parents():  # DVC's shell may stand between
+            if ancestor.pid in claimed:
+                return ancestor.pid
+    sys.exit(_ORPHANED)
+
+
+def is_alive(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def end_with(pid: int) -> None:
+    """A stage that outlived its scheduler would write beside the same stage of the next run."""
+
+    def watch() -> None:
+        while is_alive(pid):
+            time.sleep(0.1)
+        os._exit(1)
+
+    if not is_alive(pid):
+        sys.exit(_ORPHANED)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def call_mending(task: str) -> str:
+    """Runs a task of `schedule.mending` under this process's lock, and returns what it says.
+
+    Those tasks need DVC, which a stage does not import.
+    """
+    environment = os.environ | {SCHEDULED: str(os.getpid())}
+    return subprocess.run(
+        [*_MENDING, task], env=environment, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def guard_lock_files(dvc_pid: int) -> None:
+    """`dvc repro` cannot start on a lock file that a kill has cut, and runs no code of ours before
+    it reads one. So one detached process waits for it to end, and mends the files."""
+    guarded = WORK / "guarded"
+    if not guarded.exists() or guarded.read_text() != str(dvc_pid):
+        guarded.write_text(str(dvc_pid))
+        subprocess.Popen(
+            [*_MENDING, "locks", str(dvc_pid)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )

@@ -1,0 +1,107 @@
+"""Where a study keeps things, and how. Paths are relative to the study: the working directory."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+RESULTS = Path("results")
+LOGS = Path("logs")
+WORK = Path(".work")
+FAILURES = WORK / "failed"  # a file for each stage that failed, with the cause
+UNFINISHED = WORK / "unfinished.json"
+SALVAGED = WORK / "salvaged"  # the hashes of the figures that partial reports have drawn
+DATA = Path("data")
+SPECS = DATA / "specs"
+WORKFLOW = Path("workflow")
+FAMILIES = Path("families")
+METHOD_GROUPS = ("agents", "baselines")  # blocks of a family's params, and folders of the study
+PACKAGE_LINK = Path("src/rlyard")
+LAUNCHER = ["sh", "workflow/stage"]
+GENERATED = "generated"
+WEIGHTS = "weights.safetensors"
+INSTALLED = Path(__file__).resolve().parents[2]
+
+
+def package_folder() -> Path:
+    """The package that this study's stages run."""
+    return PACKAGE_LINK.resolve() if PACKAGE_LINK.is_dir() else INSTALLED
+
+
+def template_folder() -> Path:
+    """A wheel carries a study's files. An editable install reads them from the checkout."""
+    return INSTALLED / "template" if (INSTALLED / "template").is_dir() else INSTALLED.parents[1]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The folders of one family."""
+
+    family: str
+
+    @property
+    def results(self) -> Path:
+        return RESULTS / self.family
+
+    @property
+    def stages(self) -> Path:
+        return WORKFLOW / self.family / "dvc.yaml"
+
+    @property
+    def section(self) -> Path:
+        return RESULTS / "sections" / self.family
+
+    def data(self, split: str, name: str = GENERATED) -> Path:
+        return DATA / self.family / split / name
+
+    def agent(self, agent: str) -> Path:
+        return self.results / "agents" / agent
+
+    def training(self, agent: str, seed: int) -> Path:
+        return self.agent(agent) / str(seed)
+
+    def cell(self, agent: str, row: str, column: str, seed: int) -> Path:
+        """One training run of a search over settings."""
+        return self.agent(agent) / "cells" / f"{row},{column}" / str(seed)
+
+    def ranking(self, agent: str) -> Path:
+        return self.agent(agent) / "search"
+
+    def scores(self, method: str, seed: int | None = None) -> Path:
+        """An agent has a folder for each seed. A baseline runs all its seeds into one."""
+        folder = self.results / "scores" / method
+        return folder if seed is None else folder / str(seed)
+
+
+def failure_file(arguments: Sequence[str]) -> Path:
+    return FAILURES / " ".join(arguments)
+
+
+def log_file(arguments: Sequence[str]) -> Path:
+    """The log of the stage `workflow/stage STEP [FAMILY [NAME [SEED]]]`."""
+    step, family, rest = arguments[0], arguments[1:2], arguments[2:]
+    return LOGS.joinpath(*family, "-".join([step, *rest]) + ".log")
+
+
+def digest(path: Path) -> str:
+    """Hashes a file's contents."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def shown(file: Path) -> Path:
+    """Names a file as the study's user would."""
+    return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+
+
+def write_whole(path: Path, text: str) -> bool:
+    """Replaces a file so that no reader sees half of it, and says whether it changed."""
+    if path.is_file() and path.read_bytes() == text.encode():
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_bytes(text.encode())
+    draft.replace(path)
+    return True

@@ -1,0 +1,1 @@
+"""Finds the code that a stage runs, and fingerprints it."""

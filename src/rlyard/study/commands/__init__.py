@@ -1,0 +1,1 @@
+"""What users call: `rlyard init`, `new`, `upgrade` and `play`, and `rlyard.Study`."""

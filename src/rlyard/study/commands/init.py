@@ -1,0 +1,116 @@
+"""Makes a new study from the checkout's own files."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from rlyard.contract import InputError, suggestion
+from rlyard.study.base.layout import PARAMS, WORKFLOW, template_folder
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.specs import Specs
+from rlyard.study.params.stage_files import (
+    STUDY_STAGES,
+    add_assets,
+    study_stages,
+    write_stage_files,
+)
+from rlyard.study.schedule.housekeeping import prepare_study
+
+PRESETS = ("smoke", "demo", "default", "long", "paper")
+_DEMO = WORKFLOW / "demo.yaml"  # a whole params.yaml, short enough for a newcomer to read
+COPIED = (
+    *("Snakefile", "workflow/stage", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
+    *(f"profiles/{name}/config.yaml" for name in ("default", "slurm")),
+    *(f"{folder}/README.md" for folder in ("data", "agents", "baselines", "families")),
+)
+_NO_FAMILY = """\
+# The study's settings, one block for each family of problems. It has none yet.
+#
+#   rlyard new family NAME    writes a small family of your own, and adds its block here
+#   snakemake                 then runs the study
+#
+# To use a packaged family, copy its block from a study that `rlyard init --family NAME` makes.
+"""
+
+
+def init_study(
+    study: Path, preset: str = "default", families: Sequence[str] = (), empty: bool = False
+) -> None:
+    """Fills a new or empty folder. With no `families` it takes them all, unless it is `empty`."""
+    if empty and (families or preset != "default"):
+        raise InputError("--empty takes no packaged family, so no --family or --preset")
+    params = preset_params(preset)
+    for family in families:
+        if family not in params and preset == "demo":
+            cure = "leave out --family, or choose another preset"
+            raise InputError(f"--family {family}: the demo has only {', '.join(params)}; {cure}")
+        if family not in params:
+            raise InputError(f"--family {family}: no such family; {suggestion(family, params)}")
+    if study.exists() and (not study.is_dir() or any(p.name != ".git" for p in study.iterdir())):
+        raise InputError(f"{study}: exists already; name a new or empty folder")
+
+    for family in [name for name in params if families and name not in families]:
+        del params[family]
+    study.mkdir(parents=True, exist_ok=True)
+    with chdir(study):
+        for name in COPIED:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(copied_text(name), "utf-8")
+        if shutil.which("git"):
+            subprocess.run(["git", "init", "--quiet"], check=True)
+        prepare_study()
+        if empty:
+            PARAMS.write_text(_NO_FAMILY)
+            STUDY_STAGES.write_text(study_stages(None))
+        else:
+            editing_yaml().dump(params, PARAMS)
+            add_assets(list(params))
+            for family in params:  # or `cp mine.py agents/FAMILY` would make a file of that name
+                Path("agents", family).mkdir()
+            specs = Specs(read_params())
+            write_stage_files(specs)
+            specs.sources.keep_parsed()
+
+
+def preset_params(preset: str) -> Any:
+    """Returns a preset's params.yaml, with its comments."""
+    if preset not in PRESETS:
+        raise InputError(f"--preset {preset}: no such preset; {suggestion(preset, PRESETS)}")
+    params = editing_yaml().load(template_folder() / (_DEMO if preset == "demo" else PARAMS))
+    for family in params if preset not in ("default", "demo") else ():
+        presets = YAML(typ="safe").load(template_folder() / WORKFLOW / family / "presets.yaml")
+        _override(params[family], presets[preset])
+    return params
+
+
+def editing_yaml() -> YAML:
+    """Makes a reader and writer of YAML that keeps comments, quotes and long lines."""
+    yaml = YAML()
+    yaml.width = 200
+    yaml.preserve_quotes = True
+    return yaml
+
+
+def copied_text(name: str) -> str:
+    text = (template_folder() / name).read_text("utf-8")
+    if name == ".gitignore":
+        text += "\n# A link to the installed package, which the stages depend on.\n/src/rlyard\n"
+    return text
+
+
+def _override(block: Any, changes: dict[str, Any]) -> None:
+    """Edits in place, which keeps each setting's comment."""
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(block.get(key), dict):
+            _override(block[key], value)
+        elif isinstance(value, list) and isinstance(block.get(key), list):
+            block[key][:] = value
+        else:
+            # A copy that shares no part with another, or YAML would write an alias.
+            block[key] = json.loads(json.dumps(value))

@@ -1,0 +1,167 @@
+"""Writes a working agent, baseline or family into the study, for its user to make their own."""
+
+import ast
+import io
+import json
+import keyword
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from rlyard.contract import InputError, suggestion
+from rlyard.study.base.layout import FAMILIES, METHOD_GROUPS, PARAMS, Layout, write_whole
+from rlyard.study.code.modules import Finder
+from rlyard.study.commands.init import editing_yaml
+from rlyard.study.params.blocks import TAKEN_NAMES, FamilyParams, family_params, read_params
+from rlyard.study.params.families import family_names
+
+_STARTER_FAMILY = Path(__file__).with_name("starter_family")
+_PLACEHOLDER = "FAMILY_NAME"
+_RESERVED_BY_YAML = ("true", "false", "null")
+
+
+def new_method(group: str, family: str, name: str) -> str:
+    """Returns what to tell the user."""
+    params = read_params()
+    if family not in params:
+        raise InputError(f"{family}: this study has no such family; {suggestion(family, params)}")
+    block, file = family_params(params, family), Path(group, family, f"{name}.py")
+    _check_name(name)
+    _refuse_existing([file])
+    taken = [*block.outline.agents, *block.outline.baselines, *block.family.kinds(group)]
+    is_module = Finder().find(block.family.full_name(f"{group}.{name}"))
+    if is_module or name.casefold() in map(str.casefold, taken):
+        raise InputError(f"{name}: {family} has a method of this name already; choose another")
+    source = _starter(block, group).read_text("utf-8")
+    _write({file: source}, [family, group], _method_block(name, source))
+    return f"Wrote {file}, and added {family}.{group}.{name} to {PARAMS}. Run it with: snakemake"
+
+
+def new_family(name: str) -> str:
+    _check_name(name)
+    named = read_params(may_be_empty=True)
+    if name.casefold() in map(str.casefold, [*family_names(), *map(str, named), *TAKEN_NAMES]):
+        raise InputError(f"{name}: a family or the pipeline has this name already; choose another")
+    sources = {
+        path.name.removesuffix(".txt"): path.read_text("utf-8").replace(_PLACEHOLDER, name)
+        for path in _STARTER_FAMILY.glob("*.txt")
+    }
+    block = sources.pop("params.yaml")
+    homes = {"learner.py": "agents", "rule.py": "baselines"}
+    files = {Path(homes.get(file, FAMILIES), name, file): text for file, text in sources.items()}
+    _refuse_existing([FAMILIES / name, Layout(name).stages, *files])
+    _write(files, [], block)
+    folders = ", ".join(f"{folder}/{name}/" for folder in (FAMILIES, *METHOD_GROUPS))
+    return f"Wrote {folders} and added {name} to {PARAMS}. Run it with: snakemake"
+
+
+def _starter(block: FamilyParams, group: str) -> Path:
+    """The family's own starter, or else the study's first method there that runs as it is."""
+    family = block.family
+    module = Finder().find(family.full_name(f"starters.{group.removesuffix('s')}"))
+    if module and module.file:
+        return module.file
+    for settings in getattr(block.outline, group).values():
+        file = Path(group, family.name, f"{settings.get('kind')}.py")
+        is_own = (FAMILIES / family.name).is_dir() and file.is_file()
+        if is_own and all(default for _, default, _ in _settings(file.read_text("utf-8"))):
+            return file
+    starter = f"starters/{group.removesuffix('s')}.py"
+    raise InputError(f"{family.name}: this family has no {starter} to begin from")
+
+
+def _method_block(name: str, source: str) -> str:
+    rows = [("kind", name, "its file"), *_settings(source)]
+    lines = [(f"  {key}: {value}", words) for key, value, words in rows if value]
+    width = max(len(line) for line, _ in lines)
+    commented = (f"{line:{width}}  # {words}" if words else line for line, words in lines)
+    return "\n".join([f"{name}:", *commented])
+
+
+def _settings(source: str) -> Iterator[tuple[str, str, str]]:
+    """Each one's name, its default as YAML if it is a plain value, and its explanation."""
+    classes = (node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
+    body = next((node.body for node in classes if node.name == "Settings"), [])
+    for field, following in pairwise([*body, None]):
+        if isinstance(field, ast.AnnAssign):
+            value, default = field.value, ""
+            value = value.args[0] if isinstance(value, ast.Call) and value.args else value
+            with suppress(ValueError, TypeError):
+                default = json.dumps(ast.literal_eval(value or ""))
+            words = ast.literal_eval(following.value) if isinstance(following, ast.Expr) else ""
+            words = " ".join(str(words).split()).rstrip(".")
+            is_acronym = words[:2].isupper()
+            yield ast.unparse(field.target), default, words if is_acronym else _uncapitalised(words)
+
+
+def _uncapitalised(words: str) -> str:
+    return words[:1].lower() + words[1:]
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,59}", name):
+        rule = "a name starts with a letter, and has up to 60 letters, digits or _"
+        raise InputError(f"{name!r}: {rule}")
+    if keyword.iskeyword(name) or name.lower() in _RESERVED_BY_YAML:
+        raise InputError(f"{name}: Python or YAML reserves this word; choose another name")
+
+
+def _refuse_existing(paths: Sequence[Path]) -> None:
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise InputError(f"{path}: exists already, and is never overwritten")
+
+
+def _params_text() -> str:
+    try:
+        return PARAMS.read_bytes().decode()  # which keeps its line endings
+    except UnicodeDecodeError:
+        raise InputError(f"{PARAMS}: save it as UTF-8") from None
+
+
+def _write(files: Mapping[Path, str], parents: Sequence[str], block: str) -> None:
+    params = with_block(_params_text(), parents, block)  # first, since it may refuse
+    for path, source in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source, "utf-8")
+    write_whole(PARAMS.resolve(), params)
+
+
+def with_block(text: str, parents: Sequence[str], block: str) -> str:
+    """Adds `block`, which is YAML with one key, last under the keys `parents`."""
+    yaml = editing_yaml()
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    params = inner = yaml.load(lines)
+    if params is None or not (parents or params.fa.flow_style()):
+        changed = f"{lines.rstrip()}\n\n{block.strip()}\n".lstrip("\n")
+    else:
+        for parent in parents:
+            inner = inner[parent]
+            if inner.anchor.value:
+                cure = "write it as plain `key: value` lines, with no alias or merge"
+                raise InputError(f"{PARAMS}: cannot add a block to {'.'.join(parents)}; {cure}")
+        indented = textwrap.indent(block.strip(), "  " * len(parents))  # comments keep their column
+        inner.update(yaml.load(f"{indented}\n{_take_closing_comments(inner)}"))
+        inner.fa.set_block_style()
+        written = io.StringIO()
+        yaml.dump(params, written)
+        changed = written.getvalue()
+    return changed.replace("\n", "\r\n") if "\r\n" in text else changed
+
+
+def _take_closing_comments(node: Any) -> str:
+    """Removes and returns the lines after a block's last value, which introduce the next key."""
+    while node and isinstance(node, dict | list):
+        last = list(node)[-1] if isinstance(node, dict) else len(node) - 1
+        comment = node.ca.items.get(last, [None] * 3)[2 if isinstance(node, dict) else 0]
+        is_innermost = not isinstance(node[last], dict | list) or node[last].fa.flow_style()
+        if comment and is_innermost:
+            own, _, following = comment.value.partition("\n")
+            comment.value = own + "\n"
+            return following
+        node = node[last]
+    return ""

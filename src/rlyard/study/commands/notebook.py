@@ -1,0 +1,246 @@
+"""rlyard.Study: a study's results and methods, for notebooks and debuggers."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rlyard.contract import InputError, Weights, suggestion
+from rlyard.learn.weights import load_weights
+from rlyard.report.scoreboard import read_tables
+from rlyard.study.base.layout import METHOD_GROUPS, PARAMS, WEIGHTS, Layout
+from rlyard.study.commands.records import Records, Scratch
+from rlyard.study.commands.visit import computing_as_a_stage, visiting
+from rlyard.study.params.blocks import Block, FamilyParams, read_params
+from rlyard.study.params.specs import Specs
+from rlyard.study.work.devices import takes_gpu
+from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob
+from rlyard.study.work.methods import agent_solvers, score_agent, score_baseline
+from rlyard.study.work.training import run_training
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TrainedAgent:
+    """What `Study.train` and `Study.load` return."""
+
+    family: str
+    name: str
+    seed: int
+    settings: Any
+    weights: Weights = field(repr=False)
+    curves: pd.DataFrame = field(repr=False)  # step, metric, value
+    _study: "Study" = field(repr=False)
+
+    def solver(self, untrained: bool = False) -> Any:
+        """What its file's `solver` returns: the family's Solver, or a mapping of variants."""
+        return self._study._solver_of(self, untrained)
+
+
+class Study:
+    """The study in a folder. Each call sees its params and code as they are then.
+
+    Nothing here writes under results/ or data/, and no lock is taken.
+    """
+
+    def __init__(self, folder: str | PathLike[str] = ".") -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        read_params(self.folder / PARAMS)
+        self._scratch = Scratch()
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.folder)!r})"
+
+    def scores(self, family: str) -> pd.DataFrame:
+        """The recorded scores: task, instance, method, seed, metric, value."""
+        with self._opened(family) as (specs, block):
+            layout, outline = Layout(family), block.outline
+            stages: dict[tuple[str, ...], Path] = {
+                ("evaluate", name, str(seed)): layout.scores(name, seed)
+                for name in outline.agents
+                for seed in outline.seeds
+            }
+            stages |= {("baseline", name): layout.scores(name) for name in outline.baselines}
+            found = _recorded(specs, family, stages, "scores.csv")
+            return read_tables(list(found.values()), "scores.csv")
+
+    def curves(self, family: str) -> pd.DataFrame:
+        """The recorded learning curves: agent, seed, step, metric, value."""
+        with self._opened(family) as (specs, block):
+            stages: dict[tuple[str, ...], Path] = {
+                ("train", name, str(seed)): Layout(family).training(name, seed)
+                for name in block.outline.agents
+                for seed in block.outline.seeds
+            }
+            tables = [
+                _curves(folder).assign(agent=name, seed=int(seed))
+                for (_, name, seed), folder in _recorded(specs, family, stages, "curve.csv").items()
+            ]
+        return pd.concat(tables, ignore_index=True)[["agent", "seed", "step", "metric", "value"]]
+
+    def load(self, family: str, agent: str, seed: int = 0) -> TrainedAgent:
+        """An agent as the pipeline trained it, with the settings that it had then."""
+        with self._opened(family) as (specs, block):
+            _group_of(block, agent, ["agents"])
+            folder = Layout(family).training(agent, seed)
+            _recorded(specs, family, {("train", agent, str(seed)): folder}, WEIGHTS)
+            stored = load_weights(folder / WEIGHTS, family)[1]["settings"]
+            return self._trained(block, agent, seed, block.stored_agent(agent, stored), folder)
+
+    def train(self, family: str, agent: str, seed: int = 0, **settings: Any) -> TrainedAgent:
+        """Trains in this process. Keywords change settings; a dict changes part of a block."""
+        with self._opened(family, agent, settings, seed) as (specs, block):
+            _group_of(block, agent, ["agents"])
+            module, typed = block.method("agents", agent)
+            data, out = self._scratch.data(specs, family, "train"), self._scratch.folder()
+            gpu = takes_gpu(["train", family, agent, str(seed)], block)
+            with computing_as_a_stage():
+                run_training(family, agent, module, typed, seed, data, out, None, gpu)
+            return self._trained(block, agent, seed, typed, out)
+
+    def evaluate(
+        self,
+        family: str | TrainedAgent,
+        method: str | TrainedAgent | None = None,
+        seed: int | None = None,
+        **settings: Any,
+    ) -> pd.DataFrame:
+        """Scores a method on the test split in this process, with the columns of `scores`.
+
+        `method` is a baseline's name, a recorded agent's name, or an agent from `train` or `load`,
+        which may also stand alone. Keywords change a baseline's settings.
+        """
+        if isinstance(family, TrainedAgent):
+            family, method = family.family, family
+        if method is None:
+            raise TypeError("evaluate needs a method: its name, or a trained agent")
+        name = method.name if isinstance(method, TrainedAgent) else method
+        if isinstance(method, TrainedAgent) and method.family != family:
+            raise InputError(f"{name} is an agent of {method.family}, not of {family}")
+        with self._opened(family) as (_, block):
+            is_agent = not isinstance(method, str) or _group_of(block, name) == "agents"
+        if is_agent and settings:
+            raise InputError(f"{name} is trained already; give its settings to `train`")
+        if is_agent and isinstance(method, str):
+            method = self.load(family, name, seed or 0)
+        seed = getattr(method, "seed", 0) if seed is None else seed
+
+        with self._opened(family, name, settings, seed) as (specs, block):
+            job = self._scoring(specs, block, name, seed)
+            if isinstance(method, TrainedAgent):
+                module, typed = _reloaded(block, method)
+                block.require_scorable("agents", module)  # which imports what scores it
+                with computing_as_a_stage():
+                    score_agent(block, module, typed, deepcopy(method.weights), job)
+            else:
+                module, typed = block.method("baselines", name)
+                block.require_scorable("baselines", module)
+                with computing_as_a_stage():
+                    score_baseline(block, module, typed, job)
+        return pd.DataFrame(job.scores, columns=SCORE_COLUMNS)
+
+    def _solver_of(self, agent: TrainedAgent, untrained: bool) -> Any:
+        with self._opened(agent.family) as (specs, block):
+            module, settings = _reloaded(block, agent)
+            if not hasattr(module, "solver"):
+                raise InputError(f"{agent.name} brings no solver; its `weights` are all it has")
+            job = self._scoring(specs, block, agent.name, agent.seed)
+            with computing_as_a_stage():
+                made = agent_solvers(module, settings, None if untrained else agent.weights, job)
+        return made[""] if list(made) == [""] else made
+
+    @contextmanager
+    def _opened(
+        self, family: str, name: str = "", changes: Mapping[str, Any] = {}, seed: int = 0
+    ) -> Iterator[tuple[Specs, FamilyParams]]:
+        if not 0 <= seed < 2**32:
+            raise InputError(f"seed: should be from 0 to {2**32 - 1}, not {seed}")
+        with visiting(self.folder):
+            params = read_params()
+            if family not in params:
+                hint = suggestion(family, params)
+                raise InputError(f"{family}: this study has no such family; {hint}")
+            if changes:
+                group = _group_of(Specs(params).family(family), name)
+                params[family][group][name] = _changed(params[family][group][name], changes)
+            specs = Specs(params)
+            yield specs, specs.family(family)
+
+    def _scoring(self, specs: Specs, block: FamilyParams, name: str, seed: int) -> ScoringJob:
+        data, out = self._scratch.data(specs, block.family.name, "test"), self._scratch.folder()
+        stage = ["evaluate", block.family.name, name, str(seed)]
+        if name in block.outline.baselines:
+            stage = ["baseline", block.family.name, name]
+        return ScoringJob(
+            name=name,
+            out=out,
+            seed=seed,
+            data=data,
+            evaluation=block.evaluation(),
+            may_take_gpu=takes_gpu(stage, block),
+        )
+
+    def _trained(
+        self, block: FamilyParams, name: str, seed: int, settings: Any, folder: Path
+    ) -> TrainedAgent:
+        family = block.family.name
+        return TrainedAgent(
+            family=family,
+            name=name,
+            seed=seed,
+            settings=settings,
+            weights=load_weights(folder / WEIGHTS, family)[0],
+            curves=_curves(folder),
+            _study=self,
+        )
+
+
+def _group_of(block: FamilyParams, name: str, groups: Sequence[str] = METHOD_GROUPS) -> str:
+    homes = {known: group for group in groups for known in getattr(block.outline, group)}
+    if name not in homes:
+        among = f"{block.family.name}'s {' or '.join(groups)}"
+        raise InputError(f"{name}: is not among {among}; {suggestion(name, homes)}")
+    return homes[name]
+
+
+def _changed(block: Block, changes: Mapping[str, Any]) -> Block:
+    return block | {
+        key: _changed(block[key], value)
+        if isinstance(value, Mapping) and isinstance(block.get(key), dict)
+        else value
+        for key, value in changes.items()
+    }
+
+
+def _reloaded(block: FamilyParams, agent: TrainedAgent) -> tuple[Any, Any]:
+    """Its module as it is now, which may have a new Settings class."""
+    settings = block.stored_agent(agent.name, agent.settings.model_dump())
+    return block.family.module(block.family.kinds("agents")[settings.kind]), settings
+
+
+def _recorded(
+    specs: Specs, family: str, stages: Mapping[tuple[str, ...], Path], file: str
+) -> dict[tuple[str, ...], Path]:
+    """The stages that have left the file. Warns of those that have not, or are out of date."""
+    found = {stage: folder for stage, folder in stages.items() if (folder / file).is_file()}
+    cure = f"run `snakemake {family}` in {Path.cwd()}"
+    if not found:
+        raise InputError(f"{next(iter(stages.values())) / file}: has not been made yet; {cure}")
+    records = Records(specs, family)
+    outdated = [stage[1] for stage in found if not records.is_current(*stage)]
+    missing = [stage[1] for stage in stages if stage not in found]
+    for names, state in [(outdated, "out of date"), (missing, "missing")]:
+        if names:
+            listed = ", ".join(dict.fromkeys(names))
+            warnings.warn(f"the results of {listed} are {state}; {cure}", stacklevel=3)
+    return found
+
+
+def _curves(folder: Path) -> pd.DataFrame:
+    types = {"step": int, "metric": str, "value": float}
+    return pd.read_csv(folder / "curve.csv", dtype=types, keep_default_na=False)

@@ -1,0 +1,231 @@
+"""Checks the whole of params.yaml before any work starts."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import mode
+
+from rlyard.contract import InputError, MethodError, suggestion
+from rlyard.study.base.layout import (
+    DATA,
+    METHOD_GROUPS,
+    RESULTS,
+    SPECS,
+    WORK,
+    WORKFLOW,
+    digest,
+    write_whole,
+)
+from rlyard.study.params.blocks import FILES, Block, FamilyParams, param_error
+from rlyard.study.params.specs import Key, Specs
+from rlyard.study.params.stage_files import is_generated, require_specs
+
+_CHECKED = WORK / "checked"
+
+
+def check_params(params: Block) -> Specs:
+    """Raises an InputError that names the first bad key."""
+    specs = check_outline(params)
+    check_methods(specs)
+    return specs
+
+
+def check_outline(params: Block) -> Specs:
+    """All that needs no agent or baseline to be imported."""
+    require_specs(params)
+    specs = Specs(params)
+    by_hand = [p.parent.name for p in sorted(WORKFLOW.glob("*/dvc.yaml")) if not is_generated(p)]
+    for name in dict.fromkeys([*params, *by_hand]):
+        family = specs.family(name)
+        family.evaluation()
+        for split in ("train", "test"):
+            _check_listed(specs, name, f"data.{split}", getattr(family.outline.data, split))
+            family.data(split)
+        _check_listed_folders(specs, family)
+        _check_folders(specs, family)
+        _check_search(family)
+        for part in _methods(family):
+            if isinstance(start := specs.value(f"{name}.{part}.init_from"), str):
+                _refuse_among_outputs(specs, f"{name}.{part}.init_from", Path(start))
+    for key in specs.all_keys():
+        specs.of(key)
+    for name in params:
+        for part in ["data.train", "data.test", *_methods(specs.family(name))]:
+            for file in specs.named_files(name, part):
+                _refuse_among_outputs(specs, f"{name}.{part}", file)
+    specs.sources.keep_parsed()
+    return specs
+
+
+def unchecked(specs: Specs) -> list[Key]:
+    """Importing a method can take seconds, so each is checked once for each spec."""
+    checked = _CHECKED.read_text().split() if _CHECKED.exists() else []
+    return [key for key, mark in _marks(specs).items() if mark not in checked]
+
+
+def check_methods(specs: Specs) -> None:
+    for step, name, *rest in unchecked(specs):
+        family = specs.family(name)
+        if step == "read":
+            if not hasattr(family.family.module("generate"), "read_folder"):
+                raise param_error(f"{name}.{rest[0]}_folders", "this family reads no folders")
+        elif step == "tune":
+            _check_grid(family, rest[0])
+        elif step == "rank":
+            assert family.outline.search
+            for row, column in family.outline.search.cells():
+                family.cell(rest[0], row, column)
+        else:
+            _check_method(specs, family, "agents" if step == "train" else "baselines", rest[0])
+    write_whole(_CHECKED, "\n".join(_marks(specs).values()))
+
+
+def _marks(specs: Specs) -> dict[Key, str]:
+    marks = {}
+    for key in specs.all_keys():
+        if key[0] in ("read", "train", "baseline", "rank", "tune"):
+            parts = [key, *(("generate", key[1], split) for split in ("train", "test"))]
+            parts += [("cell", *key[1:])] if key[0] == "rank" else []
+            listed = [specs.of(part).params for part in parts]
+            text = repr([key, listed, *(specs.of(part).text for part in parts)])
+            marks[key] = hashlib.sha256(text.encode()).hexdigest()
+    return marks
+
+
+def _methods(family: FamilyParams) -> list[str]:
+    return [f"{group}.{name}" for group in METHOD_GROUPS for name in getattr(family.outline, group)]
+
+
+def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> None:
+    from rlyard.learn.weights import load_weights
+
+    module, settings = family.method(group, name)
+    family.require_scorable(group, module)
+    block, key = getattr(family.outline, group)[name], f"{group}.{name}"
+    if hasattr(module, "check_data"):
+        try:
+            module.check_data(settings, family.data("train"))
+        except MethodError:
+            raise
+        except InputError as error:
+            raise param_error(f"{family.family.name}.{key}", str(error)) from None
+    is_own_agent = group == "agents" and settings.kind not in family.family.description.agents
+    if is_own_agent and family.family.stages and hasattr(module, "solver"):
+        family.family.stages.check_splits(family.data("train"), family.data("test"))
+    if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
+        _check_listed(specs, family.family.name, key, block)
+    if getattr(settings, "init_from", None) is not None:
+        try:
+            weights, _ = load_weights(Path(settings.init_from), family.family.name)
+            getattr(module, "check_start", lambda *_: None)(settings, weights)
+        except InputError as error:
+            raise param_error(f"{family.family.name}.{key}.init_from", str(error)) from None
+
+
+def _check_listed(specs: Specs, family: str, part: str, block: Block) -> None:
+    is_own_setting = FILES in specs.family(family).family.description.data.model_fields
+    if block.get(FILES) is None or (part.startswith("data.") and is_own_setting):
+        return
+    key, listed = f"{family}.{part}.{FILES}", block[FILES]
+    if not (isinstance(listed, list) and all(isinstance(name, str) and name for name in listed)):
+        raise param_error(key, f"should be a list of paths, as in [obs.csv] (got {listed!r})")
+    for name in listed:
+        if not Path(name).exists():
+            raise param_error(key, f"{name}: no such file or folder{_tilde_hint(name)}")
+
+
+def _check_listed_folders(specs: Specs, family: FamilyParams) -> None:
+    """Before any is walked: one that holds no output today may hold them after this run."""
+    for group in ("data", *METHOD_GROUPS):
+        for name, block in dict(getattr(family.outline, group)).items():
+            for path in block[FILES] if isinstance(block.get(FILES), list) else ():
+                if isinstance(path, str) and path and Path(path).is_dir():
+                    key = f"{family.family.name}.{group}.{name}.{FILES}"
+                    _refuse_among_outputs(specs, key, Path(path))
+
+
+def _check_folders(specs: Specs, params: FamilyParams) -> None:
+    family, outline = params.family.name, params.outline
+    for split in ("train", "test"):
+        for name, folder in outline.folders(split).items():
+            key = f"{family}.{split}_folders.{name}"
+            if not Path(folder).is_dir():
+                raise param_error(key, f"{folder} is not a folder{_tilde_hint(folder)}")
+            _refuse_among_outputs(specs, key, Path(folder))
+            if not files_in(Path(folder)):
+                raise param_error(key, f"{folder} holds no file; subfolders are not searched")
+
+    if outline.train_folders and outline.test_folders:
+        trained_on = {
+            digest(path): path
+            for folder in outline.train_folders.values()
+            for path in _instance_files(Path(folder))
+        }
+        for name, folder in outline.test_folders.items():
+            for path in _instance_files(Path(folder)):
+                if twin := trained_on.get(digest(path)):
+                    cause = f"{path} is under train_folders too, as {twin}, so it cannot test"
+                    raise param_error(f"{family}.test_folders.{name}", cause)
+
+
+def _refuse_among_outputs(specs: Specs, key: str, path: Path) -> None:
+    for folder in (RESULTS, SPECS, *(DATA / family for family in specs.params)):
+        if any(p.is_relative_to(folder.resolve()) for p in (path.resolve(), path.absolute())):
+            cause = f"a run may replace {path}; copy it out of {folder}/ and name the copy"
+            raise param_error(key, cause)
+        if folder.resolve().is_relative_to(path.resolve()):
+            raise param_error(key, f"{path} holds {folder}/, which runs write; name a folder apart")
+
+
+def _check_search(family: FamilyParams) -> None:
+    search, key = family.outline.search, f"{family.family.name}.search"
+    for name in search.baselines if search else ():
+        if name not in family.outline.baselines:
+            hint = suggestion(name, family.outline.baselines)
+            raise param_error(f"{key}.baselines", f"no baseline is {name}; {hint}")
+    for name in search.agents if search else ():
+        assert search
+        if name not in family.outline.agents:
+            hint = suggestion(name, family.outline.agents)
+            raise param_error(f"{key}.agents", f"no agent is {name}; {hint}")
+        curves = _curves_of(family, name)
+        if curves is not None and search.curve not in (curves := list(curves)):
+            cause = f"{name} records no curve {search.curve}; {suggestion(search.curve, curves)}"
+            raise param_error(f"{key}.curve", cause)
+
+
+def _check_grid(family: FamilyParams, name: str) -> None:
+    assert family.outline.search
+    grid, metrics = family.outline.search.grid_of(name), family.family.description.metrics
+    key = f"{family.family.name}.search"
+    if grid.by and (metric := grid.by.rpartition("/")[2]) not in metrics:
+        raise param_error(
+            f"{key}.grids.{name}.by", f"no metric is {metric}; {suggestion(metric, metrics)}"
+        )
+    for cell in grid.cells():
+        family.baseline_cell(name, cell)
+    if not family.family.has_module("validation"):
+        raise param_error(f"{key}.baselines", "the family needs a validation.py to search on")
+
+
+def _curves_of(family: FamilyParams, agent: str) -> Iterable[str] | None:
+    """Names the curves that a packaged agent may record. Of others, only running them can tell."""
+    stages, listed = family.family.stages, family.family.description.agents
+    if stages and stages.curves and family.outline.agents[agent]["kind"] in listed:
+        return stages.curves(family.data("train"))
+    return None
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file())
+
+
+def _instance_files(folder: Path) -> list[Path]:
+    """Those of the commonest kind: two folders may well share a licence or a list of optima."""
+    files = files_in(folder)
+    suffix = mode(path.suffix for path in files)
+    return [path for path in files if path.suffix == suffix]
+
+
+def _tilde_hint(path: str) -> str:
+    return " (~ is not expanded)" if path.startswith("~") else ""

@@ -1,0 +1,190 @@
+"""The part of a family's block in params.yaml that is the same for every family."""
+
+import math
+from itertools import product
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+from rlyard.contract import Settings, suggestion
+from rlyard.study.base.layout import GENERATED
+
+Block = dict[str, Any]
+MOST_CELLS = 10_000
+
+# Names become parts of paths and of commands.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+Folder = Annotated[str, StringConstraints(min_length=1)]
+Value = StrictInt | StrictFloat | StrictBool | Name
+Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
+
+
+class Splits(Settings):
+    train: Block
+    test: Block
+
+
+class Axis(Settings):
+    setting: str = Field(min_length=1)
+    values: list[Value] = Field(min_length=1)
+
+    def by_label(self) -> dict[str, Any]:
+        return _by_label(self.values)
+
+    @model_validator(mode="after")
+    def _values_differ(self) -> Self:
+        if len(self.by_label()) < len(self.values):
+            raise ValueError("a value is listed twice")
+        return self
+
+
+class Grid(Settings):
+    """The values to try for a baseline's settings."""
+
+    values: dict[str, list[Value]] = Field(min_length=1)
+    """By setting. A key such as `a, b` gives two settings the same value."""
+    by: str | None = None
+    """What ranks the cells: a metric, or task/metric. The family's first metric, unless given."""
+
+    @model_validator(mode="after")
+    def _can_be_searched(self) -> Self:
+        if "kind" in self.values or not all(self.values.values()):
+            raise ValueError("kind cannot be searched, and each setting needs a value")
+        if math.prod(map(len, self.values.values())) > MOST_CELLS:
+            raise ValueError(f"a grid has at most {MOST_CELLS:,} cells")
+        return self
+
+    def cells(self) -> list[tuple[str, ...]]:
+        return list(product(*(_by_label(values) for values in self.values.values())))
+
+    def changes(self, cell: tuple[str, ...]) -> dict[str, Any]:
+        return {
+            setting.strip(): _by_label(values)[label]
+            for (key, values), label in zip(self.values.items(), cell, strict=True)
+            for setting in key.split(",")
+        }
+
+
+def _by_label(values: list[Any]) -> dict[str, Any]:
+    """Labels are spelt as DVC spells them in a command or a path."""
+    return {
+        str(value).lower() if isinstance(value, bool) else str(value): value for value in values
+    }
+
+
+class Search(Settings):
+    """A grid over the settings of each agent and baseline that is named."""
+
+    agents: list[Name] = Field(default_factory=list)
+    seeds: list[Seed] = Field([0], min_length=1)
+    rows: Axis | None = None
+    columns: Axis | None = None
+    curve: str = ""
+    better: Literal["lower", "higher"] | None = None
+    baselines: list[Name] = Field(default_factory=list)
+    grids: dict[Name, Grid] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _spans_a_grid(self) -> Self:
+        for key in ("rows", "columns", "curve", "better") if self.agents else ():
+            if not getattr(self, key):
+                raise ValueError(f"{key} is missing, which a search over agents needs")
+        for name in self.baselines:
+            if name not in self.grids and len(self.axes) < 2:
+                raise ValueError(f"{name} needs an entry under grids, or else rows and columns")
+        settings = [axis.setting for axis in self.axes]
+        if len(set(settings)) < len(settings):
+            raise ValueError("rows and columns name the same setting")
+        if {"kind", "init_from"} & set(settings):
+            raise ValueError("kind and init_from cannot be searched")
+        if any(len({*named}) < len(named) for named in (self.agents, self.baselines, self.seeds)):
+            raise ValueError("an agent, a baseline or a seed is listed twice")
+        return self
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [axis for axis in (self.rows, self.columns) if axis]
+
+    def grid_of(self, baseline: str) -> Grid:
+        """Returns the baseline's own grid, or else that of the rows and columns."""
+        axes = {axis.setting: axis.values for axis in self.axes}
+        return self.grids.get(baseline) or Grid(values=axes)
+
+    def cells(self) -> list[tuple[str, str]]:
+        if not (self.rows and self.columns):
+            return []
+        return list(product(self.rows.by_label(), self.columns.by_label()))
+
+
+class Outline(Settings):
+    """The part of a family's block that is the same for every family."""
+
+    seeds: list[Seed] = Field(min_length=1)
+    data: Splits
+    train_folders: dict[Name, Folder]
+    test_folders: dict[Name, Folder]
+    agents: dict[Name, Block] = Field(min_length=1)
+    baselines: dict[Name, Block] = Field(min_length=1)
+    evaluation: Block
+    search: Search | None = None
+    comparisons: list[tuple[str, str]] = Field(default_factory=list)
+    """Further pairs of a method and its rival, as for an ablation."""
+    controls: dict[str, list[str]] = Field(default_factory=dict)
+    """By agent or method: the baselines that are the same search with nothing learned."""
+
+    @field_validator("comparisons", mode="before")
+    @classmethod
+    def _as_pairs(cls, entries: Any) -> Any:
+        if not isinstance(entries, list):
+            return entries
+        keys = {"method", "rival"}
+        pairs = [
+            [e["method"], e["rival"]] if isinstance(e, dict) and set(e) == keys else e
+            for e in entries
+        ]
+        for pair in pairs:
+            if not isinstance(pair, list | tuple) or len(pair) != 2 or pair[0] == pair[1]:
+                raise ValueError(f"each entry is two methods, as in [mine, pomo], not {pair!r}")
+        return pairs
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        groups = {
+            "seeds": [str(seed) for seed in self.seeds],
+            "agents and baselines": [*self.agents, *self.baselines],
+            "train_folders": [GENERATED, *self.train_folders],
+            "test_folders": [GENERATED, "all", *self.test_folders],
+        }
+        for group, names in groups.items():
+            folded = [name.casefold() for name in names]  # some file systems ignore case
+            for position, name in enumerate(folded):
+                if name in folded[:position]:
+                    raise ValueError(f"in {group}, {names[position]} is taken already")
+        return self
+
+    def absent_methods(self) -> list[str]:
+        """A note for each name in `comparisons` or `controls` that is no method's. It is no error,
+        so that a method can be deleted without a search for its other mentions."""
+        controls = [name for names in self.controls.values() for name in names]
+        notes = (
+            f"In {key}, no method is {name}, so that entry is left out; {suggestion(name, known)}"
+            for key, names, known in [
+                ("comparisons", sum(self.comparisons, ()), [*self.agents, *self.baselines]),
+                ("controls", self.controls, list(self.agents)),
+                ("controls", controls, list(self.baselines)),
+            ]
+            for name in (name.split("/")[0] for name in names)
+            if name not in known
+        )
+        return list(dict.fromkeys(notes))
+
+    def folders(self, split: str) -> dict[str, str]:
+        return self.train_folders if split == "train" else self.test_folders

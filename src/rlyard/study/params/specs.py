@@ -1,0 +1,192 @@
+"""A spec says what a stage's result follows from: params, a fingerprint of code, and named files.
+
+Stages depend on their specs, and so a study never has to name a source file.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rlyard.study.base.layout import PARAMS, SPECS, digest, shown
+from rlyard.study.base.version import MACHINERY
+from rlyard.study.code.fingerprint import Code, Sources
+from rlyard.study.params.blocks import FILES, Block, FamilyParams, family_params, param_error
+
+Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
+_KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4}
+# What these write follows the order of the params.
+_IN_ORDER = ("generate", "tune", "figures", "report")
+_WEIGHTS_FILES = "rlyard.learn.weights"
+_NAMED_OBJECT = re.compile(r"([^\W\d][\w.]*):[\w./-]+")  # as in module:Class
+
+
+@dataclass(frozen=True)
+class Spec:
+    params: dict[str, Any]
+    code: Code
+    files: dict[str, str]
+    text: str
+
+    def difference(self, other: "Spec") -> str | None:
+        """What changed between the two, as its user would name it."""
+        if self.text == other.text:
+            return None
+        changed = [f"{PARAMS}: {key}" for key in _differing(self.params, other.params)]
+        changed += _differing(self.files, other.files)
+        changed += [str(shown(file)) for file in _differing(self.code.files, other.code.files)]
+        return changed[0] if changed else str(PARAMS)
+
+
+def spec_key(arguments: Sequence[str]) -> Key:
+    return tuple(arguments[: _KEY_LENGTHS.get(arguments[0], 3)])
+
+
+def spec_file(key: Key) -> Path:
+    """data/specs/FAMILY/STEP/NAME.json"""
+    return SPECS / f"{'/'.join([*key[1:2], key[0], *key[2:]])}.json"
+
+
+class Specs:
+    """Those of the study in the working directory, as its files are now."""
+
+    def __init__(self, params: Block) -> None:
+        self.params, self.sources = params, Sources()
+        self.family = cache(lambda name: family_params(params, name))
+        self.of, self._digest = cache(self._make), cache(digest)
+        self.listed_folders = set[Path]()  # under `files`, in the specs made so far
+
+    def all_keys(self) -> Iterator[Key]:
+        yield ("report",)
+        for family in self.params:
+            outline = self.family(family).outline
+            for split in ("train", "test"):
+                yield ("generate", family, split)
+                yield from (("read", family, split, name) for name in outline.folders(split))
+            for steps, names in [
+                (("train", "evaluate"), outline.agents),
+                (("cell", "rank"), outline.search.agents if outline.search else ()),
+                (("baseline",), outline.baselines),
+                (("tune",), outline.search.baselines if outline.search else ()),
+            ]:
+                yield from ((step, family, name) for name in names for step in steps)
+            yield ("figures", family)
+
+    def _make(self, key: Key) -> Spec:
+        if key == ("report",):
+            return self._spec(key, list(self.params), ["rlyard.report.page"], [])
+        step, family, name = key[0], key[1], key[-1]
+        block: FamilyParams = self.family(family)
+        own, agent, baseline = block.family.full_name, f"agents.{name}", f"baselines.{name}"
+
+        def method(group: str) -> str:
+            if name not in getattr(block.outline, group):
+                raise param_error(
+                    f"{family}.{group}.{name}", "is not there; run the pipeline again"
+                )
+            return own(block.module_name(group, name))
+
+        # `named_in` are the blocks whose files and modules the step uses.
+        match step:
+            case "generate":
+                keys = named_in = [f"data.{name}"]
+                modules = [own("generate")]
+            case "read":
+                keys, named_in = [f"{key[2]}_folders.{name}"], [f"data.{key[2]}"]
+                modules = [own("generate")]
+            case "train" | "cell":
+                axes = ["search.rows.setting", "search.columns.setting"] if step == "cell" else []
+                keys, named_in = [agent, "train_folders", *axes], [agent, "data.train"]
+                modules = [method("agents"), _WEIGHTS_FILES]
+            case "rank":
+                keys, named_in, modules = ["search"], [], ["rlyard.report.search"]
+            case "evaluate":
+                keys = [agent, "evaluation", "test_folders"]
+                named_in = [agent, "data.test", "data.train"]
+                modules = [method("agents"), own("scoring"), own("evaluate")]
+                modules += [_WEIGHTS_FILES, own("validation")]
+            case "baseline":
+                keys = [baseline, "seeds", "evaluation", "test_folders"]
+                named_in = [baseline, "data.test"]
+                modules = [method("baselines"), own("scoring")]
+            case "tune":
+                has_grid = block.outline.search and name in block.outline.search.grids
+                grid = [f"search.grids.{name}"] if has_grid else ["search.rows", "search.columns"]
+                keys = [baseline, "evaluation", "search.seeds", *grid]
+                named_in = [baseline, "data.train"]
+                modules = [method("baselines"), own("scoring")]
+                modules += [own("validation"), "rlyard.report.search"]
+            case _:
+                keys, named_in = [""], ["data.test"]
+                modules = ["rlyard.report.section", own("figures")]
+
+        files = [file for part in named_in for file in self.named_files(family, part)]
+        if step == "generate" and block.family.stages:
+            files += filter(Path.is_file, map(Path, block.family.stages.inputs))
+        texts = (text for part in named_in for text in _texts(self.value(f"{family}.{part}")))
+        modules += sorted({named[1] for t in texts if (named := _NAMED_OBJECT.fullmatch(t))})
+        keys = [f"{family}.{part}".rstrip(".") for part in keys]
+        return self._spec(key, keys, [own("").rstrip("."), *modules], files)
+
+    def named_files(self, family: str, part: str) -> list[Path]:
+        """Of a block such as agents.pomo or data.test. Raises if one of them is missing."""
+        block, key = self.value(f"{family}.{part}"), f"{family}.{part}"
+        listed, files = block.get(FILES), []
+        for name in listed if isinstance(listed, list) else [listed]:
+            if isinstance(name, str) and name and Path(name).is_dir():
+                files += _files_under(Path(name))
+                self.listed_folders.add(Path(name).resolve())
+            elif isinstance(name, str) and Path(name).is_file():
+                files.append(Path(name))
+        if isinstance(start := block.get("init_from"), str):
+            if not Path(start).is_file():
+                raise param_error(f"{key}.init_from", f"{start}: no such weights file")
+            files.append(Path(start))
+        group, _, split = part.partition(".")
+        if group == "data" and (stages := self.family(family).family.stages):
+            for name in stages.scripts(self.family(family).data(split)):
+                if not Path(name).is_file():
+                    raise param_error(key, f"{name}: no such Python file")
+                files.append(Path(name))
+        return files
+
+    def _spec(self, key: Key, keys: list[str], modules: list[str], files: list[Path]) -> Spec:
+        params = {name: self.value(name) for name in keys}
+        code = self.sources.code(tuple(modules), tuple(f for f in files if f.suffix == ".py"))
+        hashes = {str(f): self._digest(f) for f in files if f.suffix != ".py"}
+        content = {"code": code.fingerprint, "files": hashes, "machinery": MACHINERY}
+        plain = json.loads(json.dumps(content | {"params": _with_text_keys(params)}, default=str))
+        text = json.dumps(plain, indent=1, sort_keys=key[0] not in _IN_ORDER) + "\n"
+        return Spec(params, code, hashes, text)
+
+    def value(self, key: str) -> Any:
+        value: Any = self.params
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        return value
+
+
+def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
+    return [key for key in old | new if old.get(key) != new.get(key)]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(item) for key, item in value.items()}
+    return [*map(_with_text_keys, value)] if isinstance(value, list) else value
+
+
+def _files_under(folder: Path) -> list[Path]:
+    kept = (p for p in folder.iterdir() if p.name not in ("__pycache__", ".git", ".DS_Store"))
+    return [f for p in sorted(kept) for f in (_files_under(p) if p.is_dir() else [p]) if f.exists()]

@@ -1,0 +1,42 @@
+"""Takes DVC's lock on a study, and mends what a killed DVC has left."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from dvc.config import Config
+from dvc.lock import Lock, LockError
+from dvc.schema import COMPILED_LOCKFILE_SCHEMA
+from dvc.utils.serialize import loads_yaml
+from ruamel.yaml.error import YAMLError
+from voluptuous import Invalid
+
+from rlyard.contract import InputError
+from rlyard.study.base.dvc_files import CLAIMS, mend_cut_files
+from rlyard.study.base.exclusion import ALREADY_RUNNING, lock_study
+
+
+@contextmanager
+def holding_the_study() -> Iterator[None]:
+    """Shuts out both tools. Raises an InputError if one of them is running."""
+    CLAIMS.parent.mkdir(exist_ok=True)
+    with lock_study(), ExitStack() as held:
+        try:
+            held.enter_context(Lock(str(CLAIMS.with_name("lock"))))
+        except LockError:
+            raise InputError(f"{Path.cwd()}: {ALREADY_RUNNING}") from None
+        mend_cut_files(_is_valid)
+        yield
+
+
+def work_without_git() -> None:
+    with Config(".dvc").edit("local") as config:
+        config["core"]["no_scm"] = True
+
+
+def _is_valid(text: str) -> bool:
+    try:
+        COMPILED_LOCKFILE_SCHEMA(loads_yaml(text))
+    except (YAMLError, Invalid):
+        return False
+    return True

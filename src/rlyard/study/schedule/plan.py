@@ -1,0 +1,100 @@
+"""Says which of DVC's stages are stale and what each needs, for Snakemake to schedule."""
+
+import os
+import shlex
+from dataclasses import dataclass
+
+from rlyard.study.base.layout import LAUNCHER, WORK, WORKFLOW, log_file
+from rlyard.study.params.specs import Specs, spec_file
+from rlyard.study.schedule.dvc_repository import Repository, Stage
+from rlyard.study.work.devices import takes_gpu
+
+
+@dataclass(frozen=True)
+class PlannedStage:
+    address: str  # as DVC names it
+    rule: str  # as Snakemake names it
+    title: str
+    family: str | None
+    inputs: list[str]
+    outputs: list[str]
+    log: str
+    arguments: list[str]  # of workflow/stage; none for a stage of the user's own
+    command: list[str]
+    folder: str
+    priority: int
+    threads: int
+    megabytes: int
+    minutes: int
+    gpu: bool
+    stale: bool
+
+    @property
+    def marker(self) -> str:
+        """An extra input, rewritten while the stage is stale."""
+        return str(WORK / "stale" / self.rule)
+
+
+def resolve_address(repository: Repository) -> str:
+    """Empty in a study that has no such stage."""
+    found = (s.address for s in repository.stages.values() if _arguments(s) == ["resolve"])
+    return next(found, "")
+
+
+def changed_stages(repository: Repository, specs: Specs) -> set[str]:
+    """Judged by the specs in memory, so that a dry run need write none."""
+    expected = {spec_file(key): specs.of(key).text for key in specs.all_keys()}
+    return repository.changed(expected, ignore_always=resolve_address(repository))
+
+
+def plan_study(repository: Repository, specs: Specs, changed: set[str]) -> list[PlannedStage]:
+    """Every stage but `resolve`, whose work is done before Snakemake plans."""
+    stages = dict(repository.stages)
+    stages.pop(resolve_address(repository), None)
+    stale, pending = changed & set(stages), list(changed & set(stages))
+    children: dict[str, list[str]] = {}
+    for stage in stages.values():
+        for parent in () if stage.is_frozen else stage.parents:
+            children.setdefault(parent, []).append(stage.address)
+    while pending:
+        found = set(children.get(pending.pop(), ())) - stale
+        pending += found
+        stale |= found
+    return [
+        _plan(stage, stages, specs, stage.address in stale)
+        for stage in stages.values()
+        if stage.commands  # a file from `dvc add` has none
+    ]
+
+
+def _arguments(stage: Stage) -> list[str]:
+    command = stage.commands[0] if len(stage.commands) == 1 else ""
+    words = command.split()
+    return words[2:] if words[:2] == LAUNCHER and shlex.join(words) == command else []
+
+
+def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> PlannedStage:
+    family = stage.file.parent.name if stage.file.parent.parent == WORKFLOW else None
+    rule = "_".join(filter(None, [family, stage.name.replace("@", "_")]))
+    arguments, needs = _arguments(stage), stage.meta
+    shell = [os.environ.get("SHELL") or "sh", "-ec", "\n".join(stage.commands)]
+    parents = [stages[address] for address in stage.parents if address in stages]
+    block = specs.family(arguments[1]) if arguments[2:] and arguments[1] in specs.params else None
+    return PlannedStage(
+        address=stage.address,
+        rule=rule,
+        title=" ".join(arguments or [rule]),
+        family=family,
+        inputs=sorted(path for parent in parents for path in parent.outputs),
+        outputs=stage.outputs,
+        log=str(log_file(arguments or [rule])),
+        arguments=arguments,
+        command=[*LAUNCHER, *arguments] if arguments else shell,
+        folder=stage.folder,
+        priority=needs.get("priority", 0),
+        threads=needs.get("threads", 1),
+        megabytes=needs.get("mem_mb", 4000),
+        minutes=needs.get("minutes", 120),
+        gpu=takes_gpu(arguments, block, needs),
+        stale=stale,
+    )

@@ -1,0 +1,186 @@
+"""All that the Snakemake rules call: it opens the study, and runs each job."""
+
+import atexit
+import gc
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from rlyard.contract import InputError
+from rlyard.study.base.exclusion import SCHEDULED
+from rlyard.study.base.installation import warn_of_a_copy
+from rlyard.study.base.layout import FAILURES, INSTALLED, LAUNCHER, failure_file, package_folder
+from rlyard.study.params.blocks import read_params
+from rlyard.study.params.check import check_outline, unchecked
+from rlyard.study.params.specs import Specs, spec_file, spec_key
+from rlyard.study.params.stage_files import add_assets, write_stage_files
+from rlyard.study.schedule import housekeeping
+from rlyard.study.schedule.dvc_locks import holding_the_study
+from rlyard.study.schedule.dvc_repository import Repository
+from rlyard.study.schedule.gpus import GpuPool, visible_gpus
+from rlyard.study.schedule.launcher import Launcher
+from rlyard.study.schedule.mending import write_partial_report
+from rlyard.study.schedule.plan import (
+    PlannedStage,
+    changed_stages,
+    plan_study,
+    resolve_address,
+)
+from rlyard.study.stage.resolve import write_specs
+from rlyard.study.stage.run import INTERRUPTED, note_failure
+from rlyard.study.stage.steps import STEPS
+
+
+class StageError(Exception):
+    """The message names the stage and the cause."""
+
+
+class Runner:
+    def __init__(self, config: Mapping[str, Any], *, is_main: bool, is_dry: bool) -> None:
+        """A cluster's jobs parse the workflow too, each in a process that is not the main one."""
+        jobs_per_gpu = config.get("jobs_per_gpu", 1)
+        if type(jobs_per_gpu) is not int or jobs_per_gpu < 1:
+            raise InputError(f"jobs_per_gpu: should be a whole number from 1, not {jobs_per_gpu!r}")
+        # Planning loads many objects that live to the end, and collecting among them is slow.
+        gc.disable()
+        self.gpus = GpuPool(visible_gpus() if is_main else [], jobs_per_gpu)
+        self._assigns_gpus = is_main  # a cluster does that itself
+        self._is_live, self._has_reported = is_main and not is_dry, False
+        self._held = ExitStack()
+        atexit.register(self._held.close)
+
+        params = read_params()
+        if is_main:
+            self._open(is_dry)
+            add_assets(list(params))
+        self._launcher = Launcher(forks=is_main)
+        self._held.callback(self._launcher.close)
+        self._specs = check_outline(params) if is_main else Specs(params)
+        if is_main:
+            self._check_methods()
+            write_stage_files(self._specs)
+        if self._is_live:
+            housekeeping.remove_unnamed_data(self._specs)
+        self._repository = Repository()
+        self.stages = self._plan() if is_main else plan_study(self._repository, self._specs, set())
+        self._planned = {stage.address: stage for stage in self.stages}
+        gc.freeze()
+        gc.enable()
+
+    def run(self, address: str, force: bool) -> None:
+        """Restores the stage's outputs or runs its command, and records them with DVC."""
+        stage = self._planned[address]
+        try:
+            if not self._repository.restore(address, force):
+                self._execute(stage)
+            self._repository.record(address)
+        except OSError as error:
+            self._note_failure(stage, f"cannot be stored: {error}")
+            raise StageError(f"[{stage.title}] cannot be stored: {error}") from None
+
+    def note_force(self, stage: PlannedStage, asked: bool) -> bool:
+        """Whether the stage is to run whatever the cache holds. The main process decides."""
+        note = Path(stage.marker).with_name(f"{stage.rule}.forced")
+        if self._is_live:
+            note.unlink(missing_ok=True)
+            if asked:
+                note.parent.mkdir(exist_ok=True)
+                note.touch()
+        return note.exists()
+
+    def report_failures(self) -> None:
+        """Keeps the reports of an earlier run from passing for this one's."""
+        if self._is_live and not self._has_reported and any(FAILURES.glob("*")):
+            self._has_reported = True
+            with suppress(InputError, OSError):
+                write_partial_report(self._specs)
+
+    def _open(self, is_dry: bool) -> None:
+        housekeeping.prepare_study()
+        warn_of_a_copy()
+        if is_dry:
+            with suppress(InputError), holding_the_study():  # only to mend, if no run is live
+                pass
+        else:
+            self._held.enter_context(holding_the_study())
+            shutil.rmtree(FAILURES, ignore_errors=True)
+            self._held.callback(self.report_failures)  # Snakemake's `onerror` misses some endings
+
+    def _check_methods(self) -> None:
+        """In a stage's process, where the libraries that it loads serve the stages too."""
+        keys, lines = unchecked(self._specs), list[bytes]()
+        if keys and package_folder() != INSTALLED:
+            return  # a copy of the package may have no such step, and its stages will refuse
+        libraries = sorted({name for key in keys for name in self._specs.of(key).code.libraries})
+        environment = {SCHEDULED: str(os.getpid())}
+        if keys and self._launcher.run(
+            [*LAUNCHER, "check"], ".", environment, libraries, lines.append
+        ):
+            output = b"".join(lines).decode(errors="replace").replace("[check] ", "")
+            raise InputError(output.strip() or "the check of params.yaml was killed")
+
+    def _plan(self) -> list[PlannedStage]:
+        repository, specs = self._repository, self._specs
+        resolve = resolve_address(repository)
+        if self._is_live:
+            if resolve:
+                write_specs(specs)
+            for stage in plan_study(repository, specs, set()):
+                if stage.arguments:
+                    housekeeping.set_aside(repository.strangers(stage.address))
+        changed = changed_stages(repository, specs)
+        if self._is_live:
+            for address in repository.stages.keys() - changed:
+                repository.refill_cache(address)
+            if resolve in changed:
+                self._record_resolve(resolve)
+        stages = plan_study(repository, specs, changed)
+        for stage in stages:
+            if stage.stale:
+                Path(stage.marker).parent.mkdir(parents=True, exist_ok=True)
+                # New content, because Snakemake ignores a newer input whose checksum is the same.
+                Path(stage.marker).write_text(str(time.time_ns()))
+        return stages
+
+    def _record_resolve(self, address: str) -> None:
+        self._repository.record(address)
+        # DVC has only now hashed the code, which must be the code that the specs were made from.
+        now = Specs(read_params())
+        for key in self._specs.all_keys():
+            if changed := self._specs.of(key).difference(now.of(key)):
+                spec_file(key).unlink()
+                raise InputError(f"{changed} changed while the run began; run it again")
+
+    def _execute(self, stage: PlannedStage) -> None:
+        is_step = bool(stage.arguments) and stage.arguments[0] in STEPS
+        libraries = self._specs.of(spec_key(stage.arguments)).code.libraries if is_step else []
+        Path(stage.log).write_bytes(b"")
+        with self.gpus.lend(stage.gpu) as gpu, Path(stage.log).open("ab", buffering=0) as log:
+            environment = {SCHEDULED: str(os.getpid())}
+            if self._assigns_gpus or not stage.gpu:
+                environment["CUDA_VISIBLE_DEVICES"] = gpu
+
+            def read(line: bytes) -> None:
+                sys.stderr.buffer.write(line)
+                sys.stderr.flush()
+                log.write(line)
+
+            code = self._launcher.run(stage.command, stage.folder, environment, libraries, read)
+        if code:
+            ending = f"was killed by signal {-code}" if code < 0 else f"failed with code {code}"
+            if code not in (INTERRUPTED, -signal.SIGINT):
+                self._note_failure(stage, f"it {ending}; see {stage.log}")
+            raise StageError(f"[{stage.title}] {ending}; its log is {stage.log}")
+
+    def _note_failure(self, stage: PlannedStage, cause: str) -> None:
+        """Unless the stage has given a better cause."""
+        file = failure_file([stage.title])
+        with suppress(OSError):
+            if not (file.exists() and file.stat().st_size):
+                note_failure([stage.title], cause)

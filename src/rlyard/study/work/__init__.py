@@ -1,0 +1,1 @@
+"""Trains, scores and tunes methods, in a stage or in a notebook."""

@@ -1,0 +1,101 @@
+"""Runs an agent's `train`, and stores what it returns."""
+
+import json
+import logging
+import os
+import platform
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from rlyard.contract import MethodError, Weights
+from rlyard.learn.arrays import as_array
+from rlyard.study.base.layout import WEIGHTS
+from rlyard.study.work.checkpoints import Checkpoints
+from rlyard.study.work.jobs import TrainingJob
+from rlyard.study.work.randomness import seed_global_generators
+
+
+def run_training(
+    family: str,
+    agent: str,
+    module: ModuleType,
+    settings: Any,
+    seed: int,
+    data: Mapping[str, Path],
+    out: Path,
+    inputs: str | None,
+    may_take_gpu: bool = True,
+) -> list[str]:
+    """`inputs` is a hash of the stage's spec and data; with none, no checkpoint is kept. Returns
+    the names of the curves."""
+    from rlyard.learn.weights import load_weights, save_weights
+
+    job = TrainingJob(
+        name=agent,
+        out=out,
+        seed=seed,
+        data=data,
+        may_take_gpu=may_take_gpu,
+        initial_weights=(
+            load_weights(Path(settings.init_from), family)[0] if settings.init_from else None
+        ),
+        checkpoints=Checkpoints(out, f"{inputs} {versions()}") if inputs else None,
+    )
+    seed_global_generators(seed)
+    weights = _as_arrays(agent, module.train(settings, job))
+    cpu, wall = job.seconds()
+    description = {"family": family, "seed": seed, "settings": settings.model_dump(mode="json")}
+    save_weights(out / WEIGHTS, weights, description)
+    timings = {"cpu_seconds": round(cpu, 3), "wall_seconds": round(wall, 3)}
+    moves = {"earlier_device": job.earlier_device} if job.earlier_device else {}
+    text = json.dumps(timings | provenance(job.device_used) | moves, indent=1)
+    (out / "timings.json").write_text(text + "\n")
+    logging.getLogger("rlyard").info(job.status or "recorded no curve")
+    return job.curve_names()
+
+
+def _as_arrays(agent: str, returned: Any) -> Weights:
+    """So that `train` may return a torch module's state_dict as it is."""
+    rule = f"{agent}: `train` should return arrays or tensors by name"
+    if not isinstance(returned, Mapping):
+        raise MethodError(f"{rule}, not a {type(returned).__name__}")
+    weights = {}
+    for name, value in returned.items():
+        weights[name] = np.asarray(as_array(value))
+        if not isinstance(name, str) or weights[name].dtype.kind not in "biufc":
+            raise MethodError(f"{rule}, but {name!r} is a {type(value).__name__}")
+    return weights
+
+
+def versions() -> dict[str, str]:
+    """Of Python, and of the libraries that decide a run's numbers."""
+    libraries = ("numpy", "numba", "torch", "gymnasium")
+    return {"python": platform.python_version()} | {n: metadata.version(n) for n in libraries}
+
+
+def provenance(device: str) -> dict[str, Any]:
+    facts: dict[str, Any] = {"device": device, "versions": versions(), "commit": _study_commit()}
+    facts["visible_gpus"] = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if device == "cuda":
+        facts["gpu"] = sys.modules["torch"].cuda.get_device_name()
+    with suppress(metadata.PackageNotFoundError):
+        package = metadata.distribution("rlyard")
+        facts["versions"]["rlyard"] = package.version
+        origin = json.loads(package.read_text("direct_url.json") or "{}")
+        facts["package_commit"] = origin.get("vcs_info", {}).get("commit_id")
+    return facts
+
+
+def _study_commit() -> str | None:
+    with suppress(OSError, subprocess.CalledProcessError):
+        command = ["git", "rev-parse", "--verify", "HEAD"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    return None
