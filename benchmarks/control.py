@@ -22,8 +22,8 @@ from rlyard.families.control.generate import generate
 from rlyard.families.control.problem.tasks import Task, load_tasks
 from rlyard.families.control.tabular.kernel import Rule
 from rlyard.families.control.tabular.learner import Learner
-from rlyard.study.stage.jobs import StageJob, TrainingJob
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import StageJob, TrainingJob
 
 RULE = Rule(epsilon=0.2, learning_rate=0.2, discount=0.99, horizon=1)
 POLE, THRESHOLD, CAP, EVERY, SEEDS = "CartPole-v1", 475, 150_000, 2000, range(5)

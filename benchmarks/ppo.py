@@ -24,7 +24,7 @@ from rlyard.families.control.problem.tasks import Task, load_tasks
 from rlyard.families.control.problem.trial import Trial
 from rlyard.families.control.problem.views import Policy
 from rlyard.families.control.settings import DataSettings
-from rlyard.study.stage.jobs import StageJob, TrainingJob
+from rlyard.study.work.jobs import StageJob, TrainingJob
 
 PENDULUM, THRESHOLD, EPISODES, SEEDS = "Pendulum-v1", -200, 32, range(5)
 EVERY = 4096  # steps between validations: one rollout of the peer

@@ -19,7 +19,7 @@ from rlyard.families.tsp.files.tsplib import NamedInstance
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.search.routes import find_route
 from rlyard.families.tsp.solving.solve import solve_problem
-from rlyard.study.stage.jobs import StageJob
+from rlyard.study.work.jobs import StageJob
 
 TABLE = Path(__file__).parent / "results" / "tours.md"
 SECONDS, SMALL_SECONDS = 3.0, 0.2

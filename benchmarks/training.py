@@ -25,8 +25,8 @@ from rlyard.families.tsp.neural.training import Trainer
 from rlyard.families.tsp.problem.cases import TourCase, load_cases
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.settings import DataSettings
-from rlyard.study.stage.jobs import StageJob, TrainingJob
-from rlyard.study.stage.params import read_params
+from rlyard.study.params.blocks import read_params
+from rlyard.study.work.jobs import StageJob, TrainingJob
 
 STEP_LADDER = (10, 15, 20, 30, 45, 70, 100, 150, 220, 330, 500, 750, 1000)
 SEEDS = (0, 1, 2)

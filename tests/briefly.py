@@ -5,7 +5,7 @@ from unittest.mock import patch
 from jobs import Bench
 
 from rlyard.families.transfer.rooms import LIMITS
-from rlyard.study.stage.params import family_params
+from rlyard.study.params.blocks import family_params
 
 GAMES = {
     "tic_tac_toe": {"game": "tic_tac_toe", "rows": 3, "columns": 3},
@@ -54,7 +54,7 @@ class BriefBench(Bench):
     def __init__(self, folder, family, preset, **data):
         self._family = family
         self._most = MOST | {"steps": STEPS.get(family, MOST["steps"])}
-        with patch("rlyard.families.control.problem.probing.REPEATED_STEPS", 2):  # Atari's resets are slow
+        with patch("rlyard.families.control.problem.probing.REPEATED_STEPS", 2):  # slow resets
             super().__init__(folder, family, preset, **DATA[family] | data)
 
     train, evaluate, baseline = map(short_rooms, (Bench.train, Bench.evaluate, Bench.baseline))

@@ -16,8 +16,8 @@ from tsp.truth import random_instance
 from rlyard.families.populations.life.controllers import Reflex
 from rlyard.families.transfer.agents.residual import STEPS_A_ROUND
 from rlyard.families.tsp.problem.cases import TourCase, save_cases
-from rlyard.study.stage.families import family_names, load_family
-from rlyard.study.stage.jobs import TrainingJob
+from rlyard.study.params.families import family_names, load_family
+from rlyard.study.work.jobs import TrainingJob
 
 pytestmark = pytest.mark.slow
 AGENTS = [(name, kind) for name in family_names() for kind in load_family(name).description.agents]

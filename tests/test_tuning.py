@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from studies import CHECKOUT
 
-from rlyard.study.stage.outline import Grid
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.params.outline import Grid
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
 TUNING = CHECKOUT / "benchmarks/tuning"

@@ -15,7 +15,7 @@ import rlyard
 from rlyard.contract import InputError
 from rlyard.families.control import FAMILY
 from rlyard.families.control.problem.tasks import load_tasks
-from rlyard.study.init import init_study
+from rlyard.study.commands.init import init_study
 
 VECTOR = spaces.Box(-1, 1, (2,))
 BRIEF = {"tasks": ["mine"], "overrides": {}, "validations": 1}

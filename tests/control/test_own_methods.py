@@ -14,10 +14,10 @@ from studies import CHECKOUT, Study
 import rlyard
 from rlyard.contract import MethodError
 from rlyard.families.control import scoring
-from rlyard.study.init import init_study
-from rlyard.study.new import new_method
-from rlyard.study.stage.methods import score_agent, score_baseline
-from rlyard.study.visit import visiting
+from rlyard.study.commands.init import init_study
+from rlyard.study.commands.new import new_method
+from rlyard.study.commands.visit import visiting
+from rlyard.study.work.methods import score_agent, score_baseline
 
 
 def study_of(folder, task, episodes):

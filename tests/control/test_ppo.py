@@ -20,7 +20,7 @@ from rlyard.families.control.neural.actor_critic import (
     build_actor_critic,
 )
 from rlyard.families.control.problem.episodes import Step
-from rlyard.study.stage.checkpoints import INTERVAL, Checkpoints
+from rlyard.study.work.checkpoints import INTERVAL, Checkpoints
 
 BRIEF = {"steps": 768, "lanes": 4, "horizon": 24, "epochs": 4, "minibatches": 2, "hidden": [16]}
 BRIEF |= {"validations": 1, "learning_rate": 0.02}

@@ -9,7 +9,7 @@ from toy import EVERYTHING
 
 from rlyard.study.base.version import MACHINERY
 
-GOLDEN = {2: "X"}  # by MACHINERY: other numbers need another version
+GOLDEN = {2: "551b8c961e622e6f"}  # by MACHINERY: other numbers need another version
 
 
 def test_one_run_does_everything_and_neither_tool_then_has_work(finished_toy, study):

@@ -106,7 +106,8 @@ def test_each_packaged_family_gets_a_valid_agent_and_baseline(tmp_path):
     init_study(tmp_path / "study", "smoke")
     with visiting(tmp_path / "study"):
         before = Path("params.yaml").read_text().splitlines()
-        assert len(families := list(read_params())) == 10
+        families = list(read_params())
+        assert len(families) == 10
         for family in families:
             new_method("agents", family, "mine")
             new_method("baselines", family, "plain")

@@ -5,8 +5,8 @@ from studies import CHECKOUT, Study
 
 from rlyard.contract import InputError
 from rlyard.families.tsp.solving.builders import SHIPPED_WEIGHTS
-from rlyard.study.stage.check import check_params
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.params.check import check_params
 
 
 @pytest.fixture(scope="module")

@@ -16,8 +16,8 @@ from rlyard.families.tsp.neural.training import Trainer
 from rlyard.families.tsp.problem.cases import TourCase, save_cases
 from rlyard.families.tsp.problem.checker import tour_length
 from rlyard.families.tsp.problem.instance import Instance
-from rlyard.study.stage.jobs import TrainingJob
-from rlyard.study.stage.params import family_params, read_params
+from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import TrainingJob
 
 QUICK = {"min_cities": 10, "max_cities": 12, "validations": 1}
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
