@@ -8,12 +8,11 @@ timings repeat exactly on one machine.
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import rlyard
 from rlyard.study.base.layout import PARAMS
-from rlyard.study.commands.init import init_study
+from rlyard.study.commands.init import editing_yaml, init_study, preset_params
 
 HERE = Path(__file__).resolve().parent
 STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"
@@ -22,9 +21,8 @@ STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"
 def main():
     if not STUDY.exists():
         init_study(STUDY, "long", ["vrp"])
-    with tempfile.TemporaryDirectory() as fresh:  # the preset may have changed since
-        init_study(Path(fresh), "long", ["vrp"])
-        shutil.copyfile(Path(fresh) / PARAMS, STUDY / PARAMS)
+    params = {"vrp": preset_params("long")["vrp"]}  # which may have changed since
+    editing_yaml().dump(params, STUDY / PARAMS)
     subprocess.run([sys.executable, "-m", "snakemake", *sys.argv[1:]], cwd=STUDY, check=True)
     KEPT.mkdir(parents=True, exist_ok=True)
     for name in ("summary.csv", "comparisons.csv"):

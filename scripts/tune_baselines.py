@@ -1,44 +1,51 @@
 """Searches the baselines' grids: python scripts/tune_baselines.py [FAMILY[/BASELINE]...]
 
-The pipeline does the work, in a study under .work/ that has the checkout's params. The rankings
-are copied to benchmarks/tuning, and a test requires params.yaml to hold each one's best values.
+The grids are in benchmarks/tuning/FAMILY/search.yaml. The pipeline does the work, in a study under
+.work/ that has the checkout's params. The rankings are copied beside the grids, and a test requires
+the study to have each one's best values.
 """
 
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-
-from ruamel.yaml import YAML
+from typing import Any
 
 from rlyard.report.search import RANKING
 from rlyard.study.base.layout import PARAMS, Layout
-from rlyard.study.commands.init import init_study
+from rlyard.study.commands.init import editing_yaml, init_study, preset_params
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 STUDY, RANKINGS = CHECKOUT / ".work/tuning", CHECKOUT / "benchmarks/tuning"
 
 
+def searching(wanted: list[str]) -> dict[str, Any]:
+    """The default study's blocks for the wanted families, each with its search."""
+    default, params, known = preset_params("default"), {}, set()
+    for file in sorted(RANKINGS.glob("*/search.yaml")):
+        family, search = file.parent.name, editing_yaml().load(file)["search"]
+        known |= {family, *(f"{family}/{name}" for name in search["baselines"])}
+        if wanted and family not in wanted:
+            search["baselines"] = [n for n in search["baselines"] if f"{family}/{n}" in wanted]
+        if search["baselines"]:
+            params[family] = {**default[family], "search": search}
+    if unknown := [name for name in wanted if name not in known]:
+        sys.exit(f"{RANKINGS} has no grid for {' or '.join(unknown)}")
+    return params
+
+
 def tune(wanted: list[str]) -> None:
-    yaml = YAML()
-    params, copies = yaml.load(CHECKOUT / PARAMS), {}
-    for family, block in params.items():
-        names = [
-            name
-            for name in block["search"].get("grids", {})
-            if not wanted or {family, f"{family}/{name}"} & {*wanted}
-        ]
-        block["search"]["baselines"] = names
-        for name in names:
-            copies[Layout(family).ranking(name) / RANKING] = RANKINGS / family / f"{name}.csv"
-    if not copies:
-        sys.exit(f"{PARAMS} has no grid for {' or '.join(wanted)}")
+    params = searching(wanted)
+    copies = {
+        Layout(family).ranking(name) / RANKING: RANKINGS / family / f"{name}.csv"
+        for family, block in params.items()
+        for name in block["search"]["baselines"]
+    }
     if not STUDY.exists():
-        init_study(STUDY)
-    yaml.dump(params, STUDY / PARAMS)
+        init_study(STUDY, families=list(params))
+    editing_yaml().dump(params, STUDY / PARAMS)
     subprocess.run([sys.executable, "-m", "snakemake", *map(str, copies)], cwd=STUDY, check=True)
     for source, copy in copies.items():
-        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(STUDY / source, copy)
 
 

@@ -9,12 +9,10 @@ preset scores, in benchmarks/tuning/vrp, and a test requires search/constants.py
 import json
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML
 
 from rlyard.families.vrp.agents.steered import FREE_KNOBS, policy_from
 from rlyard.families.vrp.search.policy import FACTS, KINDS
@@ -22,7 +20,7 @@ from rlyard.families.vrp.search.state import budget_fact
 from rlyard.families.vrp.settings import WORK_UNIT
 from rlyard.learn.weights import load_weights
 from rlyard.study.base.layout import PARAMS, WEIGHTS, Layout
-from rlyard.study.commands.init import init_study
+from rlyard.study.commands.init import editing_yaml, init_study, preset_params
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 STUDY, FOUND = CHECKOUT / ".work/tuning-vrp", CHECKOUT / "benchmarks/tuning/vrp/constants.json"
@@ -30,19 +28,13 @@ LEARNS = {"tuned": "constants", "rule": "rule"}
 SEED = 100
 
 
-def long_preset() -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        init_study(Path(folder), "long", ["vrp"])
-        return YAML(typ="safe").load(Path(folder) / PARAMS)["vrp"]
-
-
 def train(block: dict[str, Any]) -> dict[str, Path]:
     if not STUDY.exists():
         init_study(STUDY, "long", ["vrp"])
-    agent, yaml = block["agents"]["steered"], YAML(typ="safe")
-    agents = {f"for_{name}": agent | {"learns": learns} for name, learns in LEARNS.items()}
+    agent, yaml = block["agents"]["steered"], editing_yaml()
+    agents = {f"for_{name}": {**agent, "learns": learns} for name, learns in LEARNS.items()}
     yaml.representer.ignore_aliases = lambda _: True
-    yaml.dump({"vrp": block | {"seeds": [SEED], "agents": agents, "controls": {}}}, STUDY / PARAMS)
+    yaml.dump({"vrp": {**block, "seeds": [SEED], "agents": agents, "controls": {}}}, STUDY / PARAMS)
     files = {name: Layout("vrp").training(f"for_{name}", SEED) / WEIGHTS for name in LEARNS}
     command = [sys.executable, "-m", "snakemake", *map(str, files.values()), *sys.argv[1:]]
     subprocess.run(command, cwd=STUDY, check=True)
@@ -50,7 +42,7 @@ def train(block: dict[str, Any]) -> dict[str, Path]:
 
 
 def tune() -> None:
-    block = long_preset()
+    block = preset_params("long")["vrp"]
     found = {"training": block["agents"]["steered"]}
     for name, file in train(block).items():
         policy, found[name] = policy_from(load_weights(STUDY / file, "vrp")[0]), {}

@@ -7,7 +7,6 @@ import pytest
 from studies import CHECKOUT
 
 from rlyard.study.params.blocks import family_params, read_params
-from rlyard.study.params.outline import Grid
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
 TUNING = CHECKOUT / "benchmarks/tuning"
@@ -23,9 +22,8 @@ def test_every_grid_is_searched_and_has_its_ranking():
 
 @pytest.mark.parametrize(("family", "name"), RANKED)
 def test_a_baseline_has_the_best_values_of_its_grid(family, name):
-    block = family_params(PARAMS, family)
-    grid = Grid(**SEARCHES[family]["search"]["grids"][name])
-    settings = block.method("baselines", name)[1]
+    block = family_params({family: PARAMS[family] | SEARCHES[family]}, family)
+    grid, settings = block.outline.search.grid_of(name), block.method("baselines", name)[1]
     ranking = pd.read_csv(TUNING / family / f"{name}.csv", dtype=str)
     cells = [tuple(row) for row in ranking[list(grid.values)].to_numpy()]
     assert sorted(cells) == sorted(grid.cells()), "the grid has changed; run `make tuning`"

@@ -1,13 +1,12 @@
 """The `paper` preset has its sources' settings, and each of its methods runs for a few steps."""
 
-from copy import deepcopy
 
 import pytest
 from briefly import BriefBench
 from ruamel.yaml import YAML
 from studies import CHECKOUT
 
-from rlyard.study.commands.init import _override
+from rlyard.study.commands.init import preset_params
 from rlyard.study.params.blocks import family_params, read_params
 from rlyard.study.params.families import family_names
 
@@ -31,9 +30,7 @@ def preset_of(family):
 
 
 def paper(family):
-    block = deepcopy(PARAMS[family])
-    _override(block, preset_of(family))
-    return family_params({family: block}, family)
+    return family_params(preset_params("paper"), family)
 
 
 def test_control_has_its_sources_settings():

@@ -37,7 +37,6 @@ class Section:
     controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     noisy: Sequence[str] = ()  # the baselines that draw random numbers, yet run only once
     chance: Sequence[str] = ()  # the baselines that only guess
-    with_extras: bool = True  # the files that rlyard 0.1 did not write
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: list[dict[str, Any]] = field(default_factory=list)
@@ -47,10 +46,9 @@ class Section:
         path = self.out / "figures" / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, metadata={"Software": None})
-        if self.with_extras:
-            figure.set_layout_engine("none")  # the layout is most of the time that drawing takes
-            unstamped = dict.fromkeys(["CreationDate", "Creator", "Producer"])
-            figure.savefig(path.with_suffix(".pdf"), metadata=unstamped)
+        figure.set_layout_engine("none")  # the layout is most of the time that drawing takes
+        unstamped = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+        figure.savefig(path.with_suffix(".pdf"), metadata=unstamped)
         self._show(path, caption)
 
     def add_note(self, text: str) -> None:
@@ -138,8 +136,7 @@ class Section:
         }
         (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
         write_summary(self.out / "summary.csv", summary)
-        if self.with_extras:
-            paper.write_tables(board, self.out / "tables")
+        paper.write_tables(board, self.out / "tables")
         write_page(self.out / "report.html", [section], notices)
 
     def _show(self, path: Path, caption: str) -> None:
