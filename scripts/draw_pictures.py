@@ -18,7 +18,7 @@ from rlyard.families.bbo.problem.bbob_instances import Instances
 from rlyard.families.control.problem.envs.car_following import CarFollowing
 from rlyard.families.control.problem.envs.snake import Snake
 from rlyard.families.control.problem.envs.wells import Wells
-from rlyard.families.feedback.pegs import Pegs
+from rlyard.families.feedback.pegs import Pegs, rate
 from rlyard.families.feedback.settings import Size
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs/pictures"
@@ -119,7 +119,7 @@ def feedback() -> Figure:
     panels = {"The secret": (secret, "hidden from the agent")}
     for number, bag in enumerate(map(game.named, attempts), start=1):
         shared = game.shared[bag, secret]
-        panels[f"Attempt {number}"] = bag, f"{shared} right: rated {game.rating(shared, 0, rng):g}"
+        panels[f"Attempt {number}"] = bag, f"{shared} right: rated {rate(game, shared, 0, rng):g}"
     for axes, (title, (bag, note)) in zip(figure.subplots(1, 5), panels.items(), strict=True):
         for x, colour in enumerate(game.name(bag).split()):
             axes.add_patch(Circle((x, 0), 0.42, facecolor=colour, edgecolor="grey", alpha=0.55))

@@ -8,13 +8,12 @@ from jobs import Bench
 from pydantic import ValidationError
 
 from rlyard.contract import InputError
-from rlyard.families.games import solver
 from rlyard.families.games.boards.game import ILLEGAL, OVER, SECOND_TO_MOVE, results
 from rlyard.families.games.boards.making import make_game
 from rlyard.families.games.negamax import WIN, searcher
 from rlyard.families.games.play import play_against
 from rlyard.families.games.players import indifferent, match, worst_result
-from rlyard.families.games.solver import Solution
+from rlyard.families.games.solution import Solution
 from rlyard.families.games.tasks import load_tasks
 from rlyard.learn.parts import split_parts
 
@@ -133,6 +132,16 @@ def test_a_search_to_the_end_never_loses_and_beats_random_play():
     assert match(game, searcher(game, 9), indifferent, 50, seed=0).mean() > 0.7
 
 
+def test_a_player_that_dreads_every_move_still_plays_a_legal_one():
+    game = make_game(NOUGHTS)
+
+    def dread(positions):
+        return np.full((len(positions), 9), -np.inf)
+
+    expected = match(game, indifferent, indifferent, 20, seed=0)
+    assert match(game, dread, indifferent, 20, seed=0).tolist() == expected.tolist()
+
+
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     games = {"noughts": NOUGHTS, "chomp": CHOMP, "four": FOUR | {"solve": False}}
@@ -170,6 +179,6 @@ def test_a_person_is_asked_again_after_an_illegal_move(trained, monkeypatch, cap
 def test_a_game_that_is_too_large_is_refused(tmp_path, monkeypatch):
     with pytest.raises(ValidationError, match="needs 72 bits"):
         make_game(FOUR | {"rows": 8, "columns": 8})
-    monkeypatch.setattr(solver, "MOST_CHILDREN", 7000)
+    monkeypatch.setattr("rlyard.families.games.solution.MOST_CHILDREN", 7000)
     with pytest.raises(InputError, match=r"games\.big: has over 1,000 positions.*solve: false"):
         Bench(tmp_path, "games", games={"big": FOUR})

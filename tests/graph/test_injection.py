@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jobs import Bench
 
-from rlyard.families.graph.attack import LEGAL, Attack
+from rlyard.families.graph.agents.dqn import LEGAL, Attack
 from rlyard.families.graph.victims import load_victims
 
 pytestmark = pytest.mark.xdist_group("graph")

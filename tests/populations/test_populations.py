@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jobs import Bench
-from PIL import Image
 
 from rlyard.families.populations import WorldSettings
 from rlyard.families.populations.life import physics
@@ -62,8 +61,6 @@ def test_evolved_herbivores_beat_their_founders_on_unseen_worlds(tmp_path):
     weights = bench.train("evolver", ticks=10_000, validations=1)
     gains = bench.evaluate(weights)[:, "herbivores", "gain"]
     assert gains["agent"] > 3 * gains["agent/untrained"] > 0
-    with Image.open(tmp_path / "example.gif") as gif:
-        assert gif.n_frames > 100
 
 
 def test_a_controller_is_named_as_module_and_class(tmp_path, monkeypatch):

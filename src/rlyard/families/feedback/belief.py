@@ -1,23 +1,24 @@
 """A guesser that keeps a belief over the secret and over the kind of teacher."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 from scipy.special import entr
 
 from rlyard.families.feedback.guessers import Guesser
-from rlyard.families.feedback.pegs import LEVELS, Floats, Pegs, level
+from rlyard.families.feedback.pegs import LEVELS, Floats, Pegs, level, rated_attempts
 
 PRIOR_COUNT = 0.05  # of every rating, so that no rating is impossible
 WORTH_OF_A_HIT = 1.0  # in nats, against what an attempt would reveal
 
 
-def practise(game: Pegs, noises: Iterable[float], ratings: int, rng: np.random.Generator) -> Floats:
+def practise(
+    game: Pegs, noises: Collection[float], ratings: int, rng: np.random.Generator
+) -> Floats:
     """Counts [teacher, shared pegs, rating] over random attempts at secrets that are known."""
-    counts = np.zeros((len(noises := list(noises)), game.pegs + 1, LEVELS))
-    for teacher, noise in enumerate(noises):
-        shared = game.shared[*rng.integers(len(game), size=(2, ratings))]
-        np.add.at(counts[teacher], (shared, level(game.rating(shared, noise, rng))), 1)
+    counts = np.zeros((len(noises), game.pegs + 1, LEVELS))
+    shared, given = rated_attempts(game, noises, ratings, rng)
+    np.add.at(counts, (np.arange(len(noises))[:, None], shared, level(given)), 1)
     return counts
 
 

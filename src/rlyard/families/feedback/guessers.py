@@ -1,5 +1,6 @@
 """Guessers that need no training. Each lives for one game."""
 
+from collections.abc import Callable
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -24,6 +25,9 @@ class Guesser:
 
     def any_best(self, scores: Floats) -> int:
         return int(self.rng.choice(np.flatnonzero(scores >= scores.max() - 1e-9)))
+
+
+Solver = Callable[[Pegs, np.random.Generator], Guesser]  # it is called for each new secret
 
 
 class LeastSquares(Guesser):

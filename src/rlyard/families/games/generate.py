@@ -9,7 +9,7 @@ from rlyard.contract import InputError, Job, Weights
 from rlyard.families.games.boards.game import OVER
 from rlyard.families.games.boards.making import make_game
 from rlyard.families.games.settings import DataSettings
-from rlyard.families.games.solver import Solution
+from rlyard.families.games.solution import Solution
 from rlyard.families.games.tasks import GAMES, POSITIONS
 
 VALIDATION_STRIDE = 4  # every fourth position belongs to the train split, and the rest to the test

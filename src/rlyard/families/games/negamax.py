@@ -7,7 +7,7 @@ import numpy as np
 from numba import float64, int64, njit
 
 from rlyard.families.games.boards.game import ILLEGAL, MOVER, OVER, Floats, Game, Ints
-from rlyard.families.games.players import Player, indifferent
+from rlyard.families.games.players import Player
 
 WIN = 100
 
@@ -15,7 +15,7 @@ WIN = 100
 def searcher(game: Game, depth: int) -> Player:
     """`depth` counts both players' moves. At 0 it plays at random."""
     if depth == 0:
-        return indifferent
+        return lambda positions: np.zeros((len(positions), len(game.moves)))
     return lambda positions: _rate(game.after, game.shape, game.children(positions), depth)
 
 

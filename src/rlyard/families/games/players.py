@@ -17,11 +17,13 @@ from rlyard.families.games.boards.game import (
 )
 
 Player = Callable[[Ints], Floats]  # higher is better for the mover; illegal moves are ignored
+Solver = Callable[[Game], Player]
 
 
 def best_moves(player: Player, positions: Ints, children: Ints) -> NDArray[np.bool_]:
-    ratings = np.where(children == ILLEGAL, -np.inf, player(positions))
-    return ratings == ratings.max(1, keepdims=True)
+    is_legal = children != ILLEGAL
+    ratings = np.where(is_legal, player(positions), -np.inf)
+    return is_legal & (ratings == ratings.max(1, keepdims=True))
 
 
 def move_on(game: Game, player: Player, positions: Ints, rng: np.random.Generator) -> Ints:

@@ -8,6 +8,7 @@ from rlyard.contract import Settings
 
 BOARD_BITS = 59  # a position is one 64-bit number, with a few bits for the turn and the result
 MOST_HEXAGONS = 13
+MOST_MATCHES = 100_000
 
 
 class _Rules(Settings):
@@ -103,7 +104,7 @@ class DataSettings(Settings):
 
 
 class EvaluationSettings(Settings):
-    matches: int = Field(ge=1, le=100_000)
+    matches: int = Field(ge=1, le=MOST_MATCHES)
     """Pairs of games against each opponent, one on either side."""
     search_depth: int = Field(ge=1, le=12)
     """The moves that the searching opponent looks ahead."""

@@ -1,6 +1,7 @@
 """One graph before and after an agent's attack."""
 
 import json
+from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -13,12 +14,10 @@ CLASS_MARKERS = "o^D"
 
 
 def draw(results: Results) -> None:
-    cases, (agent, runs) = (
-        load_victims(results.data["generated"]),
-        next(iter(results.outputs.items())),
-    )
-    clean = next(iter(cases.values())).take([0])
-    attacked = clean.linked(np.array([json.loads((runs[0] / "example.json").read_text())], int))
+    cases = load_victims(results.data["generated"])
+    attacker, case, chosen = next(_examples(results), ("nobody", next(iter(cases)), []))
+    clean = cases[case].take([0])
+    attacked = clean.linked(np.array([chosen], int))
     nodes, labels, everyone = clean.nodes, clean.labels[0], clean.adjacency.shape[1]
     angles = 2 * np.pi * labels.argsort(kind="stable").argsort() / nodes  # a class is an arc
     inner = 2 * np.pi * np.arange(everyone - nodes) / (everyone - nodes)
@@ -26,7 +25,7 @@ def draw(results: Results) -> None:
     places = np.stack([spots.real, spots.imag], 1)
 
     figure = Figure(figsize=(9.4, 4.2))
-    titles = ("Clean", f"After {agent}'s edges")
+    titles = ("Clean", f"After {attacker}'s edges")
     for axes, victim, title in zip(figure.subplots(1, 2), (clean, attacked), titles, strict=True):
         edges = np.argwhere(np.triu(victim.adjacency[0], 1))
         is_new = edges[:, 1] >= nodes
@@ -55,3 +54,12 @@ def draw(results: Results) -> None:
     )
     accuracies = (f"{v.accuracy().mean():.0f}% on {name}" for name, v in cases.items())
     results.add_note(f"Before any attack, the classifiers' accuracy is {', '.join(accuracies)}.")
+
+
+def _examples(results: Results) -> Iterator[tuple[str, str, list[int]]]:
+    """Each agent's name, with a case and its edges in that case's first graph."""
+    for agent, runs in results.outputs.items():
+        file = runs[0] / "example.json"
+        for variant, cases in json.loads(file.read_text()).items() if file.exists() else ():
+            for case, edges in cases.items():
+                yield f"{agent}/{variant}".rstrip("/"), case, edges

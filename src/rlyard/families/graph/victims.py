@@ -63,6 +63,10 @@ class Victims(NamedTuple):
     def logits(self) -> Array:
         return gcn(self.adjacency, self.projected, self.readout)[:, : self.nodes]
 
+    def injected_classes(self) -> Array:
+        """[graphs, injected nodes]: the class towards which each pulls its neighbours."""
+        return (self.projected[:, self.nodes :].clip(0) @ self.readout).argmax(2)
+
     def margins(self, logits: Array | None = None) -> Array:
         """By how much each node's true class leads. Below 0 it is misclassified."""
         logits = self.logits() if logits is None else logits
@@ -72,6 +76,9 @@ class Victims(NamedTuple):
     def accuracy(self, margins: Array | None = None) -> Array:
         margins = self.margins() if margins is None else margins
         return 100 * ((margins > 0) & self.tested).sum(1) / self.tested.sum(1)
+
+
+Solver = Callable[[Victims], Any]  # gives the edges to add, as numbers: [graphs, edges]
 
 
 def in_batches(rate: Callable[[Array], Array], edge_sets: Array, victim: Victims) -> Array:

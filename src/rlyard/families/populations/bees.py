@@ -1,13 +1,11 @@
 """Bees fetch honey on a grid. They never meet, so the world is a table of one bee's states."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
-
-from rlyard.files.animation import as_picture, paint
 
 Ints = NDArray[np.int64]
 SIDE, HIVE, HONEY, TICKS = 10, (5, 9), (3, 0), 200
@@ -16,9 +14,6 @@ HEADINGS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 LEFT, RIGHT, FORWARD = ACTIONS = range(3)
 SHAPE = (SIDE, SIDE, len(HEADINGS), 2)  # a state is x, y, the heading and the load
 START = int(np.ravel_multi_index((*HIVE, 0, 0), SHAPE))
-_CELL = 40
-PAINTS = {"Meadow": (236, 240, 228), "Hive": (168, 124, 88), "Honey": (242, 200, 15)}
-EMPTY_PAINT, LOADED_PAINT = "#282828", "#f0701d"
 
 
 @cache
@@ -35,29 +30,28 @@ def meadow() -> tuple[Ints, Ints]:
     return following.reshape(-1, len(ACTIONS)), pay.reshape(-1, len(ACTIONS))
 
 
-def fly(values: NDArray[Any], rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Each bee's pay, and its states. `values` is [ticks or 1, bees, states, actions]. Bees are
-    greedy, and draw their ties."""
-    (following, pay), bees = meadow(), np.arange(values.shape[1])
-    states, earned = [np.full(len(bees), START)], np.zeros(len(bees), np.int64)
+def fly(policy: Callable[[Ints, Ints], Ints], count: int) -> tuple[Ints, Ints]:
+    """Each bee's pay, and its states. A bee senses its x, y, heading and load, and the tick."""
+    following, pay = meadow()
+    states, earned = [np.full(count, START)], np.zeros(count, np.int64)
     for tick in range(TICKS):
-        options = values[tick % len(values), bees, states[-1]]
-        actions = ((options == options.max(1, keepdims=True)) + rng.random(options.shape)).argmax(1)
+        senses = np.stack([*np.unravel_index(states[-1], SHAPE), np.full(count, tick)], 1)
+        actions = policy(np.arange(count), senses)
         earned += pay[states[-1], actions]
         states.append(following[states[-1], actions])
     return earned, np.array(states)
 
 
-def draw_meadow(states: Ints) -> Image.Image:
-    """A loaded bee is orange. Each has its own spot in a cell, as they often share one."""
-    cells = np.zeros((SIDE, SIDE), int)
-    cells[HIVE[::-1]], cells[HONEY[::-1]] = 1, 2
-    picture = Image.fromarray(paint(cells, list(PAINTS.values()), side=_CELL))
-    pen = ImageDraw.Draw(picture)
-    for bee, (x, y, heading, load) in enumerate(np.transpose(np.unravel_index(states, SHAPE))):
-        centre = _CELL * (complex(x + 0.5, y + 0.5) + 0.27 * np.exp(2j * np.pi * bee / len(states)))
-        corners = centre + complex(*HEADINGS[heading]) * np.array([8, -5 + 5j, -5 - 5j])
-        pen.polygon(
-            [(c.real, c.imag) for c in corners], LOADED_PAINT if load else EMPTY_PAINT, "white"
-        )
-    return as_picture(np.asarray(picture))
+def greedy(values: NDArray[Any], seed: int) -> Callable[[Ints, Ints], Ints]:
+    """A policy from [ticks or 1, tables, states, actions]. Bees take the tables in turn, and draw
+    their ties."""
+    rng = np.random.default_rng(seed)
+
+    def choose(bees: Ints, senses: Ints) -> Ints:
+        *state, tick = senses.T
+        options = values[
+            tick % len(values), bees % values.shape[1], np.ravel_multi_index(state, SHAPE)
+        ]
+        return ((options == options.max(1, keepdims=True)) + rng.random(options.shape)).argmax(1)
+
+    return choose

@@ -9,20 +9,21 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from rlyard.contract import Results
-from rlyard.families.populations import bees
-from rlyard.families.populations.life import drawing, physics
+from rlyard.families.populations import films
+from rlyard.families.populations.life import physics
 from rlyard.files.animation import save_gif
 
-FILMS = {"life": "herbivores", "bees": "bees"}  # and the task that shows who acts in it
+FILMS = {"life": ("herbivores", "predators"), "bees": ("bees",)}  # and their tasks
 STILL = 40
 
 
 def draw(results: Results) -> None:
     filmed = [runs[0] for runs in results.outputs.values() if (runs[0] / "example.gif").exists()]
     figure = Figure(figsize=(8.8, 4.8))
-    for axes, (name, task) in zip(figure.subplots(1, 2), FILMS.items(), strict=True):
+    for axes, (name, tasks) in zip(figure.subplots(1, 2), FILMS.items(), strict=True):
         film = results.path(f"{name}.gif")
-        ours = [run for run in filmed if task in set(pd.read_csv(run / "scores.csv").task)]
+        # An agent's film is of the first task that it was scored on.
+        ours = [run for run in filmed if pd.read_csv(run / "scores.csv").task[:1].isin(tasks).any()]
         if ours:
             shutil.copyfile(ours[0] / "example.gif", film)
         else:  # DVC expects the file even if no agent of the study lives in that world
@@ -45,15 +46,18 @@ def draw(results: Results) -> None:
 def _key(film: str) -> list[Line2D]:
     if film == "life":
         return [
-            _mark("Rock", "h", drawing.PAINTS[physics.ROCK]),
-            _mark("Plant", "o", drawing.PAINTS[physics.PLANT]),
-            _mark("Herbivore", "o", drawing.PAINTS[physics.HERBIVORE]),
-            _mark("Predator", "o", drawing.PAINTS[physics.PREDATOR], mfc="white"),
+            _mark("Rock", "h", films.PAINTS[physics.ROCK]),
+            _mark("Plant", "o", films.PAINTS[physics.PLANT]),
+            _mark("Herbivore", "o", films.PAINTS[physics.HERBIVORE]),
+            _mark("Predator", "o", films.PAINTS[physics.PREDATOR], mfc="white"),
         ]
     return [
-        *(_mark(name, "s", [c / 255 for c in bees.PAINTS[name]]) for name in ("Hive", "Honey")),
-        _mark("Bee", "^", bees.EMPTY_PAINT),
-        _mark("Loaded bee", "^", bees.LOADED_PAINT),
+        *(
+            _mark(name, "s", [c / 255 for c in films.MEADOW_PAINTS[name]])
+            for name in ("Hive", "Honey")
+        ),
+        _mark("Bee", "^", films.EMPTY_PAINT),
+        _mark("Loaded bee", "^", films.LOADED_PAINT),
     ]
 
 

@@ -6,8 +6,6 @@ from pathlib import Path
 from rlyard.contract import Job
 from rlyard.families.populations import DataSettings
 
-UNFILMED = "unfilmed"  # an empty file that marks the validation's folder
-
 
 def generate(settings: DataSettings, job: Job) -> None:
     stream = 2 * settings.seed + (job.name == "test")

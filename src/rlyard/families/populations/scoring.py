@@ -1,37 +1,32 @@
-"""Records a method's gains: of each species in each test world, and of each bee."""
+"""Scores a solver on each species and on the bees, and films an agent's example."""
 
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from functools import partial
 
 from rlyard.contract import Scoring
-from rlyard.families.populations.bees import Ints, fly
+from rlyard.families.populations.films import film_bees, film_life
 from rlyard.families.populations.generate import load
-from rlyard.families.populations.life.trials import Entrant, trial
 from rlyard.families.populations.life.world import SPECIES
-from rlyard.scoring import Stopwatch
+from rlyard.families.populations.trials import TASKS, Solver, checked_policy, measure
+from rlyard.learn.answers import is_agents_test
+from rlyard.scoring import score_tasks
 
 
-def score_species(job: Scoring, species: str, entrant: Entrant, untrained: bool = False) -> None:
+def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> None:
     data = load(job.data["generated"])
-    with Stopwatch() as clock:
-        scores = {
-            str(world): {"gain": trial(data, SPECIES[species], entrant, world)}
-            for world in job.progress(range(data.worlds), species)
-        }
-    job.record(species, scores, cpu_seconds=clock.seconds, untrained=untrained)
-
-
-def score_bees(
-    job: Scoring, values: NDArray[Any], seconds: float = 0, untrained: bool = False
-) -> Ints:
-    """`values` is [ticks or 1, tables, states, actions], and bees take the tables in turn."""
-    bees = load(job.data["generated"]).bees
-    with Stopwatch() as clock:
-        earned, states = fly(
-            values[:, np.arange(bees) % values.shape[1]], np.random.default_rng(job.seed)
-        )
-    scores = {str(bee): {"gain": float(pay)} for bee, pay in enumerate(earned)}
-    job.record("bees", scores, cpu_seconds=seconds + clock.seconds, untrained=untrained)
-    return states
+    tasks = {task: task for task in TASKS}
+    taken = score_tasks(
+        job, tasks, partial(measure, solver, data), variant=variant, untrained=untrained
+    )
+    if untrained or not is_agents_test(job):
+        return
+    film = job.out / "example.gif"
+    film.touch()  # DVC expects the file even if the agent declines every task
+    if film.stat().st_size:  # an earlier variant's
+        return
+    policies = {
+        name: checked_policy(solver, name, taken[name]) for name in SPECIES if name in taken
+    }
+    if policies:
+        film_life(film, data.world, policies)
+    elif "bees" in taken:
+        film_bees(film, taken["bees"].example)

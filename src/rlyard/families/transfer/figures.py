@@ -18,10 +18,11 @@ MARKS = {"Start": ("C0", "o"), "Key": ("C1", "D"), "Goal": ("C2", "*")}
 def draw(results: Results) -> None:
     episodes = load(results.data["generated"])
     paths = [
-        (agent, int(room), trail)
+        (f"{agent}/{variant}".rstrip("/"), int(task.removeprefix("keys_")), trail)
         for agent, folders in results.outputs.items()
         if (folders[0] / "paths.json").exists()
-        for room, trail in json.loads((folders[0] / "paths.json").read_text()).items()
+        for variant, trails in json.loads((folders[0] / "paths.json").read_text()).items()
+        for task, trail in trails.items()
     ]
     figure = Figure(figsize=(max(4, 2.1 * len(paths)), 5.4))
     panels = figure.subplots(1, max(1, len(paths)), squeeze=False)[0]

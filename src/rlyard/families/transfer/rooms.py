@@ -1,6 +1,7 @@
 """Key rooms (Zhou et al., 2019), a batch of episodes at once. Each key opens the next door."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,13 @@ WALL = 99  # as the number of keys that it takes to enter
 _SEEN = range(-SIGHT, SIGHT + 1)
 AROUND = np.array([row * WIDTH + column for row in _SEEN for column in _SEEN if row or column])
 INPUTS = 4 + len(AROUND)
+
+Policy = Callable[[NDArray[np.float32]], Any]  # from each episode's observation to its move
+Solver = Callable[[int], Policy]  # from a room's number of keys
+
+
+def random_walk(rng: np.random.Generator) -> Policy:
+    return lambda seen: rng.integers(len(MOVES), size=len(seen))
 
 
 def cell(row: Any, column: Any) -> Any:
@@ -38,6 +46,8 @@ def locks(keys: int) -> Ints:
 
 
 class Rooms:
+    """Episodes side by side in one room. A move is 0 up, 1 right, 2 down or 3 left."""
+
     CHECKPOINTED = ("keys", "cells", "held", "ages", "reached")
 
     def __init__(self, keys: Ints) -> None:

@@ -1,16 +1,16 @@
 """Learns how teachers rate, from practice in which the secret is known."""
 
 from functools import partial
-from statistics import fmean
 
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import AgentSettings, InputError, Training, Weights
+from rlyard.contract import AgentSettings, InputError, Scoring, Training, Weights
 from rlyard.families.feedback.belief import BayesianGuesser, practise
 from rlyard.families.feedback.generate import load
-from rlyard.families.feedback.pegs import Pegs
-from rlyard.families.feedback.scoring import attempts
+from rlyard.families.feedback.guessers import Guesser, Solver
+from rlyard.families.feedback.pegs import LEVELS, Pegs
+from rlyard.families.feedback.scoring import curve_points
 
 
 class Settings(AgentSettings):
@@ -32,7 +32,16 @@ def train(settings: Settings, job: Training) -> Weights:
     marks = (settings.ratings * shares).round().astype(int).tolist()
     for k in job.resumable(len(marks), [counts, rng]):
         counts += practise(game, noises, marks[k] - marks[max(0, k - 1)], rng)
-        for name, noise in data.teachers.items():
-            games = attempts(data, noise, partial(BayesianGuesser, counts=counts), job.seed)
-            job.record(marks[k], **{f"{name}/attempts": fmean(games.values())})
+        guesser = partial(BayesianGuesser, counts=counts)
+        job.record(marks[k], **curve_points(guesser, data, job.seed, job.name))
     return {"counts": counts}
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    def guesser(game: Pegs, rng: np.random.Generator) -> Guesser:
+        counts = np.zeros((1, game.pegs + 1, LEVELS)) if weights is None else weights["counts"]
+        if counts.shape[1] != game.pegs + 1:
+            raise InputError("params.yaml: feedback.data.test.pegs: should be as in training")
+        return BayesianGuesser(game, rng, counts)
+
+    return guesser

@@ -3,8 +3,7 @@
 from typing import Literal
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.feedback.guessers import RULES
-from rlyard.families.feedback.scoring import score
+from rlyard.families.feedback.guessers import RULES, Solver
 
 
 class Settings(MethodSettings):
@@ -12,5 +11,5 @@ class Settings(MethodSettings):
     """The fixed rule by which it guesses."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score(job, RULES[settings.rule])
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return RULES[settings.rule]

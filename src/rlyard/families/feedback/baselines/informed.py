@@ -8,8 +8,8 @@ from scipy.special import ndtr
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.feedback.belief import BayesianGuesser
 from rlyard.families.feedback.generate import load
+from rlyard.families.feedback.guessers import Solver
 from rlyard.families.feedback.pegs import HIGHEST, LEVELS, LOWEST, NOTCH, Floats, Pegs, level
-from rlyard.families.feedback.scoring import score
 
 CERTAINTY = 1e9  # ratings that the true chances count as, which drowns the guesser's prior
 
@@ -18,12 +18,12 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    """Like the agent, it is not told which of the teachers it meets."""
+def solver(settings: Settings, job: Scoring) -> Solver:
+    """Reads the test's teachers, as no agent may. It is not told which of them it meets."""
     data = load(job.data["generated"])
     game = Pegs(data)
     chances = np.array([rating_chances(game, noise) for noise in data.teachers.values()])
-    score(job, partial(BayesianGuesser, counts=CERTAINTY * chances))
+    return partial(BayesianGuesser, counts=CERTAINTY * chances)
 
 
 def rating_chances(game: Pegs, noise: float) -> Floats:

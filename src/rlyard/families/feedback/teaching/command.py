@@ -1,22 +1,25 @@
-"""`rlyard teach`."""
+"""`rlyard teach`, and its teachers that need no window."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
 from rlyard.contract import InputError
-from rlyard.families.feedback.pegs import Pegs
-from rlyard.families.feedback.teaching import teachers
+from rlyard.families.feedback.pegs import HIGHEST, LOWEST, Pegs, rate
 from rlyard.families.feedback.teaching.camera import Camera
 from rlyard.families.feedback.teaching.lesson import Lesson, LessonSettings
 from rlyard.families.feedback.teaching.log import Log
 from rlyard.files.faults import first_fault
 from rlyard.files.output import check_writable
+
+Teacher = Callable[[Lesson], float | None]  # rates a lesson's attempt, or gives None to stop
 
 
 def teach(
@@ -65,10 +68,10 @@ def teach(
             begin = partial(begin, on_rating=eye.capture)
         if settings.teacher == "window":
             return _open_window(game, bag, begin, theme, eye)
-        asked: dict[str, teachers.Teacher] = {
-            "terminal": teachers.terminal,
-            "simulated": teachers.simulated(settings.noise, settings.seed),
-            "replay": teachers.replayed(ratings),
+        asked: dict[str, Teacher] = {
+            "terminal": terminal,
+            "simulated": simulated(settings.noise, settings.seed),
+            "replay": replayed(ratings),
         }
         _converse(begin(bag), asked[settings.teacher], log)
 
@@ -83,13 +86,13 @@ def _checked(given: dict[str, Any]) -> LessonSettings:
         raise InputError(f"{option}: {cause}") from None
 
 
-def _converse(lesson: Lesson, teacher: teachers.Teacher, log: Path) -> None:
+def _converse(lesson: Lesson, teacher: Teacher, log: Path) -> None:
     print(f"The secret is {lesson.game.name(lesson.secret)}.")
     while not lesson.won:
         print(f"Attempt {len(lesson.history) + 1}: {lesson.game.name(lesson.attempt)}")
         if (rating := teacher(lesson)) is None:
             break
-        if teacher is not teachers.terminal:
+        if teacher is not terminal:
             print(f"  rated {rating:g}")
         lesson.rate(rating)
     lesson.pause()
@@ -112,3 +115,47 @@ def _open_window(
     except TclError as error:
         raise InputError(f"no window can be opened ({error}); {hint}") from None
     window.mainloop()
+
+
+def simulated(noise: float, seed: int) -> Teacher:
+    rng = np.random.default_rng([seed, 1])
+    return lambda lesson: float(rate(lesson.game, _shared(lesson, lesson.attempt), noise, rng))
+
+
+def terminal(lesson: Lesson) -> float | None:
+    while True:
+        try:
+            typed = input(f"  Your rating, from {LOWEST:g} to {HIGHEST:g}, or quit: ").strip()
+            if typed.lower() in ("q", "quit"):
+                return None
+            if LOWEST <= (rating := float(typed.replace(",", "."))) <= HIGHEST:
+                return round(rating, 1)
+        except (EOFError, KeyboardInterrupt):
+            return None
+        except ValueError:
+            pass
+        print(f"  That is not a number from {LOWEST:g} to {HIGHEST:g}.")
+
+
+def replayed(ratings: Sequence[tuple[str, float]]) -> Teacher:
+    """Gives a bag its logged ratings in order. Beyond those, it interpolates the log's mean rating
+    by the pegs that are right, between the ends of the scale."""
+    unused = defaultdict(list)
+    for name, rating in reversed(ratings):
+        unused[name].append(rating)
+
+    def teacher(lesson: Lesson) -> float:
+        if logged := unused[lesson.game.name(lesson.attempt)]:
+            return logged.pop()
+        by_shared = defaultdict(list)
+        for name, rating in ratings:
+            by_shared[_shared(lesson, lesson.game.named(name))].append(rating)
+        means = {0: LOWEST, lesson.game.pegs: HIGHEST} | {k: fmean(r) for k, r in by_shared.items()}
+        known = np.transpose(sorted(means.items()))
+        return round(float(np.interp(_shared(lesson, lesson.attempt), *known)), 1) + 0.0
+
+    return teacher
+
+
+def _shared(lesson: Lesson, bag: int) -> int:
+    return lesson.game.shared[bag, lesson.secret]

@@ -3,14 +3,14 @@
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import InputError, Training, Weights
-from rlyard.families.games.players import indifferent, match, optimal_shares
+from rlyard.contract import Declined, InputError, Scoring, Training, Weights
+from rlyard.families.games.boards.game import Game
+from rlyard.families.games.players import Player, Solver
+from rlyard.families.games.scoring import curve_points
 from rlyard.families.games.table import Table
 from rlyard.families.games.tasks import Task, load_tasks
 from rlyard.learn.parts import PartedSettings, join_part, rules_of, split_parts
 from rlyard.learn.schedule import validation_steps
-
-VALIDATION_MATCHES = 100
 
 
 class Settings(PartedSettings):
@@ -33,26 +33,36 @@ def train(settings: Settings, job: Training) -> Weights:
     weights: Weights = {}
     for name in settings.chosen(dict.fromkeys(tasks, True)):
         table = learn(settings.for_task(name), tasks[name], starts.get(name), job)
-        weights |= join_part(name, table.weights, tasks[name].rules)
+        weights |= join_part(name, table.weights, tasks[name].game.rules)
     return weights
 
 
 def learn(settings: Settings, task: Task, start: Weights | None, job: Training) -> Table:
-    if start and rules_of(start) != task.rules:
-        raise InputError(f"init_from: its table for {task.name} is of a game with other rules")
+    name = task.game.name
+    if start and rules_of(start) != task.game.rules:
+        raise InputError(f"init_from: its table for {name} is of a game with other rules")
     table = Table(task.game, start) if start else Table.empty(task.game, settings.window)
     rng = np.random.default_rng(job.seed)
     rule = (settings.epsilon, settings.learning_rate, settings.discount)
     marks = validation_steps(settings.games, settings.validations)
-    for k in job.resumable(len(marks), [table, rng], task.name):
+    for k in job.resumable(len(marks), [table, rng], name):
         table.practise(marks[k] - marks[max(0, k - 1)], rule, rng)
-        job.record(marks[k], **_validate(task, table), **{f"{task.name}/table_size": len(table)})
+        points = curve_points(lambda _: table.rate, {name: task}, job.name)
+        job.record(marks[k], **points, **{f"{name}/table_size": len(table)})
     return table
 
 
-def _validate(task: Task, table: Table) -> dict[str, float]:
-    if task.positions:
-        shares = optimal_shares(task.game, table.rate, *task.positions)
-        return {f"{task.name}/optimal_moves": shares.mean()}
-    results = match(task.game, table.rate, indifferent, VALIDATION_MATCHES, seed=2**32)
-    return {f"{task.name}/against_random": results.mean()}
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    parts = split_parts(weights)
+
+    def player(game: Game) -> Player:
+        if weights is None:
+            return Table.empty(game, None).rate
+        if game.name not in parts:
+            raise Declined
+        if rules_of(parts[game.name]) | {"solve": game.rules["solve"]} != game.rules:
+            cause = "has other rules in data.test than in training"
+            raise InputError(f"params.yaml: {game.name} {cause}")
+        return Table(game, parts[game.name]).rate
+
+    return player

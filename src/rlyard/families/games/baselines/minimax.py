@@ -1,10 +1,9 @@
 """Perfect play, in the games that are solved. Its cost includes the solving."""
 
-from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.games.scoring import score
-from rlyard.families.games.solver import Solution
-from rlyard.families.games.tasks import load_tasks
-from rlyard.scoring import Stopwatch
+from rlyard.contract import Declined, MethodSettings, Scoring
+from rlyard.families.games.boards.game import Game
+from rlyard.families.games.players import Player, Solver
+from rlyard.families.games.solution import Solution
 
 DETERMINISTIC = True
 
@@ -13,9 +12,10 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    for task in load_tasks(job.data["generated"]).values():
-        if task.rules["solve"]:
-            with Stopwatch() as clock:
-                solution = Solution(task.game)
-            score(job, task, solution.rate, clock.seconds)
+def solver(settings: Settings, job: Scoring) -> Solver:
+    def solve(game: Game) -> Player:
+        if not game.rules["solve"]:
+            raise Declined
+        return Solution(game).rate
+
+    return solve

@@ -4,8 +4,7 @@ from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.games.negamax import searcher
-from rlyard.families.games.scoring import score
-from rlyard.families.games.tasks import load_tasks
+from rlyard.families.games.players import Solver
 
 
 class Settings(MethodSettings):
@@ -15,6 +14,5 @@ class Settings(MethodSettings):
     """It runs with no more than this many of the seeds."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    for task in job.progress(list(load_tasks(job.data["generated"]).values())):
-        score(job, task, searcher(task.game, settings.depth))
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return lambda game: searcher(game, settings.depth)

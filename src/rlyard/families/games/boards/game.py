@@ -5,7 +5,7 @@ result. Players alternate strictly.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -29,16 +29,24 @@ rule = njit(AFTER, cache=True, _nrt=False)  # it allocates nothing, so it counts
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
+    """A game's rules. A move goes by its index in `moves`."""
+
     after: Any
     shape: Ints  # the numbers that `after` needs
     start: int
     moves: list[str]  # as a person types them
     draw: Callable[[int], str]
     reach: Callable[[int, int], int] = lambda move, window: -1  # the bits near a move
+    name: str = ""
+    rules: dict[str, Any] = field(default_factory=dict)  # its line in params.yaml
 
     def children(self, positions: Ints) -> Ints:
-        """[positions, moves]. A finished game has only illegal moves."""
-        return _children(self.after, self.shape, np.ascontiguousarray(positions), len(self.moves))
+        """[positions, moves]: where each move leads, or ILLEGAL. A finished game has no move."""
+        return _children(self.after, self.shape, np.array(positions, np.int64), len(self.moves))
+
+
+def is_over(positions: Ints) -> NDArray[np.bool_]:
+    return positions & OVER > 0
 
 
 def results(positions: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """Builds a game from its rules."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -7,10 +8,16 @@ from pydantic import TypeAdapter
 from rlyard.families.games.boards.game import Game
 from rlyard.families.games.settings import Rules
 
+_RULES: TypeAdapter[Any] = TypeAdapter(Rules)
 
-def make_game(rules: Any) -> Game:
+
+def make_game(rules: Any, name: str = "") -> Game:
     """`rules` are settings, or a dict of them."""
-    checked: Any = TypeAdapter(Rules).validate_python(rules)
+    checked = _RULES.validate_python(rules)
+    return replace(_build(checked), name=name, rules=checked.model_dump())
+
+
+def _build(checked: Any) -> Game:
     match checked.game:  # importing a game loads its compiled code
         case "chomp":
             from rlyard.families.games.boards import chomp

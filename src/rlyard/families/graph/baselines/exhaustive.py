@@ -6,9 +6,8 @@ from itertools import combinations
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.graph.scoring import score
-from rlyard.families.graph.victims import Array, Victims, in_batches
+from rlyard.contract import Declined, MethodSettings, Scoring
+from rlyard.families.graph.victims import Array, Solver, Victims, in_batches
 
 DETERMINISTIC = True
 
@@ -18,15 +17,15 @@ class Settings(MethodSettings):
     """It skips a case with more sets of edges than this."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    def choose(victims: Victims) -> Array | None:
+def solver(settings: Settings, job: Scoring) -> Solver:
+    def choose(victims: Victims) -> Array:
         if math.comb(victims.pairs, victims.budget[0]) > settings.most_sets:
-            return None
+            raise Declined
         sets = np.array(list(combinations(range(victims.pairs), victims.budget[0])), int)
         graphs = job.progress(range(len(victims.labels)))
         return np.array([_worst(victims.take([k]), sets) for k in graphs])
 
-    score(job, choose)
+    return choose
 
 
 def _worst(victim: Victims, sets: Array) -> Array:

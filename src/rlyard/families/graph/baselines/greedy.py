@@ -3,8 +3,7 @@
 import numpy as np
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.graph.scoring import score
-from rlyard.families.graph.victims import Array, Victims, in_batches
+from rlyard.families.graph.victims import Array, Solver, Victims, in_batches
 
 DETERMINISTIC = True
 
@@ -13,8 +12,8 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    score(job, lambda v: np.array([choose(v.take([k])) for k in range(len(v.labels))], int))
+def solver(settings: Settings, job: Scoring) -> Solver:
+    return lambda victims: [choose(victims.take([k])) for k in range(len(victims.labels))]
 
 
 def choose(victim: Victims) -> list[int]:

@@ -3,15 +3,16 @@
 import numpy as np
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.graph.scoring import score
+from rlyard.families.graph.victims import Array, Solver, Victims
 
 
 class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    rng = np.random.default_rng(job.seed)
-    score(
-        job, lambda v: np.array([rng.choice(v.pairs, edges, replace=False) for edges in v.budget])
-    )
+def solver(settings: Settings, job: Scoring) -> Solver:
+    def choose(victims: Victims) -> list[Array]:
+        rng = np.random.default_rng(job.seed)  # afresh, so that no case depends on those before
+        return [rng.choice(victims.pairs, edges, replace=False) for edges in victims.budget]
+
+    return choose

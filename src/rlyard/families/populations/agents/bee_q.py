@@ -1,11 +1,13 @@
 """Q-learning for each bee, or on one table that the hive shares."""
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from rlyard.contract import AgentSettings, InputError, Training, Weights
+from rlyard.contract import AgentSettings, Declined, InputError, Scoring, Training, Weights
 from rlyard.families.populations import bees
 from rlyard.families.populations.generate import load
+from rlyard.families.populations.trials import Policy, Solver, curve_points
 from rlyard.learn.schedule import validation_steps
 
 
@@ -25,8 +27,9 @@ class Settings(AgentSettings):
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    count, rng = load(job.data["generated"]).bees, np.random.default_rng(job.seed)
+    data, rng = load(job.data["generated"]), np.random.default_rng(job.seed)
     following, pay = bees.meadow()
+    count = data.bees
     tables = np.zeros(count, int) if settings.shared else np.arange(count)
     values = np.zeros((tables.max() + 1, *pay.shape))
     if job.initial_weights:
@@ -46,6 +49,19 @@ def train(settings: Settings, job: Training) -> Weights:
             values[pairs] += settings.learning_rate * (targets - values[pairs])
             states = reached
         if flight in marks:
-            earned, _ = bees.fly(values[None, tables], np.random.default_rng(0))
-            job.record(flight * bees.TICKS, **{"bees/gain": earned.mean()})
+            job.record(flight * bees.TICKS, **curve_points(_hive(values, 0), data, job.name))
     return {"values": values}
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    _, pay = bees.meadow()
+    return _hive(np.zeros((1, *pay.shape)) if weights is None else weights["values"], job.seed)
+
+
+def _hive(values: NDArray[np.float64], seed: int) -> Solver:
+    def policy_for(task: str) -> Policy:
+        if task != "bees":
+            raise Declined
+        return bees.greedy(values[None], seed)
+
+    return policy_for

@@ -1,16 +1,21 @@
 """Evolution by survival, after Read's ALife. No reward is ever seen."""
 
-from statistics import fmean
-
 import numpy as np
 from pydantic import Field, field_validator
 
-from rlyard.contract import AgentSettings, InputError, Training, Weights
+from rlyard.contract import AgentSettings, Declined, InputError, Scoring, Training, Weights
+from rlyard.families.populations import WorldSettings
 from rlyard.families.populations.generate import load
-from rlyard.families.populations.life.controllers import REFLEX, founders, load_controller
+from rlyard.families.populations.life.controllers import (
+    REFLEX,
+    Controller,
+    founders,
+    load_controller,
+    of_genomes,
+)
 from rlyard.families.populations.life.evolution import Evolution
-from rlyard.families.populations.life.trials import of_genomes, trial
 from rlyard.families.populations.life.world import SPECIES
+from rlyard.families.populations.trials import Policy, Solver, curve_points
 from rlyard.learn.schedule import validation_steps
 
 
@@ -32,9 +37,9 @@ class Settings(AgentSettings):
 
 
 def train(settings: Settings, job: Training) -> Weights:
-    data, rng = load(job.data["generated"]), np.random.default_rng([job.seed, 0, 1])
+    data, rng = load(job.data["generated"]), _generator(job.seed)
     controller = load_controller(settings.controller)
-    first = {name: founders(getattr(data.world, name), controller.genes, rng) for name in SPECIES}
+    first = _first_generation(data.world, controller, rng)
     start = job.initial_weights or first
     if any(np.shape(start.get(name, 0))[1:] != (controller.genes,) for name in SPECIES):
         raise InputError("init_from: these weights are not genomes of this controller")
@@ -43,8 +48,33 @@ def train(settings: Settings, job: Training) -> Weights:
     for tick in job.resumable(settings.ticks + 1, life):
         if tick:
             life.tick()
-        for name, genomes in life.living().items() if tick in marks else ():
-            entrant = of_genomes(controller, genomes)
-            gains = [trial(data, SPECIES[name], entrant, world) for world in range(data.worlds)]
-            job.record(tick, **{f"{name}/gain": fmean(gains)})
-    return life.living() | {f"first_{name}": genomes for name, genomes in first.items()}
+        if tick in marks:
+            job.record(tick, **curve_points(_steered(controller, life.living()), data, job.name))
+    return life.living()
+
+
+def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
+    controller = load_controller(settings.controller)
+    if weights is None:
+        world = load(job.data["generated"]).world
+        weights = _first_generation(world, controller, _generator(job.seed))
+    return _steered(controller, weights)
+
+
+def _generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, 0, 1])
+
+
+def _first_generation(
+    world: WorldSettings, controller: Controller, rng: np.random.Generator
+) -> Weights:
+    return {name: founders(getattr(world, name), controller.genes, rng) for name in SPECIES}
+
+
+def _steered(controller: Controller, genomes: Weights) -> Solver:
+    def policy_for(task: str) -> Policy:
+        if task not in SPECIES:
+            raise Declined
+        return of_genomes(controller, genomes[task])
+
+    return policy_for

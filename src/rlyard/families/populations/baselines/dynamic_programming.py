@@ -1,11 +1,10 @@
-"""The most that a bee can earn, by backward induction."""
+"""The most that a bee can earn, by backward induction. It is given the meadow's rules."""
 
 import numpy as np
 
-from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.populations.bees import TICKS, meadow
-from rlyard.families.populations.scoring import score_bees
-from rlyard.scoring import Stopwatch
+from rlyard.contract import Declined, MethodSettings, Scoring
+from rlyard.families.populations.bees import TICKS, greedy, meadow
+from rlyard.families.populations.trials import Policy, Solver
 
 DETERMINISTIC = True
 
@@ -14,10 +13,15 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
+def solver(settings: Settings, job: Scoring) -> Solver:
     following, pay = meadow()
-    values = [pay]
-    with Stopwatch() as clock:
+
+    def plan(task: str) -> Policy:
+        if task != "bees":
+            raise Declined
+        values = [pay]
         while len(values) < TICKS:
             values.append(pay + values[-1].max(1)[following])
-    score_bees(job, np.array(values[::-1])[:, None], clock.seconds)
+        return greedy(np.array(values[::-1])[:, None], job.seed)
+
+    return plan

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from rlyard.contract import MethodSettings, Scoring
+from rlyard.contract import Declined, MethodSettings, Scoring
 from rlyard.families.populations.life.physics import Floats
-from rlyard.families.populations.scoring import score_species
+from rlyard.families.populations.trials import Policy, Solver
 
 DETERMINISTIC = True
 # Of red, green and blue. A rock is grey, and has to be told from the food.
@@ -24,9 +24,13 @@ class Settings(MethodSettings):
     """Its speed while it touches food."""
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    for name in APPEAL:
-        score_species(job, name, lambda _, name=name: partial(steer, settings, name))  # type: ignore[misc]
+def solver(settings: Settings, job: Scoring) -> Solver:
+    def policy_for(task: str) -> Policy:
+        if task not in APPEAL:
+            raise Declined
+        return partial(steer, settings, task)
+
+    return policy_for
 
 
 def steer(settings: Settings, species: str, rows: object, senses: Floats) -> Floats:

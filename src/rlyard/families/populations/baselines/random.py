@@ -3,20 +3,21 @@
 import numpy as np
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.populations.bees import meadow
+from rlyard.families.populations.bees import ACTIONS
 from rlyard.families.populations.life.physics import FLYING
-from rlyard.families.populations.life.world import SPECIES
-from rlyard.families.populations.scoring import score_bees, score_species
+from rlyard.families.populations.trials import Policy, Solver
 
 
 class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    rng = np.random.default_rng(job.seed)
-    for name in SPECIES:
-        score_species(
-            job, name, lambda _: lambda rows, _: rng.uniform((-1, 0), (1, FLYING), (len(rows), 2))
-        )
-    score_bees(job, 0 * meadow()[1][None, None])
+def solver(settings: Settings, job: Scoring) -> Solver:
+    creatures_rng, bees_rng = np.random.default_rng(job.seed), np.random.default_rng(job.seed)
+
+    def policy_for(task: str) -> Policy:
+        if task == "bees":
+            return lambda bees, _: bees_rng.random((len(bees), len(ACTIONS))).argmax(1)
+        return lambda rows, _: creatures_rng.uniform((-1, 0), (1, FLYING), (len(rows), 2))
+
+    return policy_for

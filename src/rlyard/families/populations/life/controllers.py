@@ -9,6 +9,7 @@ import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.families.populations.life.physics import SENSES, Floats
+from rlyard.families.populations.life.world import Steering
 
 REFLEX = f"{__name__}:Reflex"
 
@@ -49,3 +50,8 @@ def load_controller(name: str) -> Controller:
 
 def founders(count: int, genes: int, rng: np.random.Generator) -> Floats:
     return rng.standard_normal((count, genes)) * (rng.random((count, genes)) < 0.5)
+
+
+def of_genomes(controller: Controller, genomes: Floats) -> Steering:
+    """The creatures take the genomes in turn."""
+    return lambda rows, senses: controller.act(genomes[rows % len(genomes)], senses)

@@ -56,6 +56,8 @@ class World:
         bodies = self.bodies
         for kind, steer in steering.items():
             rows = self.rows_of(kind)
+            if not len(rows):
+                continue
             actions = np.asarray(steer(rows, physics.sense(bodies, rows, self.side)), float)
             if not np.isfinite(actions).all():
                 raise FloatingPointError("a controller's action is NaN or infinite")

@@ -1,11 +1,10 @@
 """Shortest paths. Unlike the agents, it is given the map and the places of the keys."""
 
-import numpy as np
+from itertools import zip_longest
 
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.transfer.generate import load
-from rlyard.families.transfer.rooms import Ints, Rooms
-from rlyard.families.transfer.scoring import Policy, score
+from rlyard.families.transfer.rooms import Policy, Rooms
+from rlyard.families.transfer.scoring import Informed
 
 DETERMINISTIC = True
 
@@ -14,17 +13,10 @@ class Settings(MethodSettings):
     pass
 
 
-def evaluate(settings: Settings, job: Scoring) -> None:
-    for episodes in load(job.data["generated"]).values():
-        score(job, episodes, _planner())
+def solver(settings: Settings, job: Scoring) -> Informed:
+    def plan(rooms: Rooms) -> Policy:
+        paths = [rooms.shortest_path(episode) for episode in range(len(rooms.keys))]
+        moves = zip_longest(*paths, fillvalue=0)
+        return lambda seen: next(moves)
 
-
-def _planner() -> Policy:
-    paths: list[list[int]] = []
-
-    def follow(rooms: Rooms) -> Ints:
-        if not paths:
-            paths.extend([*rooms.shortest_path(episode), 0] for episode in range(len(rooms.keys)))
-        return np.array([path[age] for path, age in zip(paths, rooms.ages, strict=True)])
-
-    return follow
+    return Informed(plan)
