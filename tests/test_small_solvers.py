@@ -13,6 +13,7 @@ from PIL import Image
 
 from rlyard import feedback, games, graph, populations, transfer
 from rlyard.contract import Declined, InputError, MethodError
+from rlyard.families.transfer.rooms import LIMITS
 
 pytestmark = pytest.mark.xdist_group("small solvers")
 DATA = {
@@ -25,6 +26,7 @@ DATA = {
     "transfer": {"episodes": 8},
     "populations": {"worlds": 2, "ticks": 60},
 }
+BRIEFER = {"populations": {"steps": 10}}
 EXAMPLES = {"graph": "example.json", "transfer": "paths.json", "populations": "example.gif"}
 
 
@@ -85,14 +87,15 @@ IDLE = {
     ],
 )
 def test_the_starters_beat_chance_and_the_agent_its_untrained_self(
-    bench_of, family, task, metric, chance, gain
+    bench_of, monkeypatch, family, task, metric, chance, gain
 ):
+    for unjudged_room in (2, 3):
+        monkeypatch.setitem(LIMITS, unjudged_room, 1)
     bench = bench_of(family)
-    means = bench.evaluate(bench.train("agent"))[:, task, metric]
+    means = bench.evaluate(bench.train("agent", **BRIEFER.get(family, {})))[:, task, metric]
     by_chance, by_rule = (bench.baseline(name)[task, metric] for name in (chance, "baseline"))
-    print(means, by_chance, by_rule)
     assert (means["agent"] - means["agent/untrained"]) / gain > 1
-    assert (means["agent"] - by_chance) / gain > 1 and (by_rule - by_chance) / gain > 0.5
+    assert (means["agent"] - by_chance) / gain > 1 and (by_rule - by_chance) / gain > 1
     assert bench.curves().groupby("metric").size().min() > 2
 
 

@@ -39,10 +39,12 @@ def draw(results: Results) -> None:
             )
         for label, marker in enumerate(CLASS_MARKERS):
             members = places[:nodes][labels == label]
-            axes.scatter(*members.T, 70, f"C{label}", marker, label=f"Class {label + 1}", zorder=2)
-        axes.scatter(*places[nodes:].T, 70, "C3", "s", label="Injected node", zorder=2)
+            axes.scatter(
+                *members.T, 70, f"C{label}", marker=marker, label=f"Class {label + 1}", zorder=2
+            )
+        axes.scatter(*places[nodes:].T, 70, "C3", marker="s", label="Injected node", zorder=2)
         wrong = clean.tested[0] & (victim.margins()[0] <= 0)
-        axes.scatter(*places[:nodes][wrong].T, 110, "black", "x", label="Wrong", zorder=3)
+        axes.scatter(*places[:nodes][wrong].T, 110, "black", marker="x", label="Wrong", zorder=3)
         axes.set(title=f"{title}: {victim.accuracy()[0]:.0f}% right", aspect="equal")
         axes.axis("off")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")

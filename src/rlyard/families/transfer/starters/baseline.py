@@ -1,4 +1,4 @@
-"""A random walk that avoids walls, and heads for a key or the goal once it is in sight."""
+"""A random walk that keeps its heading, avoids walls, and makes for a key or goal in sight."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,26 @@ NEIGHBOURS = [AROUND.tolist().index(move) for move in MOVES.tolist()]
 
 
 class Settings(MethodSettings):
-    pull: float = Field(1.0, ge=0)
+    pull: float = Field(2.0, ge=0)
     """How strongly it heads for what it sees."""
+    momentum: float = Field(1.0, ge=0)
+    """How strongly it keeps its heading."""
 
 
 def solver(settings: Settings, job: Scoring) -> transfer.Solver:
-    rng = np.random.default_rng(job.seed)
+    def policy_for(room: int) -> transfer.Policy:
+        rng, headings = np.random.default_rng(job.seed), np.zeros(2)
 
-    def policy(seen: NDArray[np.float32]) -> NDArray[np.int64]:
-        cells = seen[:, 4:]
-        appeal = settings.pull * np.sign((cells == 1) @ AROUND @ MOVES.T)
-        appeal[cells[:, NEIGHBOURS] == -1] = -np.inf
-        return (appeal + rng.gumbel(size=appeal.shape)).argmax(1)
+        def policy(seen: NDArray[np.float32]) -> NDArray[np.int64]:
+            nonlocal headings
+            cells = seen[:, 4:]
+            aims = np.sign((cells == 1) @ AROUND)
+            appeal = (settings.pull * aims + settings.momentum * headings) @ MOVES.T
+            appeal[cells[:, NEIGHBOURS] == -1] = -np.inf
+            moves = (appeal + rng.gumbel(size=appeal.shape)).argmax(1)
+            headings = MOVES[moves]
+            return moves
 
-    return lambda room: policy
+        return policy
+
+    return policy_for
