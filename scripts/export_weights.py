@@ -18,7 +18,7 @@ from rlyard.families.bbo.problem import catalogue
 from rlyard.families.bbo.search.portfolio.episodes import listed
 from rlyard.families.bbo.search.portfolio.policy import Policy
 from rlyard.families.bbo.solving import methods as bbo
-from rlyard.families.bbo.solving.populations import load_network
+from rlyard.families.bbo.solving.steered import load_network
 from rlyard.families.hls.neural.learner import WARM_START
 from rlyard.families.hls.neural.training import mean_excess
 from rlyard.families.hls.problem import cases as graphs

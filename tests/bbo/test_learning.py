@@ -23,7 +23,7 @@ from rlyard.families.bbo.problem.checker import Checker
 from rlyard.families.bbo.search.batched import run_batch, seeded
 from rlyard.families.bbo.settings import DataSettings
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
-from rlyard.families.bbo.solving.populations import load_network
+from rlyard.families.bbo.solving.steered import load_network
 from rlyard.learn.networks import weights_of
 from rlyard.learn.weights import load_weights
 from rlyard.study.commands.init import init_study

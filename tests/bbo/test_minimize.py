@@ -4,6 +4,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import ioh
 import numpy as np
@@ -14,7 +15,11 @@ from hypothesis import strategies as st
 from scipy.optimize import Bounds, OptimizeResult, rosen
 
 import rlyard
-from rlyard.families.bbo.solving.methods import METHODS, shipped_weights
+from rlyard.families.bbo.search.batched import OneEpisode
+from rlyard.families.bbo.search.evolution import DeSettings, plain_evolution
+from rlyard.families.bbo.search.shade import Shade, ShadeSettings
+from rlyard.families.bbo.search.swarm import Groups, SwarmSettings, plain_swarm
+from rlyard.families.bbo.solving.methods import AGENTS, METHODS, shipped_weights
 from rlyard.families.tsp.solving.builders import SHIPPED_WEIGHTS as TSP_WEIGHTS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -119,15 +124,50 @@ def test_the_default_solves_a_rugged_function_a_slope_and_a_narrow_valley(number
     assert result.fun - problem.optimum.y < 1e-8 and problem.state.evaluations == 8000
 
 
-def test_the_default_and_cma_es_need_no_torch_and_leave_no_trace(tmp_path):
-    script = (
-        "import sys, rlyard; rlyard.minimize(sum, [(0, 1)], budget=900, method='cma_es');"
-        "rlyard.minimize(sum, [(0, 1)], budget=900); print('torch' in sys.modules)"
-    )
+STUDYS_SEARCHES = {
+    "de": partial(plain_evolution, DeSettings(population=30)),
+    "shade": partial(Shade, ShadeSettings(population=30, final_population=30)),
+    "l_shade": partial(
+        Shade, ShadeSettings(population=30, final_population=4, memory=5, archive=1.4)
+    ),
+    "pso": partial(plain_swarm, SwarmSettings(population=30), 0.5),
+    "dms_pso": partial(
+        plain_swarm, SwarmSettings(population=30, groups=Groups(), acceleration=2.9889), 0.5
+    ),
+}
+
+
+@pytest.mark.parametrize("method", STUDYS_SEARCHES)
+def test_a_population_closes_in_as_fast_as_the_studys(method):
+    def cost(columns):
+        return ((columns - 0.3) ** 2).sum(0)
+
+    ours, theirs, budget = [], [], 1800  # which affords 30 individuals
+    for seed in range(8):
+        options = {"budget": budget, "method": method, "seed": seed, "vectorized": True}
+        ours.append(rlyard.minimize(cost, [(-1, 1)] * 5, **options).fun)
+        search = OneEpisode(STUDYS_SEARCHES[method], 5, budget, np.random.default_rng(seed))
+        costs = []
+        while len(costs) < budget:
+            search.tell(latest := cost(search.ask().T))
+            costs.extend(latest)
+        theirs.append(min(costs[:budget]))
+    assert np.log10(ours).mean() < 0.8 * np.log10(theirs).mean() < -2
+
+
+def test_only_the_steered_methods_need_torch_and_none_leaves_a_trace(tmp_path):
+    script = f"""
+import sys, rlyard
+for method in {[method for method in METHODS if method not in AGENTS]}:
+    rlyard.minimize(sum, [(0, 1)], budget=900, method=method)
+    loaded = [name for name in sys.modules if name == "torch" or ".baselines" in name]
+    print(method, loaded)
+"""
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.stdout, done.stderr) == ("False\n", "") and not list(tmp_path.iterdir())
+    assert done.stdout.count(" []\n") == len(METHODS) - len(AGENTS), done.stdout
+    assert not done.stderr and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("error", [KeyError, StopIteration, KeyboardInterrupt, ValueError])

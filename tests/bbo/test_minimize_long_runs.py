@@ -3,8 +3,11 @@
 import json
 import multiprocessing
 import os
+import shutil
 import signal
+import warnings
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,6 +23,8 @@ MIXED = {
     "constraints": LinearConstraint([1, 1, 1], ub=2),
     "x0": [0, 1, 0],
 }
+RELEASED = Path(__file__).parents[1] / "released/bcbc62e/minimize"
+CHECKED = 3  # recorded points that a resume evaluates again
 
 
 class Counter:
@@ -124,15 +129,15 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path, options):
         file.write('{"n": 45, "fu')
     counter = Counter()
     assert summary(rlyard.minimize(counter, CUBE, **options)) == summary(whole)
-    assert len(counter.costs) == 120 - 45 + 1  # one confirms that the function is the same
+    assert len(counter.costs) == 120 - 45 + CHECKED
     assert len(lines(options["checkpoint"])) == 120
 
 
-def test_the_same_function_repeats_no_evaluation_even_with_no_seed(tmp_path):
+def test_a_finished_run_is_only_checked_even_with_no_seed(tmp_path):
     options = {"budget": 50, "checkpoint": tmp_path / "run.jsonl", "seed": None}
     first, again = Counter(), Counter()
     results = [summary(rlyard.minimize(counter, CUBE, **options)) for counter in (first, again)]
-    assert results[0] == results[1] and not again.costs
+    assert results[0] == results[1] and len(again.costs) == CHECKED
 
 
 def test_ask_and_tell_resumes(tmp_path):
@@ -162,12 +167,121 @@ def test_another_problems_checkpoint_is_refused_and_kept(tmp_path, changes):
     assert call["checkpoint"].read_bytes() == before
 
 
+def test_a_change_outside_the_functions_code_is_refused(tmp_path):
+    def fit(x):
+        return np.sum((x - np.loadtxt(data)) ** 2)
+
+    (data := tmp_path / "observed.txt").write_text("1 1 1")
+    options = {"budget": 30, "checkpoint": tmp_path / "run.jsonl"}
+    rlyard.minimize(fit, CUBE, **options)
+    data.write_text("1 1 1.001")
+    with pytest.raises(ValueError, match="not the same fun"):
+        rlyard.minimize(fit, CUBE, **options)
+
+
+def noisy(size, shift=0):
+    rng = np.random.default_rng([round(shift), round(size * 1e6)])
+    return lambda x: x @ x + shift + size * rng.normal()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (noisy(1e-6), noisy(1e-6, 1e-3)),
+        (noisy(1), noisy(1, 50)),
+        (lambda x: x.summ(), sum),
+        (sum, lambda x: x.summ()),
+        (lambda x: x @ x + 1e3 * (x[0] > 2), lambda x: x @ x),
+    ],
+    ids=["slightly noisy", "very noisy", "mended", "broken", "penalty lifted"],
+)
+def test_a_change_is_seen_through_noise_and_failures_and_far_from_the_best(tmp_path, before, after):
+    options = {"budget": 100, "method": "de", "on_error": "skip", "checkpoint": tmp_path / "run"}
+    rlyard.minimize(before, CUBE, **options)
+    with pytest.raises(ValueError, match="not the same fun"):
+        rlyard.minimize(after, CUBE, **options)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda cost, rng: cost + rng.normal(),
+        lambda cost, rng: cost * rng.lognormal(),
+        lambda cost, rng: cost + rng.normal(0, 0.1) + 100 * (rng.random() < 0.01),
+        lambda cost, rng: rng.poisson(cost + 5),
+        lambda cost, rng: cost if rng.random() < 0.7 else np.nan,
+    ],
+    ids=["added", "multiplied", "hiccups", "counted", "unreliable"],
+)
+def test_an_unchanged_noisy_function_resumes(tmp_path, spoil):
+    def fun(x):
+        return spoil(x @ x, rng)
+
+    rng = np.random.default_rng(0)
+    for seed in range(10):
+        options = {"budget": 200, "method": "de", "seed": seed, "checkpoint": tmp_path / str(seed)}
+        first = rlyard.minimize(fun, CUBE, **options)
+        with warnings.catch_warnings(action="ignore"):
+            assert summary(rlyard.minimize(fun, CUBE, **options)) == summary(first)
+
+
+def test_other_rounding_is_no_change(tmp_path):
+    options = {"budget": 300, "checkpoint": tmp_path / "run.jsonl"}
+    first = rlyard.minimize(lambda x: x @ x, CUBE, **options)
+    again = rlyard.minimize(lambda x: np.float32(x @ x) + 1e-16, CUBE, **options)
+    assert again.fun == first.fun < 1e-16
+
+
+def test_the_check_of_the_function_runs_on_the_workers(tmp_path):
+    def elsewhere(function, points):
+        sent.extend(points)
+        return map(function, points)
+
+    sent, options = [], {"budget": 9, "checkpoint": tmp_path / "run.jsonl"}
+    rlyard.minimize(rosen, CUBE, **options)
+    rlyard.minimize(rosen, CUBE, workers=elsewhere, **options)
+    assert len(sent) == CHECKED
+
+
+RELEASED_METHODS = "cma_then_shade cma_es l_shade shade de pso dms_pso random_search portfolio"
+RELEASED_METHODS += " rlde_afl gleet_pso gleet_dms_pso"
+RELEASED_CALLS = {name: {"method": name} for name in RELEASED_METHODS.split()} | {
+    "mixed": MIXED,
+    "mixed_de": MIXED | {"method": "de"},
+    "no_seed": {"seed": None},
+    "generator": {},
+    "weights": {"weights": RELEASED / "portfolio.safetensors"},
+}
+
+
+@pytest.mark.parametrize("name", RELEASED_CALLS)
+def test_a_released_checkpoint_resumes_twice_with_no_evaluation_lost_or_repeated(tmp_path, name):
+    def resume(fun):
+        options = RELEASED_CALLS[name] | {"budget": 80, "checkpoint": path}
+        if name == "generator":
+            options["seed"] = np.random.Generator(np.random.MT19937(1))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*proposes other points")
+            return rlyard.minimize(fun, CUBE, **options)
+
+    path = Path(shutil.copy(RELEASED / f"{name}.jsonl", tmp_path))
+    stored, last = lines(path), Counter()
+    with pytest.raises(KeyboardInterrupt) as caught:
+        resume(Counter(CHECKED + 5, press_ctrl_c))
+    assert caught.value.result.nfev == len(stored) + 5 == 30
+    result = resume(last)
+    assert len(last.costs) == CHECKED + 80 - 30 and lines(path)[:25] == stored
+    assert (result.nfev, result.fun) == (80, min(line["fun"] for line in lines(path)))
+    if name != "rlde_afl":  # which at times proposes a parent again, in an unbroken run too
+        assert len({tuple(line["x"]) for line in lines(path)}) == 80
+
+
 def test_a_checkpoint_saved_by_a_windows_editor_resumes(tmp_path):
     path, again = tmp_path / "run.jsonl", Counter()
     first = rlyard.minimize(Counter(), CUBE, budget=9, checkpoint=path)
     path.write_text(path.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
     assert rlyard.minimize(again, CUBE, budget=9, checkpoint=path).fun == first.fun
-    assert not again.costs
+    assert len(again.costs) == CHECKED
 
 
 def test_a_file_that_is_no_checkpoint_is_kept(tmp_path):

@@ -17,7 +17,8 @@ from scipy.optimize import (
 )
 
 import rlyard
-from rlyard.families.bbo.solving import run, starting
+from rlyard.families.bbo.solving import options as options_module
+from rlyard.families.bbo.solving import run
 from rlyard.families.bbo.solving.methods import METHODS, shipped_weights
 from rlyard.learn.weights import load_weights, save_weights
 
@@ -208,7 +209,7 @@ def test_only_reaching_the_target_is_success():
 @pytest.mark.parametrize(("seconds", "evaluations"), [(0.1, 1), (6.5, 7)])
 def test_no_evaluation_starts_after_max_seconds(monkeypatch, seconds, evaluations):
     calls = []
-    for module in (run, starting):
+    for module in (run, options_module):
         monkeypatch.setattr(module, "time", types.SimpleNamespace(monotonic=lambda: len(calls)))
     result = rlyard.minimize(lambda x: calls.append(x) or 1, SQUARE, budget=99, max_seconds=seconds)
     assert result.nfev == len(calls) == evaluations and "time limit" in result.message
@@ -229,11 +230,54 @@ def test_a_sequence_in_args_is_unpacked_as_scipy_does(args):
     assert rlyard.minimize(two, SQUARE, budget=80, args=args).x == pytest.approx(theirs.x, abs=1e-5)
 
 
+@pytest.mark.parametrize("args", [[7, 8, 9], np.ones(3), "abc", dict.fromkeys("abc")])
+def test_args_that_fun_can_only_take_whole_stay_whole(args):
+    assert rlyard.minimize(lambda x, a, b=0: len(a) + b, SQUARE, budget=1, args=args).fun == 3
+
+
 @pytest.mark.parametrize(
-    "fun", [lambda x, a: len(a), lambda x, a, b=0: len(a[b:]), lambda x, *a: len(a[0])]
+    ("fun", "args"),
+    [
+        (lambda x, a, b=0: 0, [1, 5]),
+        (lambda x, a, b=0: 0, np.array([1, 5])),
+        (lambda x, a, b=0: 0, iter([1, 5])),
+        (lambda x, a: 0, [1]),
+        (lambda x, a=1: 0, []),
+        (lambda x, *a: 0, [1, 5]),
+    ],
 )
-def test_a_list_that_fun_can_take_whole_stays_whole(fun):
-    assert rlyard.minimize(fun, SQUARE, budget=1, args=[7, 8]).fun == 2
+def test_args_that_fit_both_whole_and_unpacked_are_refused(fun, args):
+    with pytest.raises(ValueError, match="whole or unpacked"):
+        rlyard.minimize(fun, SQUARE, budget=1, args=args)
+
+
+def test_args_of_none_are_empty_as_in_scipy():
+    assert rlyard.minimize(lambda x, a=4: a, SQUARE, budget=1, args=None).fun == 4
+
+
+@pytest.mark.parametrize(
+    "callback",
+    [
+        lambda intermediate_result: 1,
+        lambda intermediate_result: 0,
+        lambda intermediate_result: intermediate_result.convergence >= 0,
+        lambda x, convergence: np.array([True]),
+        lambda x, convergence: None,
+        lambda x, share=None: share >= 0,
+        lambda x, share=-1: share >= 0,
+        lambda *both: both[1] >= 0,
+    ],
+)
+def test_a_callback_stops_the_search_when_it_stops_scipys(callback):
+    theirs = differential_evolution(rosen, SQUARE, callback=callback, maxiter=2, polish=False)
+    ours = rlyard.minimize(rosen, SQUARE, budget=30, method="de", callback=callback)
+    assert (ours.nit == 1) == ("callback" in ours.message) == (theirs.nit == 1)
+
+
+def test_a_callback_keeps_a_default_that_is_no_number():
+    seen = []
+    result = rlyard.minimize(rosen, SQUARE, budget=9, callback=lambda x, to=seen: to.append(x))
+    assert len(seen) == result.nit
 
 
 def test_a_portfolios_weights_file_is_used_and_checked(tmp_path):

@@ -1,6 +1,6 @@
 """SciPy's forms of constraints, as one function whose values must lie between two limits."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,18 +9,22 @@ from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
 
 from rlyard.contract import InputError
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.solving.arguments import real_numbers
+from rlyard.families.bbo.solving.options import Options, real_numbers
 
-FORMS = (Bounds, LinearConstraint, NonlinearConstraint, Mapping)
+PROBES = 8
 
 
 class Constraints:
     """Each is tried on the probes, so that a faulty one is found before any evaluation."""
 
-    def __init__(self, given: list[Any], probes: Array, vectorized: bool, forgiving: bool) -> None:
+    def __init__(self, options: Options, vectorized: bool, forgiving: bool) -> None:
+        drawn = np.random.default_rng(0).uniform(-1, 1, (PROBES, options.variables.dimension))
+        self.probes = options.variables.points(drawn)
+        if options.x0 is not None:
+            self.probes = np.vstack([options.x0, self.probes])
         self._parts = [
-            _Constraint(f"constraints[{position}]", form, probes, vectorized, forgiving)
-            for position, form in enumerate(given)
+            _Constraint(f"constraints[{position}]", form, self.probes, vectorized, forgiving)
+            for position, form in enumerate(options.constraints)
         ]
         self.lower = np.concatenate([part.lower for part in self._parts])
         self.upper = np.concatenate([part.upper for part in self._parts])
@@ -37,13 +41,6 @@ class Constraints:
 
     def by_constraint(self, excess: Array) -> list[Array]:
         return np.split(excess.copy(), np.cumsum([len(part.lower) for part in self._parts])[:-1])
-
-
-def listed(constraints: Any) -> list[Any]:
-    if constraints is None:
-        return []
-    is_several = isinstance(constraints, Iterable) and not isinstance(constraints, (*FORMS, str))
-    return list(constraints) if is_several else [constraints]
 
 
 class _Constraint:
@@ -98,10 +95,9 @@ class _Constraint:
 
     def _numbers(self, returned: Any) -> Array:
         try:
-            values = real_numbers(returned)
+            return real_numbers(returned)
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"{self.name} returned {returned!r:.60}; expected numbers") from None
-        return values
 
 
 def _function_and_limits(

@@ -6,29 +6,32 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.random import Generator
 
 from rlyard.contract import InputError, suggestion
 from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.protocol import Search
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
 from rlyard.families.bbo.search.portfolio.policy import check_weights
 from rlyard.families.bbo.search.portfolio.search import start_portfolio
+from rlyard.families.bbo.solving import populations
 from rlyard.learn.weights import load_weights
 
 DEFAULT = PORTFOLIO = "portfolio"
 AGENTS = ("rlde_afl", "gleet_pso", "gleet_dms_pso")  # each steers one population
 LEARNED = (PORTFOLIO, *AGENTS)
-CLASSICAL = ("cma_then_shade", "cma_es", "l_shade", "shade", "de", "pso", "dms_pso")
-METHODS = (*LEARNED, *CLASSICAL, "random_search")
+METHODS = (*LEARNED, "cma_then_shade", "cma_es", *populations.BY_NAME)
 
 Evaluated = tuple[Array, float]
 
 
-class Proposer(Protocol):
-    """One episode in [-1, 1]^D."""
+class Proposer(Search, Protocol):
+    """A search in [-1, 1]^D that always has points to ask."""
 
     def ask(self) -> Array: ...
 
-    def tell(self, costs: Array) -> None: ...
+
+New = Callable[[int, int, Generator], Proposer]  # from a dimension and a budget
 
 
 class Method(NamedTuple):
@@ -46,8 +49,10 @@ def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
         raise InputError(f"method {name!r} is unknown; {suggestion(str(name).lower(), METHODS)}")
     if weights is None:
         name = name or DEFAULT
+        if name in populations.BY_NAME:
+            return Method(name, partial(_Population, populations.BY_NAME[name]))
         if name not in LEARNED:
-            return Method(name, partial(_start_classical, name))
+            return Method(name, _Cma if name == "cma_es" else _CmaThenShade)
     elif name not in (None, *LEARNED):
         raise InputError(f"method {name} takes no weights; {', '.join(LEARNED)} do")
     path = weights or shipped_weights(name)
@@ -67,38 +72,38 @@ def _learned(path: Path, budget: int) -> Method:
             raise InputError(f"{path}: {error}") from None
         return Method(PORTFOLIO, partial(start_portfolio, weights=weights))
 
-    from rlyard.families.bbo.solving import populations
+    from rlyard.families.bbo.solving import steered
 
-    name, search = populations.learned(path, budget)
-    return Method(name, partial(populations.start_population, search))
-
-
-def _start_classical(
-    name: str,
-    dimension: int,
-    budget: int,
-    rng: np.random.Generator,
-    *,
-    start: Evaluated | None = None,
-    resolution: Array | None = None,
-) -> Proposer:
-    if name == "cma_then_shade":
-        return _CmaThenShade(dimension, budget, rng, start)
-    if name == "cma_es":
-        return _CmaFrom(start, dimension, rng)
-
-    from rlyard.families.bbo.solving import populations
-
-    search = populations.classical(name, dimension, budget)
-    return populations.start_population(search, dimension, budget, rng, start=start)
+    name, new_search = steered.learned(path, budget)
+    return Method(name, partial(_Population, new_search))
 
 
-class _CmaFrom(RestartingCma):
-    """The first run begins at `start`, if there is one."""
+class _Population:
+    """As in SciPy, a given point replaces the first individual. Its cost is known already."""
 
-    def __init__(self, start: Evaluated | None, dimension: int, rng: np.random.Generator) -> None:
+    def __init__(self, new: New, dimension: int, budget: int, rng: Generator, **known: Any) -> None:
+        self.member: Evaluated | None = known["start"]
+        self.search = new(dimension, budget + (self.member is not None), rng)
+
+    def ask(self) -> Array:
+        points = self.search.ask()
+        if self.member is None:
+            return points
+        points[0] = self.member[0]  # the array shares the population's memory
+        return points[1:]
+
+    def tell(self, costs: Array) -> None:
+        if self.member is not None:
+            costs, self.member = np.append(self.member[1], costs), None
+        self.search.tell(costs)
+
+
+class _Cma(RestartingCma):
+    """The first run begins at the start, if there is one."""
+
+    def __init__(self, dimension: int, budget: int, rng: Generator, **known: Any) -> None:
         super().__init__(CmaSettings(), dimension, rng)
-        self.start = start
+        self.start: Evaluated | None = known["start"]
 
     def _new_strategy(self) -> Any:
         strategy = super()._new_strategy()
@@ -110,11 +115,9 @@ class _CmaFrom(RestartingCma):
 class _CmaThenShade:
     """One run of CMA-ES settles a smooth valley, or ends early. L-SHADE gets what it leaves."""
 
-    def __init__(
-        self, dimension: int, budget: int, rng: np.random.Generator, start: Evaluated | None
-    ) -> None:
+    def __init__(self, dimension: int, budget: int, rng: Generator, **known: Any) -> None:
         self.dimension, self.left, self.rng = dimension, budget, rng
-        self.search: Proposer = _CmaFrom(start, dimension, rng)
+        self.search: Proposer = _Cma(dimension, budget, rng, **known)
 
     def ask(self) -> Array:
         return self.search.ask()
@@ -123,4 +126,4 @@ class _CmaThenShade:
         self.search.tell(costs)
         self.left -= len(costs)
         if isinstance(self.search, RestartingCma) and self.search.between_runs:
-            self.search = _start_classical("l_shade", self.dimension, self.left, self.rng)
+            self.search = populations.BY_NAME["l_shade"](self.dimension, self.left, self.rng)

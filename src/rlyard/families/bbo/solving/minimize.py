@@ -12,12 +12,107 @@ from scipy.optimize import OptimizeResult
 from rlyard.contract import InputError
 from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.calling import as_costs
-from rlyard.families.bbo.solving.arguments import FileName, Seed, checked_budget
+from rlyard.families.bbo.solving.checkpoint import Checkpoint, Evaluate, described_problem
+from rlyard.families.bbo.solving.constraints import Constraints
+from rlyard.families.bbo.solving.feasible import FeasibleProposals
 from rlyard.families.bbo.solving.objective import Objective
-from rlyard.families.bbo.solving.result import result_of
-from rlyard.families.bbo.solving.starting import start_run
-from rlyard.families.bbo.solving.watching import ProgressBar, as_scipy_calls, attach_result
+from rlyard.families.bbo.solving.options import FileName, Options, Seed, checked_options
+from rlyard.families.bbo.solving.proposals import Proposals
+from rlyard.families.bbo.solving.run import Run
+from rlyard.families.bbo.solving.watching import Callback, ProgressBar, attach_result
 from rlyard.families.bbo.solving.workers import Workers, checked_workers, evaluator
+
+
+def minimize(
+    fun: Callable[..., Any],
+    bounds: Any,
+    *,
+    budget: int,
+    method: str | None = None,
+    weights: FileName | None = None,
+    seed: Seed = 0,
+    vectorized: bool = False,
+    args: Any = (),
+    callback: Callable[..., Any] | None = None,
+    x0: ArrayLike | None = None,
+    integrality: ArrayLike | None = None,
+    log_scale: ArrayLike | None = None,
+    constraints: Any = (),
+    target: float | None = None,
+    max_seconds: float | None = None,
+    workers: Workers = 1,
+    on_error: Literal["raise", "skip"] = "raise",
+    checkpoint: FileName | None = None,
+    progress: bool = False,
+) -> OptimizeResult:
+    """Minimises fun(x, *args) within the bounds, in at most `budget` evaluations.
+
+    bounds       a (lower, upper) pair for each variable, or a scipy.optimize.Bounds
+    method       an agent: portfolio (the default), rlde_afl, gleet_pso or gleet_dms_pso; or
+                 cma_then_shade, cma_es, l_shade, shade, de, pso, dms_pso or random_search
+    weights      an agent's weights file from a study, in place of the shipped one
+    seed         the same seed gives the same points; None takes a fresh one
+    vectorized   as in SciPy, fun then gets an array [variables, points] and returns [points]
+    args         a tuple of further arguments for fun
+    callback     called after each batch, as callback(intermediate_result) or callback(x);
+                 it ends the search by returning a true value or raising StopIteration
+    x0           a first point, which is evaluated, and from which the search starts
+    integrality  a boolean for each variable: whether it takes only whole numbers
+    log_scale    a boolean for each variable: whether to search its logarithm
+    constraints  SciPy's constraints, one or several; fun sees only points that meet them
+    target       stops at the first cost that is this low; only that is then a success
+    max_seconds  starts no evaluation after this time, other than the first
+    workers      a number of processes, -1 for all cores, or a function like map
+    on_error     "skip" counts an exception from fun as a failed evaluation, and goes on
+    checkpoint   a file that records each evaluation; the same call resumes from it
+    progress     shows a bar on stderr
+
+    NaN and infinite costs count as worst. Bad arguments raise a ValueError. An exception that ends
+    the search, such as Ctrl-C's, has the best point so far as its `result`.
+    """
+    if not isinstance(progress, bool | np.bool_):
+        raise InputError(f"progress should be True or False; got {progress!r:.60}")
+    workers = checked_workers(workers)
+    if vectorized and workers != 1:
+        warnings.warn("as in SciPy, workers overrides vectorized", stacklevel=2)
+    objective = Objective(fun, args, bool(vectorized) and workers == 1, on_error)
+    report = None if callback is None else Callback(callback)
+    run = None
+    try:
+        with evaluator(objective, workers) as evaluate:
+            run = _start(checked_options(locals()), objective, evaluate)
+            with closing(ProgressBar(run)) if progress else nullcontext():
+                while run.next_batch():
+                    evaluate(run)
+                    if report:
+                        report(run)
+                run.settle()
+    except BaseException as error:
+        attach_result(error, run)
+        raise
+    return run.result()
+
+
+def _start(
+    options: Options, objective: Objective | None = None, evaluate: Evaluate | None = None
+) -> Run:
+    """Builds a run, and resumes it if it has a checkpoint. A Minimizer has no function to give."""
+    vectorized = objective is not None and objective.vectorized
+    constraints = checkpoint = None
+    if options.constraints:
+        skips_errors = objective is not None and objective.skips_errors
+        constraints = Constraints(options, vectorized, skips_errors)
+    if options.checkpoint:
+        checkpoint = Checkpoint(options.checkpoint)
+        checkpoint.claim(described_problem(options, constraints), evaluate)
+    rng = options.rng or np.random.default_rng(checkpoint.entropy if checkpoint else None)
+    source = (
+        FeasibleProposals(options, rng, constraints) if constraints else Proposals(options, rng)
+    )
+    run = Run(source, options, whole_batches=vectorized or objective is None)
+    if checkpoint:
+        run.resume(checkpoint)
+    return run
 
 
 class Minimizer:
@@ -42,21 +137,7 @@ class Minimizer:
         max_seconds: float | None = None,
         checkpoint: FileName | None = None,
     ) -> None:
-        self._run = start_run(
-            None,
-            bounds,
-            budget=budget,
-            method=method,
-            weights=weights,
-            seed=seed,
-            x0=x0,
-            integrality=integrality,
-            log_scale=log_scale,
-            constraints=constraints,
-            target=target,
-            max_seconds=max_seconds,
-            checkpoint=checkpoint,
-        )
+        self._run = _start(checked_options(locals()))
         self._asked: list[int] = []
 
     @property
@@ -91,7 +172,8 @@ class Minimizer:
     @property
     def result(self) -> OptimizeResult:
         """The best point so far."""
-        if (result := result_of(self._run)) is None:
+        result = self._run.result()
+        if result is None:
             raise InputError("there is no result until some costs have been told")
         return result
 
@@ -106,91 +188,3 @@ def _told(costs: Any, count: int) -> list[float]:
     elif isinstance(costs, Iterable) and not (hasattr(costs, "__array__") or type(costs) is str):
         costs = list(costs)
     return as_costs(costs, count, "tell() got").tolist()
-
-
-def minimize(
-    fun: Callable[..., Any],
-    bounds: Any,
-    *,
-    budget: int,
-    method: str | None = None,
-    weights: FileName | None = None,
-    seed: Seed = 0,
-    vectorized: bool = False,
-    args: Any = (),
-    callback: Callable[..., Any] | None = None,
-    x0: ArrayLike | None = None,
-    integrality: ArrayLike | None = None,
-    log_scale: ArrayLike | None = None,
-    constraints: Any = (),
-    target: float | None = None,
-    max_seconds: float | None = None,
-    workers: Workers = 1,
-    on_error: Literal["raise", "skip"] = "raise",
-    checkpoint: FileName | None = None,
-    progress: bool = False,
-) -> OptimizeResult:
-    """Minimises fun(x, *args) within the bounds, in at most `budget` evaluations.
-
-    bounds       a (lower, upper) pair for each variable, or a scipy.optimize.Bounds
-    method       an agent: portfolio (the default), rlde_afl, gleet_pso or gleet_dms_pso; or
-                 cma_then_shade, cma_es, l_shade, shade, de, pso, dms_pso or random_search
-    weights      an agent's weights file from a study, in place of the shipped one
-    seed         the same seed gives the same points; None takes a fresh one
-    vectorized   as in SciPy, fun then gets an array [variables, points] and returns [points]
-    callback     called after each batch, as callback(intermediate_result) or callback(x);
-                 it ends the search by returning True or raising StopIteration
-    x0           a first point, which is evaluated, and from which the search starts
-    integrality  a boolean for each variable: whether it takes only whole numbers
-    log_scale    a boolean for each variable: whether to search its logarithm
-    constraints  SciPy's constraints, one or several; fun sees only points that meet them
-    target       stops at the first cost that is this low; only that is then a success
-    max_seconds  starts no evaluation after this time, other than the first
-    workers      a number of processes, -1 for all cores, or a function like map
-    on_error     "skip" counts an exception from fun as a failed evaluation, and goes on
-    checkpoint   a file that records each evaluation; the same call resumes from it
-    progress     shows a bar on stderr
-
-    NaN and infinite costs count as worst. Bad arguments raise a ValueError. An exception that ends
-    the search, such as Ctrl-C's, has the best point so far as its `result`.
-    """
-    if callback is not None and not callable(callback):
-        raise InputError(f"callback should be a function or None; got {callback!r:.60}")
-    if not isinstance(progress, bool | np.bool_):
-        raise InputError(f"progress should be True or False; got {progress!r:.60}")
-    workers = checked_workers(workers)
-    if vectorized and workers != 1:
-        warnings.warn("as in SciPy, workers overrides vectorized", stacklevel=2)
-    objective = Objective(fun, args, bool(vectorized) and workers == 1, on_error)
-    wants_to_stop = None if callback is None else as_scipy_calls(callback, checked_budget(budget))
-    with evaluator(objective, workers) as evaluate:
-        try:
-            run = start_run(
-                objective,
-                bounds,
-                budget=budget,
-                method=method,
-                weights=weights,
-                seed=seed,
-                x0=x0,
-                integrality=integrality,
-                log_scale=log_scale,
-                constraints=constraints,
-                target=target,
-                max_seconds=max_seconds,
-                checkpoint=checkpoint,
-            )
-        except BaseException as error:  # Ctrl-C is likely here, while the method compiles
-            attach_result(error, None)
-            raise
-        with closing(ProgressBar(run)) if progress else nullcontext():
-            try:
-                while run.next_batch():
-                    evaluate(run)
-                    if wants_to_stop and wants_to_stop(result_of(run)):
-                        break
-            except BaseException as error:
-                attach_result(error, run)
-                raise
-            run.settle()
-    return result_of(run)

@@ -2,17 +2,30 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
-
-import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.calling import as_costs
-from rlyard.families.bbo.solving.run import Run
 
 Outcome = tuple[float, str | None]  # a cost, and the error that was skipped
+
+
+class Batch:
+    """Points that wait for their costs."""
+
+    def __init__(self, points: Array) -> None:
+        self.points = points
+        self.costs: list[Any] = [None] * len(points)  # None while a point waits
+        self.stopped = False  # no further evaluation may start
+        self.reached = False  # the target, so not even a running evaluation is awaited
+
+    def waiting(self) -> list[int]:
+        return [row for row, cost in enumerate(self.costs) if cost is None]
+
+    def record(self, row: int, cost: float, error: str | None = None) -> None:
+        self.costs[row] = cost if cost > -math.inf else math.inf  # NaN fails the comparison too
 
 
 class Objective:
@@ -46,20 +59,17 @@ class Objective:
         costs = as_costs(values, len(points), "the vectorized function returned")
         return [(cost, None) for cost in costs.tolist()]
 
-    def cost_of(self, point: Array) -> float:
-        return (self.outcomes(point[None])[0] if self.vectorized else self.outcome(point))[0]
-
-    def evaluate(self, run: Run) -> None:
+    def evaluate(self, batch: Batch) -> None:
         """Gives the waiting points their costs, in this process."""
         if self.vectorized:
-            rows = run.waiting()
-            for row, outcome in zip(rows, self.outcomes(run.points[rows]), strict=True):
-                run.record(row, *outcome)
+            rows = batch.waiting()
+            for row, outcome in zip(rows, self.outcomes(batch.points[rows]), strict=True):
+                batch.record(row, *outcome)
             return
-        for row, cost in enumerate(run.costs):
-            if cost is None and not run.stopped:
-                cost, error = self.outcome(run.points[row])
-                run.record(row, cost, error)
+        for row, cost in enumerate(batch.costs):
+            if cost is None and not batch.stopped:
+                cost, error = self.outcome(batch.points[row])
+                batch.record(row, cost, error)
 
 
 def described(error: BaseException) -> str:
@@ -67,17 +77,8 @@ def described(error: BaseException) -> str:
 
 
 def _positional(fun: Callable[..., Any], args: Any) -> tuple[Any, ...]:
-    """SciPy unpacks any sequence, and reads None as empty. Here one argument comes first."""
-    chosen = args if isinstance(args, tuple) else (args,)
-    if not isinstance(args, tuple) and _objection(fun, 1, follow_wrapped=True):
-        if args is None:
-            spread: tuple[Any, ...] = ()
-        elif isinstance(args, Iterable) and not isinstance(args, str | Mapping):
-            spread = chosen if isinstance(args, np.ndarray) and not args.ndim else tuple(args)
-        else:
-            spread = chosen
-        if not _objection(fun, len(spread), follow_wrapped=True):
-            chosen = spread
+    """The arguments that follow the point."""
+    chosen = args if isinstance(args, tuple) else _whole_or_unpacked(fun, args)
     # A decorator may supply arguments, so only the outermost signature can rule a call out.
     if objection := _objection(fun, len(chosen), follow_wrapped=False):
         raise InputError(
@@ -86,7 +87,25 @@ def _positional(fun: Callable[..., Any], args: Any) -> tuple[Any, ...]:
     return chosen
 
 
-def _objection(fun: Callable[..., Any], count: int, follow_wrapped: bool) -> str | None:
+def _whole_or_unpacked(fun: Callable[..., Any], args: Any) -> tuple[Any, ...]:
+    """SciPy's differential_evolution unpacks a list, and its minimize passes one whole."""
+    if args is None:
+        return (None,) if _objection(fun, 0) else ()
+    try:
+        count = None if isinstance(args, Iterator) else len(args)
+    except TypeError:
+        return (args,)
+    if isinstance(args, str | bytes | Mapping) or (count is not None and _objection(fun, count)):
+        return (args,)
+    if _objection(fun, 1):
+        return tuple(args)
+    raise InputError(
+        f"fun could take args={args!r:.60} whole or unpacked. Give a tuple: (value,) passes it"
+        " as one argument, and tuple(value) as several"
+    )
+
+
+def _objection(fun: Callable[..., Any], count: int, follow_wrapped: bool = True) -> str | None:
     """Why `fun` cannot take a point and `count` more arguments, if that is known."""
     try:
         signature = inspect.signature(fun, follow_wrapped=follow_wrapped)

@@ -7,32 +7,37 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.optimize import OptimizeResult
 
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.solving.journal import Entry, Journal
-from rlyard.families.bbo.solving.proposals import Proposals
-from rlyard.families.bbo.solving.unrepeated import Unrepeated
+from rlyard.families.bbo.solving.checkpoint import Checkpoint, Entry
+from rlyard.families.bbo.solving.feasible import FeasibleProposals
+from rlyard.families.bbo.solving.objective import Batch
+from rlyard.families.bbo.solving.options import Options
+from rlyard.families.bbo.solving.proposals import Proposals, Unrepeated
+
+FINISHED, STOPPED, NOTHING_FINITE, NOTHING_FEASIBLE = range(4)
 
 
-class Run:
+class Run(Batch):
     """Costs may come in any order. They count in their points' order, so the result is the same.
 
     With `whole_batches`, the points after one that reaches the target count too.
     """
 
-    def __init__(
-        self, proposals: Proposals | Unrepeated, target: float, deadline: float, whole_batches: bool
-    ) -> None:
-        self.proposals, self.budget, self.target = proposals, proposals.left, target
-        self.deadline, self.whole_batches = deadline, whole_batches
-        self.journal: Journal | None = None
+    def __init__(self, source: Proposals, options: Options, whole_batches: bool) -> None:
+        super().__init__(np.empty((0, 0)))
+        self.source, self.whole_batches = source, whole_batches
+        may_repeat = options.constraints or options.variables.resolution is not None
+        self.proposals = Unrepeated(source) if may_repeat else source
+        self.budget, self.target, self.deadline = source.left, options.target, options.deadline
+        self.checkpoint: Checkpoint | None = None
         self.on_record: Callable[[], None] | None = None
-        self.points: Array = np.empty((0, 0))
-        self.costs: list[Any] = []  # None while a point waits
         self.best: Array | None = None
-        self.lowest, self.evaluations, self.batches = math.inf, 0, 0
-        self.failures, self.first_error = 0, ""
-        self.reached = self.timed_out = self.stopped = False
+        self.lowest = math.inf
+        self.evaluations = self.batches = self.failures = 0
+        self.first_error = ""
+        self.interruption = "Stopped"  # how the message begins, if the budget is not spent
         self._errors: dict[int, str] = {}
         self._first = 0  # the number of the batch's first evaluation
         self._counted = 0  # of the batch
@@ -55,20 +60,18 @@ class Run:
                 self._check_clock()
         return False
 
-    def waiting(self) -> list[int]:
-        return [row for row, cost in enumerate(self.costs) if cost is None]
-
     def record(self, row: int, cost: float, error: str | None = None) -> None:
+        super().record(row, cost)
         costs = self.costs
-        costs[row] = cost if cost > -math.inf else math.inf  # NaN fails the comparison too
         if error is not None:
             self._errors[self._first + row] = error
         while self._counted < len(costs) and costs[self._counted] is not None:
             if self.reached and not self.whole_batches:
                 break
             self._count(self._counted)
-        if self.journal:
-            self.journal.add(self._first + row, Entry(self.points[row].tolist(), costs[row], error))
+        if self.checkpoint:
+            entry = Entry(self.points[row].tolist(), costs[row], error)
+            self.checkpoint.add(self._first + row, entry)
         if self.on_record:
             self.on_record()
         if self.deadline < math.inf:
@@ -85,9 +88,11 @@ class Run:
     def is_spent(self) -> bool:
         return self.evaluations == self.budget or not self.proposals.left
 
-    def resume(self, journal: Journal) -> None:
+    def resume(self, checkpoint: Checkpoint) -> None:
         """Makes the recorded proposals again, and gives them the recorded costs."""
-        entries, deadline, self.deadline = journal.entries, self.deadline, math.inf
+        entries = checkpoint.entries  # each is removed as it is counted
+        recorded = list(entries.values())
+        deadline, self.deadline = self.deadline, math.inf
         while entries and self.next_batch():
             for row, point in enumerate(self.points.tolist()):
                 entry = entries.get(self._first + row)
@@ -96,27 +101,84 @@ class Run:
             if self.waiting():
                 break
         if entries and not self.reached:
-            self._go_on_from_best(journal)
-        self.journal, self.deadline = journal, deadline
+            self._go_on_from_best(checkpoint, recorded)
+        self.checkpoint, self.deadline = checkpoint, deadline
 
-    def _go_on_from_best(self, journal: Journal) -> None:
+    def _go_on_from_best(self, checkpoint: Checkpoint, recorded: list[Entry]) -> None:
+        """Counts the entries that were not proposed again. No recorded point is paid for twice."""
         warnings.warn(
-            f"{journal.path}: the method now proposes other points than were recorded, as another"
-            " version or machine may. The recorded costs count, and it starts again from the best",
-            stacklevel=6,
+            f"{checkpoint.path}: the method now proposes other points than were recorded, as"
+            " another version or machine may. Their costs count; it starts again from the best",
+            stacklevel=5,
         )
         self.settle()
-        numbers = sorted(journal.entries)[: self.budget - self.evaluations]
-        after = max(self._first + len(self.costs), max(journal.entries) + 1)
+        numbers = sorted(checkpoint.entries)[: self.budget - self.evaluations]
+        after = max(self._first + len(self.costs), max(checkpoint.entries) + 1)
         for number in numbers:
-            entry, self._first = journal.entries[number], number
+            entry, self._first = checkpoint.entries[number], number
             self.points, self.costs, self._counted = np.array([entry.x]), [None], 0
             self.record(0, entry.cost, entry.error)
-        journal.entries.clear()
+        checkpoint.entries.clear()
         self.costs, self._counted, self._first, self._is_open = [], 0, after, False
         self.stopped = self.reached
         start = None if self.best is None or self.lowest == math.inf else (self.best, self.lowest)
+        if not isinstance(self.proposals, Unrepeated):
+            self.proposals = Unrepeated(self.source)
+        self.proposals.known.update({np.array(one.x).tobytes(): one.cost for one in recorded})
         self.proposals.restart(start, self.budget - self.evaluations)
+
+    def result(self) -> OptimizeResult | None:
+        """The outcome so far, as SciPy gives it. None until there is a point to show."""
+        best, proposals = self.best, self.source
+        violations: dict[str, Any] = {}
+        status, message = self._ending()
+        if isinstance(proposals, FeasibleProposals):
+            miss = proposals.nearest_miss
+            if best is not None:
+                excess = proposals.excess_at(best)
+            elif miss is not None and not miss.feasible:
+                best, excess, status = miss.point, miss.excess, NOTHING_FEASIBLE
+                message = (
+                    "No feasible point was found. x comes nearest, and exceeds the constraints by"
+                    f" {excess.max():.3g}."
+                )
+            else:
+                return None
+            worst = float(excess.max(initial=0))
+            violations = {"maxcv": worst, "constr_violation": worst}
+            violations["constr"] = proposals.constraints.by_constraint(excess)
+        if best is None:
+            return None
+        if self.failures:
+            share = f"{self.failures} of {self.evaluations} evaluations"
+            message += f" {share} raised an error, the first being {self.first_error}"
+        return OptimizeResult(
+            x=best.copy(),
+            fun=self.lowest,
+            nfev=self.evaluations,
+            nit=self.batches,
+            success=status == FINISHED,
+            status=status,
+            message=message,
+            method=proposals.method.name,
+            **violations,
+        )
+
+    def _ending(self) -> tuple[int, str]:
+        if self.lowest == math.inf:
+            return NOTHING_FINITE, "No evaluation gave a finite value."
+        if self.reached:
+            return FINISHED, "The target is reached."
+        if not self.is_spent:
+            return STOPPED, f"{self.interruption} before the budget was spent."
+        end = "The budget is spent"
+        if not self.source.variables.dimension:
+            end = "Every variable is fixed"
+        elif self.evaluations < self.budget:
+            end = "The search finds no new point to evaluate"
+        if self.target > -math.inf:
+            return STOPPED, f"{end}, and the target was not reached."
+        return FINISHED, f"{end}."
 
     def _count(self, row: int) -> None:
         cost = self.costs[row]
@@ -132,7 +194,7 @@ class Run:
 
     def _check_clock(self) -> None:
         if time.monotonic() >= self.deadline:
-            self.timed_out = self.stopped = True
+            self.stopped, self.interruption = True, "The time limit came"
 
     def __getstate__(self) -> dict[str, Any]:
         """The clock stands still in a pickle."""

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from scipy.optimize import OptimizeResult
 from tqdm import tqdm
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.solving.result import result_of
+from rlyard.families.bbo.solving.options import is_number
 from rlyard.families.bbo.solving.run import Run
 
 
@@ -40,7 +39,7 @@ def attach_result(error: BaseException, run: Run | None) -> None:
     if run:
         run.settle()
     with suppress(Exception):  # nothing may hide the error itself
-        result = result_of(run) if run else None
+        result = run.result() if run else None
         if isinstance(getattr(error, "result", None), OptimizeResult | None):
             error.result = result  # type: ignore[attr-defined]
         if result is not None and isinstance(error, KeyboardInterrupt):
@@ -50,37 +49,50 @@ def attach_result(error: BaseException, run: Run | None) -> None:
             )
 
 
-def as_scipy_calls(callback: Callable[..., Any], budget: int) -> Callable[[OptimizeResult], bool]:
-    """SciPy tells the forms of a callback apart by its parameters."""
-    try:
-        names = dict(inspect.signature(callback).parameters)
-        # A decorator may supply arguments, so only the outermost signature can rule a call out.
-        outermost = inspect.signature(callback, follow_wrapped=False).bind
-    except (TypeError, ValueError):  # some built-in functions have no signature
-        names, outermost = {}, None
-    required = [p for p in names.values() if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
+class Callback:
+    """A user's callback, called in the form that its parameters ask for."""
 
-    def call(function: Callable[..., Any], result: OptimizeResult) -> Any:
-        if "intermediate_result" in names:
-            return function(intermediate_result=result)
-        if "convergence" in names:
-            return function(result.x, convergence=result.nfev / budget)
-        return function(*(result.x, result.nfev / budget)[: max(1, len(required))])
-
-    try:
-        if outermost:
-            call(outermost, OptimizeResult(x=None, nfev=0))
-    except TypeError as error:
-        raise InputError(
-            "callback cannot be called as callback(intermediate_result), callback(x, convergence)"
-            f" or callback(x): {error}"
-        ) from None
-
-    def wants_to_stop(result: OptimizeResult) -> bool:
+    def __init__(self, function: Any) -> None:
+        if not callable(function):
+            raise InputError(f"callback should be a function or None; got {function!r:.60}")
+        self.function = function
         try:
-            answer = call(callback, result)
-        except StopIteration:
-            return True
-        return isinstance(answer, bool | np.bool_) and bool(answer)
+            self.parameters = inspect.signature(function).parameters
+            # A decorator may supply arguments, so only the outermost signature can rule a call out.
+            outermost = inspect.signature(function, follow_wrapped=False)
+        except (TypeError, ValueError):  # some built-in functions have no signature
+            self.parameters = inspect.Signature().parameters
+            return
+        try:
+            self._call(outermost.bind, OptimizeResult(x=None, convergence=0))
+        except TypeError as error:
+            raise InputError(
+                "callback cannot be called as callback(intermediate_result),"
+                f" callback(x, convergence) or callback(x): {error}"
+            ) from None
 
-    return wants_to_stop
+    def __call__(self, run: Run) -> None:
+        """Shows it the run's result so far. As in SciPy, any true answer stops the run."""
+        result = run.result()
+        assert result is not None
+        result.convergence = result.nfev / run.budget
+        try:
+            wants_to_stop = bool(self._call(self.function, result))
+        except StopIteration:
+            wants_to_stop = True
+        if wants_to_stop and not run.stopped:
+            run.stopped, run.interruption = True, "The callback stopped the search"
+
+    def _call(self, function: Callable[..., Any], result: OptimizeResult) -> Any:
+        if "intermediate_result" in self.parameters:
+            return function(intermediate_result=result)
+        positional = [p for p in self.parameters.values() if p.kind <= p.VAR_POSITIONAL]
+        # A default such as a list shows that a second parameter holds something else.
+        if any(p.kind is p.VAR_POSITIONAL for p in positional[:1]) or any(
+            p.default is p.empty or p.default is None or is_number(p.default)
+            for p in positional[1:2]
+        ):
+            return function(result.x, result.convergence)
+        if "convergence" in self.parameters:
+            return function(result.x, convergence=result.convergence)
+        return function(result.x)

@@ -1,8 +1,11 @@
-"""Checks what a caller gives to minimize and Minimizer."""
+"""The arguments that minimize and Minimizer share, checked."""
 
 import math
 import numbers
 import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +14,48 @@ import numpy as np
 from rlyard.contract import InputError
 from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.settings import MOST_DIMENSIONS
+from rlyard.families.bbo.solving.methods import Method, chosen_method
 from rlyard.families.bbo.solving.variables import Flags, Variables
 
 Seed = int | np.random.Generator | None
 FileName = str | os.PathLike[str]
 
 
-def checked_variables(bounds: Any, integrality: Any, log_scale: Any) -> Variables:
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    variables: Variables
+    budget: int
+    method: Method
+    weights: Path | None
+    rng: np.random.Generator | None  # None asks for a fresh seed
+    x0: Array | None
+    constraints: list[Any]  # calling them is the only way to check them
+    target: float
+    deadline: float  # by time.monotonic
+    checkpoint: Path | None
+
+
+def checked_options(arguments: Mapping[str, Any]) -> Options:
+    """Picks the options from a call's arguments, and refuses a bad one by its name."""
+    deadline = time.monotonic() + _seconds(arguments["max_seconds"])
+    variables = _variables(arguments["bounds"], arguments["integrality"], arguments["log_scale"])
+    weights = _path(arguments["weights"], "weights")
+    budget = _budget(arguments["budget"])
+    return Options(
+        variables=variables,
+        budget=budget,
+        method=chosen_method(arguments["method"], weights, budget),
+        weights=weights,
+        rng=_generator(arguments["seed"]),
+        x0=_start(arguments["x0"], variables),
+        constraints=_listed(arguments["constraints"]),
+        target=_target(arguments["target"]),
+        deadline=deadline,
+        checkpoint=_path(arguments["checkpoint"], "checkpoint"),
+    )
+
+
+def _variables(bounds: Any, integrality: Any, log_scale: Any) -> Variables:
     pairs = _pairs(bounds)
     integer = _flags(integrality, "integrality", len(pairs))
     logarithmic = _flags(log_scale, "log_scale", len(pairs))
@@ -62,7 +100,7 @@ def real_numbers(value: Any) -> Array:
     return given.astype(np.float64)
 
 
-def checked_start(x0: Any, variables: Variables) -> Array | None:
+def _start(x0: Any, variables: Variables) -> Array | None:
     """As in SciPy, an integer variable is rounded."""
     if x0 is None:
         return None
@@ -100,46 +138,52 @@ def _pairs(bounds: Any) -> Array:
     return pairs
 
 
-def checked_budget(budget: Any) -> int:
+def _listed(constraints: Any) -> list[Any]:
+    if isinstance(constraints, Iterable) and not isinstance(constraints, Mapping | str):
+        return list(constraints)
+    return [] if constraints is None else [constraints]
+
+
+def _budget(budget: Any) -> int:
     """1e4 is as good as 10000. One that could never be spent is cut to fit a kernel's integers."""
-    if not (_is_number(budget) and budget >= 1 and float(budget).is_integer()):
+    if not (is_number(budget) and budget >= 1 and float(budget).is_integer()):
         raise InputError(
             f"budget should be a whole number of evaluations, 1 or more; got {budget!r}"
         )
     return min(int(budget), 2**53)
 
 
-def checked_generator(seed: Any) -> np.random.Generator:
+def _generator(seed: Any) -> np.random.Generator | None:
     try:
-        return np.random.default_rng(seed)
+        return None if seed is None else np.random.default_rng(seed)
     except (TypeError, ValueError):
         raise InputError(
             f"seed should be a whole number from 0, a NumPy Generator or None; got {seed!r}"
         ) from None
 
 
-def checked_target(target: Any) -> float:
+def _target(target: Any) -> float:
     """No cost reaches the target that None stands for."""
     if target is None:
         return -math.inf
-    if not (_is_number(target) and target < math.inf):
+    if not (is_number(target) and target < math.inf):
         raise InputError(f"target should be a finite number or None; got {target!r:.60}")
     return float(target)
 
 
-def checked_seconds(max_seconds: Any) -> float:
+def _seconds(max_seconds: Any) -> float:
     if max_seconds is None:
         return math.inf
-    if not (_is_number(max_seconds) and max_seconds > 0):
+    if not (is_number(max_seconds) and max_seconds > 0):
         raise InputError(f"max_seconds should be above 0, or None; got {max_seconds!r:.60}")
     return float(max_seconds)
 
 
-def checked_path(file: Any, name: str) -> Path | None:
+def _path(file: Any, name: str) -> Path | None:
     if file is not None and not isinstance(file, str | os.PathLike):
         raise InputError(f"{name} should be a file's name or None; got {file!r:.60}")
     return None if file is None else Path(file)
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
