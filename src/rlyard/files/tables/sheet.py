@@ -1,7 +1,6 @@
 """Splits a text table into cells and reads its numbers, as spreadsheets save them."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -153,9 +152,8 @@ def _rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
         text = text.replace("\t", " ")
     # Blanks after a closing quote are harmless, but a strict reader would refuse them.
     text = re.sub(rf'" +(?=\n|$|{re.escape(delimiter)}(?<! ))', '"', text)
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
+    lines = (found[0] for found in re.finditer(r".*\n|.+", text))  # StringIO holds 4 bytes a letter
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for record in reader:
