@@ -2,6 +2,8 @@
 
 import runpy
 import shutil
+from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -11,11 +13,14 @@ from hls.problems import limited, optimum, timed
 from hypothesis import given
 from hypothesis import strategies as st
 from jobs import Bench
+from matplotlib.text import Text
 from ruamel.yaml import YAML
 from studies import CHECKOUT, Study
 
 from rlyard import hls
 from rlyard.contract import MethodError
+from rlyard.families.hls.baselines import lower_bound
+from rlyard.families.hls.figures import draw
 from rlyard.families.hls.scoring import score
 from rlyard.study.commands.init import init_study
 from rlyard.study.commands.new import new_method
@@ -96,6 +101,19 @@ def test_the_longest_path_first_is_the_packaged_list_scheduling(bench, job):
     score(longest_first, job)
     bench.baseline("list")
     assert [row[5] for row in job.scores] == bench.scores.value.tolist()
+
+
+def test_the_chart_has_each_schedule_beside_the_reference_but_no_lower_bound(job, tmp_path):
+    score(longest_first, job, variant="long")
+    bounds = replace(job, out=tmp_path / "bounds")
+    bounds.out.mkdir()
+    lower_bound.evaluate(lower_bound.Settings(kind="lower_bound"), bounds)
+    results = Mock(data=job.data, outputs={"mine": [tmp_path], "lower_bound": [bounds.out]})
+    draw(results)
+    panels = results.add_figure.call_args.args[1].subfigs
+    titles = [text.get_text() for panel in panels for text in panel.findobj(Text)]
+    drawn = [title.split(":")[0] for title in titles if title.endswith(" cycles")]
+    assert drawn == ["optimum", "mine/long"]
 
 
 def test_validation_is_apart_from_training_and_checks_schedules_too(bench, tmp_path):
