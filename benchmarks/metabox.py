@@ -38,13 +38,13 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
     from rlyard.families.bbo.agents import gleet, rlde_afl
     from rlyard.families.bbo.neural.steering import Steered
     from rlyard.families.bbo.neural.training import Episodes
-    from rlyard.families.bbo.problem.batch import Batch
     from rlyard.families.bbo.problem.catalogue import Case, Function
-    from rlyard.families.bbo.search.batched import run_batch, seeded
+    from rlyard.families.bbo.problem.checker import play
+    from rlyard.families.bbo.search.batched import PopulationSearch
     from rlyard.learn.ppo import Ppo
 
     torch.set_flush_denormal(True)
-    settings, generator = settings_of("paper", name), seeded("cpu", 0, "benchmark")
+    settings, generator = settings_of("paper", name), torch.Generator().manual_seed(0)
     design = (gleet if settings.kind == "gleet" else rlde_afl).design(settings)
     network, shared = design.untrained(0), {"dimension": 10, "budget": 20_000, "instances": []}
     problems = [
@@ -53,12 +53,13 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
     ]
 
     def roll_out(batch: list[Case]) -> None:
-        run_batch(partial(Steered, design, network), Batch(batch, "cpu"), generator)
+        solver = partial(PopulationSearch, partial(Steered, design, network))
+        list(play(solver, batch, range(len(batch))))
 
     def train(batch: list[Case]) -> None:
         ppo = Ppo(network, settings.ppo, 1000, generator)
         slots = torch.zeros(len(batch))
-        episodes = Episodes(design, network, Batch(batch, "cpu"), slots, generator)
+        episodes = Episodes(design, network, batch, slots, generator)
         while episodes.generations_left:
             rollout, decisions = episodes.play(settings.ppo.horizon)
             ppo.update(rollout, partial(episodes.assess, decisions), episodes.values)
@@ -69,6 +70,7 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
             work(batch)
         return (time.process_time() - started) / sum(map(len, batches))
 
+    roll_out(problems[:1])  # loads the kernels
     singly = [[problem] for problem in problems[:: len(problems) // len(FUNCTIONS)]]
     return {
         "rollout": timed(roll_out, [problems]),

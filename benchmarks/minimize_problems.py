@@ -46,14 +46,14 @@ class Counted:
 
 def cec_error(case: Case) -> Callable[[Any], float]:
     """A test instance of the study. Nevergrad's Python has no rlyard, so the imports are here."""
-    from rlyard.families.bbo.search.portfolio.landscapes.cec import cec_landscape
-    from rlyard.families.bbo.search.portfolio.landscapes.errors import fill_errors
+    from rlyard.families.bbo.problem.cec import cec_landscape
+    from rlyard.families.bbo.problem.functions import fill_errors
 
     landscape = cec_landscape(int(case.name[3:]), case.instance, case.dimension, 0.0)
     errors, work = np.empty(1), np.empty((2, case.dimension))
 
     def error(x: Any) -> float:
-        fill_errors(landscape, x[None] / 100, errors, work)
+        fill_errors(landscape, np.array([x], np.float64), errors, work)
         return errors[0]
 
     error(np.zeros(case.dimension))  # so that no method is timed while it compiles

@@ -17,7 +17,7 @@ from statistics import fmean
 
 import pandas as pd
 from minimize_page import table
-from portfolio_runs import applied, dual_annealing, former_default, scores, smooth, steered, suite
+from portfolio_runs import applied, cma_then_shade, dual_annealing, scores, smooth, steered, suite
 from ruamel.yaml import YAML
 from threadpoolctl import threadpool_limits
 
@@ -154,16 +154,16 @@ def contests(chosen):
     def bbob(size, count):
         return suite("bbob", ALL_FUNCTIONS, *SIZES[size][:2], range(1, count + 1)), everyone(size)
 
-    former = [("cma_then_shade", 0, former_default)]
+    classical = [("cma_then_shade", 0, cma_then_shade)]
     return {
         "BBOB 10-D, 20,000": bbob("10-D, 20,000", 15),
         "BBOB 20-D, 40,000": bbob("20-D, 40,000", 5),
         "BBOB 10-D, 1,000": bbob("10-D, 1,000", 8),
         "CEC 2021": (
             suite("cec", range(1, 11), 10, 20_000, range(1, 5)),
-            everyone("10-D, 20,000") + former,
+            everyone("10-D, 20,000") + classical,
         ),
-        "Applied": (applied(3), learned("portfolio") + former),
+        "Applied": (applied(3), learned("portfolio") + classical),
         "Smooth": (smooth(15), [*everyone("4-D, 300"), ("dual_annealing", 0, dual_annealing)]),
     }
 

@@ -1,6 +1,6 @@
 """The rows of portfolio.py's tables, and runs on them whose evaluations no method counts itself."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +9,11 @@ from scipy import optimize
 
 import rlyard
 from rlyard.families.bbo.problem.catalogue import Case, Function
-from rlyard.families.bbo.problem.checker import stream
+from rlyard.families.bbo.problem.checker import play
+from rlyard.families.bbo.problem.functions import fill_errors, landscape, stream
 from rlyard.families.bbo.problem.protocol import Problem
 from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
-from rlyard.families.bbo.search.portfolio.landscapes.errors import fill_errors
-from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver, landscape
+from rlyard.families.bbo.search.portfolio.search import portfolio_solver
 
 
 class Formula(NamedTuple):
@@ -66,7 +66,7 @@ class Counted:
 
 
 def steered(new_controller):
-    solver = PortfolioSolver(new_controller)
+    solver = portfolio_solver(new_controller)
 
     def search(fun, bounds, budget, rng):
         lower, upper = bounds.T
@@ -77,11 +77,11 @@ def steered(new_controller):
         while True:
             run.tell([fun(point) for point in run.ask()])
 
-    search.compiled = solver
+    search.solver = solver
     return search
 
 
-def former_default(fun, bounds, budget, rng):
+def cma_then_shade(fun, bounds, budget, rng):
     rlyard.minimize(
         fun, bounds, budget=budget, method="cma_then_shade", seed=int(rng.integers(2**31))
     )
@@ -94,8 +94,8 @@ def dual_annealing(fun, bounds, budget, rng):
 def scores(method, problem, seed):
     """A method that ends early is started again, on what is left of the budget."""
     rng = np.random.default_rng(stream(seed, problem.name))
-    if isinstance(problem, Case) and hasattr(method, "compiled"):
-        run = method.compiled.run(problem, rng, nullcontext)
+    if isinstance(problem, Case) and hasattr(method, "solver"):
+        [run] = next(play(method.solver, [problem], [rng])).runs
         dimension, budget = problem.function.dimension, problem.function.budget
     else:
         counted = Counted(_as_formula(problem) if isinstance(problem, Case) else problem)
@@ -113,7 +113,7 @@ def _as_formula(case):
     errors, work = np.empty(1), np.empty((2, function.dimension))
 
     def error(x):
-        fill_errors(land, np.ascontiguousarray(x[None]), errors, work)
+        fill_errors(land, land.half_width * x[None], errors, work)
         return errors[0]
 
     return Formula(case.name, error, np.array([(-1.0, 1.0)] * function.dimension), function.budget)

@@ -7,14 +7,12 @@ from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
-import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle, RegularPolygon
 from PIL import Image
 
-from rlyard.families.bbo.problem import bbob
-from rlyard.families.bbo.problem.bbob_instances import Instances
+from rlyard.families.bbo.problem.functions import SuiteCosts, landscape
 from rlyard.families.control.problem.envs.car_following import CarFollowing
 from rlyard.families.control.problem.envs.snake import Snake
 from rlyard.families.control.problem.envs.wells import Wells
@@ -30,11 +28,12 @@ CENTRED = {"ha": "center", "va": "center"}
 def bbo() -> Figure:
     figure = Figure(figsize=(8.4, 2.7))
     titles = {1: "f1: a bowl", 8: "f8: a bent valley", 15: "f15: ripples", 21: "f21: rival basins"}
-    steps = torch.linspace(-bbob.HALF_WIDTH, bbob.HALF_WIDTH, 200, dtype=torch.float64)
-    points = torch.cartesian_prod(steps, steps)
+    steps = np.linspace(-5, 5, 200)
+    points = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2)
+    errors = np.empty(len(points))
     for axes, (number, title) in zip(figure.subplots(1, 4), titles.items(), strict=True):
-        errors = bbob.BUILDERS[number](Instances(number, [1], 2, "cpu"))(points[None].clone())
-        heights = errors.reshape(len(steps), -1).T.log1p()
+        SuiteCosts(landscape("bbob", number, 1, 2)).evaluate(points, errors)
+        heights = np.log1p(errors.reshape(len(steps), -1))
         axes.contourf(steps, steps, heights, 14, cmap="Blues_r")
         axes.set(title=title, aspect="equal", xticks=[-5, 0, 5], yticks=[-5, 0, 5])
     figure.supxlabel("Two variables; darker is lower, and so better", fontsize=10)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rlyard.contract import InputError, InvalidAnswer, MethodError, Training
 from rlyard.families.bbo.problem import catalogue, checker
+from rlyard.families.bbo.problem.functions import stream
 from rlyard.families.bbo.problem.protocol import Problem, Search, Solver
 from rlyard.families.bbo.problem.runs import FINAL_TARGET
 from rlyard.files.faults import blaming
@@ -31,7 +32,6 @@ class TrainingProblem:
 
     def __init__(self, case: catalogue.Case, method: str) -> None:
         self._case, self._method = case, method
-        self.reset()
 
     def __repr__(self) -> str:
         return f"<TrainingProblem {self.task} {self.name}, dimension {self.dimension}>"
@@ -54,12 +54,12 @@ class TrainingProblem:
     @property
     def lower(self) -> NDArray[np.float64]:
         """The least value of each variable."""
-        return self._checker.box.lower.copy()
+        return self._checker.function.box.lower.copy()
 
     @property
     def upper(self) -> NDArray[np.float64]:
         """The greatest value of each variable."""
-        return self._checker.box.upper.copy()
+        return self._checker.function.box.upper.copy()
 
     @property
     def budget(self) -> int:
@@ -69,32 +69,31 @@ class TrainingProblem:
     @property
     def used(self) -> int:
         """The number that it has evaluated since the last reset."""
-        return self._used
+        return self._checker.used
 
     @property
     def error(self) -> float:
         """How far the best of those is above the optimum, and at least 1e-8. It is for rewards:
         no solver is told it."""
-        return max(self._error, FINAL_TARGET)
+        return max(float(self._checker.least_error), FINAL_TARGET)
 
     def reset(self) -> None:
         """Starts an episode, with the whole budget."""
-        self._used, self._error = 0, np.inf
+        vars(self).pop("_checker", None)
 
     def __call__(self, points: ArrayLike) -> NDArray[np.float64]:
         with self._solving():
             checked = self._checker.checked(points)
-            if self._used + len(checked) > self.budget:
+            if self.used + len(checked) > self.budget:
                 raise InvalidAnswer(
                     f"overspent its budget of {self.budget} evaluations: {len(checked)} points"
-                    f" after {self._used}; reset() starts another episode"
+                    f" after {self.used}; reset() starts another episode"
                 )
-        costs, errors = self._checker.evaluate(checked)
-        self._used, self._error = self._used + len(costs), min(self._error, float(errors.min()))
-        return costs
+        return self._checker.spend(checked)
 
     @cached_property
     def _checker(self) -> checker.Checker:
+        """The present episode's account."""
         return checker.Checker(self._case)
 
     def _solving(self) -> AbstractContextManager[None]:
@@ -140,9 +139,9 @@ def validation_log_error(
 
 
 def _log_error(solver: Solver, problem: TrainingProblem, seed: int) -> float | None:
-    generator = np.random.default_rng(checker.stream(seed, problem.name))
-    run = problem._checker.run(solver, generator, problem._solving)
-    return run.log_error if run else None
+    seeds = [stream(seed, problem.name)]
+    [played] = checker.play(solver, [problem._case], seeds, lambda _: problem._solving())
+    return played.runs[0].log_error if played.runs else None
 
 
 def _functions(job: Training, tasks: Sequence[str] | None) -> list[catalogue.Function]:

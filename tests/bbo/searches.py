@@ -1,14 +1,17 @@
 """Small problems and searches for the tests."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from statistics import fmean
 
+import numpy as np
 import torch
 
-from rlyard.families.bbo.problem.batch import batches
+from rlyard.families.bbo.neural.steering import Steered
 from rlyard.families.bbo.problem.catalogue import Case, Function
-from rlyard.families.bbo.search.batched import run_batch, seeded
+from rlyard.families.bbo.problem.checker import play
+from rlyard.families.bbo.problem.functions import SuiteCosts
+from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.search.episodes import EpisodeBatch
 
 
@@ -29,14 +32,23 @@ def function(number, dimension=10, budget=2000, suite="bbob"):
     )
 
 
-def runs(start, problem, count=8, device="cpu"):
-    problems = [Case(problem, instance + 1) for instance in range(count)]
-    generator = seeded(device, 0, "test")
-    return [run for b in batches(problems, device) for run in run_batch(start, b, generator)]
+def runs(solver, problem, count=8):
+    cases = [Case(problem, instance + 1) for instance in range(count)]
+    return [run for played in play(solver, cases, range(count)) for run in played.runs]
 
 
-def log_error(start, problem, count=8):
-    return fmean(run.log_error for run in runs(start, problem, count))
+def steered(design, network):
+    return partial(PopulationSearch, partial(Steered, design, network))
+
+
+def log_errors(solver, problem, count=8):
+    return np.array([run.log_error for run in runs(solver, problem, count)])
+
+
+def errors_of(land, points):
+    errors = np.empty(len(points))
+    SuiteCosts(land).evaluate(np.ascontiguousarray(points), errors)
+    return errors
 
 
 @dataclass

@@ -1,27 +1,29 @@
-from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
-from statistics import fmean
+from itertools import cycle
+from types import SimpleNamespace
 from typing import get_args
 
+import ioh
 import numpy as np
 import pytest
 import torch
-from bbo.searches import Job, function, log_error, runs
+from bbo.searches import Job, function, log_errors, runs, steered
 from export_weights import bbo_log_error
+from rlyard.study.work.jobs import ScoringJob
 from studies import CHECKOUT
 
-from rlyard.contract import InputError
+from rlyard.contract import InputError, InvalidAnswer
 from rlyard.families.bbo import FAMILY
 from rlyard.families.bbo.agents import gleet, rlde_afl
 from rlyard.families.bbo.generate import generate
 from rlyard.families.bbo.neural.design import TRAINED_ON, Reward
-from rlyard.families.bbo.neural.steering import Steered
 from rlyard.families.bbo.neural.training import Curriculum, reward
-from rlyard.families.bbo.problem.batch import Batch
 from rlyard.families.bbo.problem.catalogue import Case, load_functions, save_functions
-from rlyard.families.bbo.problem.checker import Checker
-from rlyard.families.bbo.search.batched import run_batch, seeded
-from rlyard.families.bbo.settings import DataSettings
+from rlyard.families.bbo.problem.checker import Checker, play
+from rlyard.families.bbo.scoring import score
+from rlyard.families.bbo.search.batched import PopulationSearch
+from rlyard.families.bbo.settings import DataSettings, EvaluationSettings
 from rlyard.families.bbo.solving.methods import AGENTS, shipped_weights
 from rlyard.families.bbo.solving.steered import load_network
 from rlyard.learn.networks import weights_of
@@ -34,14 +36,21 @@ DEVICES = [
     pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
 ]
 DEFAULT = family_params(read_params(CHECKOUT / "params.yaml"), "bbo")
+METHODS = [*DEFAULT.outline.baselines, *DEFAULT.outline.agents]
 
 
-# The others search one problem at a time, with no torch.
-BATCHED = [
-    name
-    for name, block in (DEFAULT.outline.baselines | DEFAULT.outline.agents).items()
-    if not block["kind"].startswith("portfolio")
-]
+@pytest.fixture
+def spent(monkeypatch):
+    """Each generation that the checker evaluates: its instance, and the points that count."""
+    calls, spend = [], Checker.spend
+
+    def noting(checker, points):
+        costs = spend(checker, points)
+        calls.append((checker.case.name, points[: len(costs)]))
+        return costs
+
+    monkeypatch.setattr(Checker, "spend", noting)
+    return calls
 
 
 def solver_of(name, device="cpu", data=None):
@@ -70,7 +79,7 @@ def test_an_agent_learns(tmp_path, module, backbone):
     settings = {"batches": 25, "functions": 1, "episodes": 24, "hold": 10, "backbone": backbone}
     agent, weights = trained(module, tmp_path, [sphere], **settings)
     before, after = (
-        log_error(partial(Steered, agent, network), sphere, 48)
+        log_errors(steered(agent, network), sphere, 48).mean()
         for network in (agent.untrained(0), agent.trained(weights, ""))
     )
     assert after < before - 0.25
@@ -157,28 +166,71 @@ def test_the_rewards():
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("name", BATCHED)
-def test_every_batched_method_gets_exactly_the_budget(name, device):
-    start = solver_of(name, device).start_on("bbob")
-    batch, asked = Batch([Case(function(24, budget=777), 1)], device), []
-    costs = batch.costs
-    batch.costs = lambda points: asked.append(points.clone()) or costs(points)
-    [run] = run_batch(start, batch, seeded(device, 0, ""))
-    points = torch.cat(asked, 1)
-    assert points.shape == (1, 777, 10) and points.abs().max() <= 1
-    assert run.error == pytest.approx((costs(points).min() - batch.optima).item())
-
-
 @pytest.mark.parametrize("budget", [7, 333])
-@pytest.mark.parametrize("name", [*DEFAULT.outline.baselines, *DEFAULT.outline.agents])
-def test_every_method_is_a_public_solver_too(name, budget, tmp_path):
-    save_functions(tmp_path, [function(24, 3, budget)])
-    checker, asked = Checker(Case(function(24, 3, budget), 1)), []
-    evaluate = checker.evaluate
-    checker.evaluate = lambda points: asked.append(points) or evaluate(points)
-    checker.run(solver_of(name, data=tmp_path), np.random.default_rng(0), nullcontext)
-    points = np.concatenate(asked)
-    assert points.shape == (budget, 3) and 1 < np.abs(points).max() <= 5
+@pytest.mark.parametrize("is_alone", [False, True])
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_gets_exactly_the_budget(name, is_alone, budget, device, tmp_path, spent):
+    cases = [Case(function(24, 3, budget), instance) for instance in (1, 2)]
+    save_functions(tmp_path, [cases[0].function])
+    packaged = solver_of(name, device, tmp_path)
+
+    def alone(problem):
+        search = packaged(problem)
+        return SimpleNamespace(ask=search.ask, tell=search.tell)
+
+    played = play(alone if is_alone else packaged, cases, [0, 1], device=lambda: device)
+    for case, run in zip(cases, [run for one in played for run in one.runs], strict=True):
+        points = np.concatenate([points for name, points in spent if name == case.name])
+        assert points.shape == (budget, 3) and 1 < np.abs(points).max() <= 5
+        truth = ioh.get_problem(24, case.instance, 3)
+        assert run.error == pytest.approx(min(truth(points)) - truth.optimum.y)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_users_wrapper_of_a_packaged_solver_takes_the_same_road(name, tmp_path, spent):
+    """The same points reach the checker in the same order, so the same work is charged."""
+    listed = [function(f, 3, 300).model_copy(update={"instances": [1, 2]}) for f in (8, 15)]
+    save_functions(tmp_path, listed)
+    packaged, roads = solver_of(name, data=tmp_path), []
+    for solver in (packaged, lambda problem: packaged(problem)):
+        data, evaluation = {"generated": tmp_path}, EvaluationSettings(runs=1)
+        job = ScoringJob(name=name, out=tmp_path, seed=0, data=data, evaluation=evaluation)
+        score(solver, job, variant="", untrained=False)
+        roads.append((job.scores, [(case, points.tobytes()) for case, points in spent]))
+        spent.clear()
+    assert roads[0] == roads[1]
+    assert {case for case, _ in roads[0][1]} == {"f8_i1", "f8_i2", "f15_i1", "f15_i2"}
+
+
+@pytest.mark.parametrize("change", ["none", "begun", "patched", "other problem", "two solvers"])
+def test_only_searches_that_a_wrapper_left_as_they_were_are_joined(change):
+    packaged = cycle([solver_of("de"), solver_of("pso")][: 1 + (change == "two solvers")])
+
+    def wrapper(problem):
+        smaller = replace(problem, lower=problem.lower / 2)
+        search = next(packaged)(smaller if change == "other problem" else problem)
+        if change == "begun":
+            search.ask()
+        if change == "patched":
+            search.tell = partial(type(search).tell, search)
+        return search
+
+    cases = [Case(function(8, 2, 200), instance) for instance in (1, 2, 3)]
+    sizes = [len(played.runs) for played in play(wrapper, cases, range(3))]
+    assert sizes == ([3] if change == "none" else [1, 1, 1])
+
+
+def test_joined_searches_are_held_to_the_bounds_too():
+    class Astray:
+        def __init__(self, batch):
+            self.points = torch.zeros(batch.episodes, 4, batch.dimension, dtype=torch.float64)
+            self.points[-1, -1, -1] = 1.5
+
+        def ask(self):
+            return self.points
+
+    with pytest.raises(InvalidAnswer, match=r"variable 1 is 7\.5, outside the bounds"):
+        runs(partial(PopulationSearch, Astray), function(8, 2))
 
 
 @pytest.mark.parametrize("kind", FAMILY.agents)
@@ -201,8 +253,8 @@ def test_only_weights_of_the_same_network_may_start_an_agent(kind):
 @pytest.mark.slow
 def test_the_baselines_have_their_known_strengths():
     def error(name, number):
-        start = solver_of(name).start
-        return np.median([run.error for run in runs(start, function(number, budget=20_000), 5)])
+        made = runs(solver_of(name), function(number, budget=20_000), 5)
+        return np.median([run.error for run in made])
 
     assert error("l_shade", 3) == error("shade", 2) == 1e-8
     assert error("shade", 10) < 1e-2 < error("de", 10) < error("random_search", 10)
@@ -219,22 +271,12 @@ def test_shipped_weights_score_what_they_say(tmp_path, name):
     assert len(description["commit"]) == 12
 
 
-# GLEET gains less on validation than that tolerance, so it is tried where it gains most. Each bar
-# lies between the shipped network (1.33, 1.05) and the best of five untrained ones (1.38, 1.13).
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "suite", "numbers", "count", "bar"),
-    [
-        ("gleet_pso", "cec", [3, 6], 96, 1.365),
-        ("gleet_dms_pso", "cec", [3, 6], 96, 1.09),
-        ("rlde_afl", "bbob", [10], 8, 0),
-    ],
+    ("name", "count"), [("gleet_pso", 384), ("gleet_dms_pso", 192), ("rlde_afl", 3)]
 )
-def test_shipped_weights_beat_an_untrained_network(name, suite, numbers, count, bar):
+def test_shipped_weights_beat_untrained_networks_on_what_they_trained_on(name, count):
+    """By a paired test over new instances of all those functions, with no bar to choose."""
     agent, shipped = load_network(shipped_weights(name))
-    functions = [function(number, budget=20_000, suite=suite) for number in numbers]
-    after, before = (
-        fmean(log_error(partial(Steered, agent, network), f, count) for f in functions)
-        for network in (shipped, agent.untrained(0))
-    )
-    assert after < bar < before
+    listed = trained_on(name, agent)
+    assert False, [(f.name) for f in listed]

@@ -7,7 +7,7 @@ from bbo.searches import episode_batch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlyard.families.bbo.search import partners
+from rlyard.families.bbo.search import operators as partners
 from rlyard.families.bbo.search.backbone import Action
 from rlyard.families.bbo.search.evolution import Evolution, EvolutionSettings
 from rlyard.families.bbo.search.operators import MUTATIONS, Mutations, crossover_mask

@@ -1,27 +1,27 @@
-"""The portfolio's parts through ask and tell, and its compiled functions against their truths."""
+"""The portfolio's parts through ask and tell."""
 
 import pickle
-from contextlib import nullcontext
+import subprocess
+import sys
 
-import ioh
 import numpy as np
 import pytest
+from bbo.searches import function, runs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problem.catalogue import Case, Function
-from rlyard.families.bbo.problem.checker import Checker
 from rlyard.families.bbo.problem.runs import Run
 from rlyard.families.bbo.search.portfolio.actions import STARTS, Action
 from rlyard.families.bbo.search.portfolio.features import FEATURES, observe
-from rlyard.families.bbo.search.portfolio.landscapes.errors import fill_errors
-from rlyard.families.bbo.search.portfolio.landscapes.generated import SHIFT, generated_landscape
 from rlyard.families.bbo.search.portfolio.portfolio import Portfolio
 from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings, random_schedule
-from rlyard.families.bbo.search.portfolio.search import PortfolioSearch, start_portfolio
-from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver, landscape
+from rlyard.families.bbo.search.portfolio.search import (
+    PortfolioSearch,
+    landscape,
+    start_portfolio,
+)
 from rlyard.families.bbo.solving.methods import shipped_weights
 from rlyard.learn.weights import load_weights
 
@@ -77,10 +77,8 @@ def searching(dimension, budget, controller, seed=0, **options):
     return PortfolioSearch(portfolio, controller)
 
 
-def errors_of(land, points):
-    errors = np.empty(len(points))
-    fill_errors(land, points, errors, np.empty((2, land.dimension)))
-    return errors
+def rules():
+    return Rules(RulesSettings())
 
 
 def ellipsoid(dimension, condition):
@@ -169,50 +167,22 @@ def test_misuse_is_refused(shipped):
         start_portfolio(2, 50, rng, shipped | {"actor.2.weight": np.zeros((3, 3))})
 
 
-@pytest.mark.parametrize("dimension", [2, 10, 20])
-def test_compiled_bbob_equals_ioh(dimension):
-    rng = np.random.default_rng(dimension)
-    for number in range(1, 25):
-        truth, land = ioh.get_problem(number, 7, dimension), landscape("bbob", number, 7, dimension)
-        spreads = np.repeat([10, 1, 0.01], 5)[:, None]
-        points = (truth.optimum.x + spreads * rng.uniform(-1, 1, (15, dimension))).clip(-5, 5)
-        expected = np.array(truth(points)) - truth.optimum.y
-        assert land.optimum == pytest.approx(truth.optimum.y)
-        assert errors_of(land, points / 5) == pytest.approx(expected, rel=1e-6, abs=1e-9), number
+@pytest.mark.parametrize(("suite", "number"), [("bbob", 15), ("cec", 8)])
+def test_a_training_episode_is_the_run_that_the_checker_scores(suite, number):
+    [scored] = runs(portfolio_solver(rules), function(number, 4, 1500, suite), 1)
+    trained = drive(landscape(suite, number, 1, 4), 1500, rules(), np.random.default_rng(0))
+    np.testing.assert_array_equal(trained, scored)
 
 
-def case_of(suite, number, dimension, budget):
-    listed = {"dimension": dimension, "budget": budget, "instances": [3]}
-    return Case(Function(task=suite, suite=suite, number=number, **listed), 3)
-
-
-@pytest.mark.parametrize("dimension", [2, 10])
-def test_compiled_cec_equals_what_other_methods_meet(dimension):
-    points = np.random.default_rng(0).uniform(-1, 1, (20, dimension))
-    for number in range(1, 11):
-        land = landscape("cec", number, 3, dimension)
-        points[:5] = land.vectors[0] / 100 + points[5:10] / 100
-        costs, errors = Checker(case_of("cec", number, dimension, 20)).evaluate(100 * points)
-        assert errors_of(land, points) == pytest.approx(errors, rel=1e-8), number
-        assert land.optimum == pytest.approx(costs[0] - errors[0])
-
-
-def test_a_generated_function_is_0_at_its_optimum_and_nowhere_less():
-    rng = np.random.default_rng(0)
-    for _ in range(200):
-        land = generated_landscape(rng, dimension := int(rng.integers(2, 12)))
-        points = np.vstack([land.vectors[SHIFT] / 5, rng.uniform(-1, 1, (30, dimension))])
-        errors = errors_of(land, points)
-        assert errors[0] < 1e-9 and errors.min() >= 0 and np.isfinite(errors).all()
-
-
-def test_a_compiled_run_is_the_run_that_ask_and_tell_make():
-    case, land = case_of("bbob", 15, 4, 1500), landscape("bbob", 15, 3, 4)
-    solver = PortfolioSolver(lambda: Rules(RulesSettings()))
-    run = solver.run(case, np.random.default_rng(0), nullcontext)
-    search = searching(4, 1500, Rules(RulesSettings()))
-    _, costs = spend(search, lambda x: errors_of(land, x) + land.optimum)
-    np.testing.assert_allclose(run, Run.from_errors(costs - land.optimum), atol=1e-12)
+def test_a_solver_comes_with_all_its_kernels_loaded():
+    """So that no run is charged for that. Other tests load them too, hence the new process."""
+    code = """
+from rlyard.families.bbo.search.portfolio import parts, search
+search.portfolio_solver(None)
+for name in ("bfgs", "cma", "shade", "sweep", "trust"):
+    assert getattr(parts, name).advance.signatures, name
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_the_area_is_the_mean_share_of_targets_over_log_evaluations():

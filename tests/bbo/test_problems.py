@@ -1,47 +1,44 @@
 import math
 from functools import partial
+from itertools import product
 
 import ioh
 import numpy as np
 import pytest
-import torch
-from bbo.searches import Job, function, runs
-from hypothesis import given
+from bbo.searches import Job, errors_of, runs
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlyard.contract import InputError
 from rlyard.families.bbo.generate import generate
-from rlyard.families.bbo.problem.batch import Batch
 from rlyard.families.bbo.problem.box import WORST, tame
-from rlyard.families.bbo.problem.catalogue import Case, load_functions
-from rlyard.families.bbo.problem.cec import CecInstances
+from rlyard.families.bbo.problem.catalogue import load_functions
+from rlyard.families.bbo.problem.cec import LEVEL
+from rlyard.families.bbo.problem.functions import landscape
+from rlyard.families.bbo.problem.generated import SHIFT, generated_landscape
 from rlyard.families.bbo.problem.runs import Run
 from rlyard.families.bbo.search import shade
+from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.settings import DataSettings
 
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
-]
 
-
-@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("dimension", [2, 10, 40])
-def test_bbob_equals_ioh(dimension, device):
+def test_bbob_equals_ioh(dimension):
     rng = np.random.default_rng(dimension)
-    problems = [Case(function(f, dimension), i) for f in range(1, 25) for i in (1, 3, 1002, 2050)]
-    truths = [ioh.get_problem(p.function.number, p.instance, dimension) for p in problems]
-    # Points all over the box and beyond it, and at every distance from the optimum.
-    points = rng.uniform(-6, 6, (len(problems), 40, dimension))
-    points[:, 20:] *= 10 ** rng.uniform(-8, -1, (len(problems), 20, 1))
-    points[:, 20:] += np.array([truth.optimum.x for truth in truths])[:, None]
-    batch = Batch(problems, device)
-    costs = batch.costs(torch.tensor(points / 5, device=device)).cpu()
-    expected = np.array([truth(x) for truth, x in zip(truths, points, strict=True)])
-    # Where an error cancels a negative optimum, the error sets the scale.
-    scale = np.maximum(abs(expected), expected - batch.optima.cpu().numpy()[:, None])
-    assert (abs(costs.numpy() - expected) <= 1e-9 * scale).all()
-    assert batch.optima.tolist() == [truth.optimum.y for truth in truths]
+    for number, instance in product(range(1, 25), (1, 3, 1002, 2050)):
+        truth = ioh.get_problem(number, instance, dimension)
+        land = landscape("bbob", number, instance, dimension)
+        # Points all over the box and on its faces, and at every distance from the optimum.
+        points = rng.uniform(-6, 6, (40, dimension))
+        points[20:] = truth.optimum.x + points[20:] * 10 ** rng.uniform(-8, -1, (20, 1))
+        points = points.clip(-5, 5)
+        expected = np.array(truth(points))
+        # Where an error cancels a negative optimum, the error sets the scale.
+        scale = np.maximum(abs(expected), expected - truth.optimum.y)
+        assert land.optimum == truth.optimum.y
+        assert (abs(errors_of(land, points) + land.optimum - expected) <= 1e-9 * scale).all(), (
+            number
+        )
 
 
 def schwefel(z):
@@ -138,31 +135,38 @@ def plain_cec(number, x, shifts, rotations, levels):
 
 @pytest.mark.parametrize("number", range(1, 11))
 def test_cec_equals_its_scalar_formula(number):
-    cec = CecInstances(number, [5, 6], 10, "cpu")
-    points = np.random.default_rng(number).uniform(-100, 100, (2, 12, 10))
-    for k, costs in enumerate(cec(torch.tensor(points))):
-        parts = (
-            cec.shifts[:, k, 0].numpy(),
-            cec.rotations[:, k].numpy(),
-            cec.levels[:, k, 0].numpy(),
-        )
-        np.testing.assert_allclose(costs, [plain_cec(number, x, *parts) for x in points[k]], 1e-9)
+    points = np.random.default_rng(number).uniform(-100, 100, (12, 10))
+    for instance in (5, 6):
+        land = landscape("cec", number, instance, 10)
+        parts = land.vectors, land.matrices.transpose(0, 2, 1), land.table[:, LEVEL]
+        expected = [plain_cec(number, x, *parts) for x in points]
+        np.testing.assert_allclose(errors_of(land, points), expected, 1e-9)
 
 
+@settings(deadline=None)
 @given(st.integers(1, 10), st.integers(2, 30), st.integers(1, 5000))
 def test_cec_has_true_rotations_and_its_least_value_at_a_shift(number, dimension, instance):
-    cec = CecInstances(number, [instance], dimension, "cpu")
-    assert torch.dist(cec.rotations @ cec.rotations.mT, torch.eye(dimension).double()) < 1e-12
-    assert cec.shifts.abs().max() <= 80
-    assert torch.allclose(
-        cec(cec.shifts[:, :, 0].transpose(0, 1))[0], cec.levels[:, 0, 0], atol=1e-9
-    )
-    assert cec(100 * torch.rand(1, 20, dimension, generator=torch.Generator()).double()).min() > 0
+    land = landscape("cec", number, instance, dimension)
+    shifts, rotations = land.vectors, land.matrices
+    assert abs(rotations @ rotations.transpose(0, 2, 1) - np.eye(dimension)).max() < 1e-12
+    assert abs(shifts).max() <= 80
+    levels = land.table[: len(shifts), LEVEL]
+    assert errors_of(land, shifts) == pytest.approx(levels, abs=1e-9) and levels.min() == 0
+    assert errors_of(land, np.random.default_rng(0).uniform(-100, 100, (20, dimension))).min() > 0
 
 
-def generated(folder, split, **settings):
+def test_a_generated_function_is_0_at_its_optimum_and_nowhere_less():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        land = generated_landscape(rng, dimension := int(rng.integers(2, 12)))
+        points = np.vstack([land.vectors[SHIFT], rng.uniform(-5, 5, (30, dimension))])
+        errors = errors_of(land, points)
+        assert errors[0] < 1e-9 and errors.min() >= 0 and np.isfinite(errors).all()
+
+
+def generated(folder, split, **data):
     (folder / split).mkdir()
-    generate(DataSettings(**settings), Job(folder / split, name=split))
+    generate(DataSettings(**data), Job(folder / split, name=split))
     return load_functions(folder / split)
 
 
@@ -202,9 +206,8 @@ def test_a_run_goes_on_below_the_best_value_seen(tmp_path):
     [mine] = generated(
         tmp_path, "test", bbob_functions=[], own_file=str(tmp_path / "mine.py"), own=own
     )
-    [run] = runs(
-        partial(shade.Shade, shade.shrinking(3, 2000)), mine.model_copy(update={"budget": 2000}), 1
-    )
+    solver = partial(PopulationSearch, partial(shade.Shade, shade.shrinking(3, 2000)))
+    [run] = runs(solver, mine.model_copy(update={"budget": 2000}), 1)
     assert mine.own.reference > 1.001 and mine.own.reference + run.errors[-1] == pytest.approx(1)
 
 

@@ -15,12 +15,14 @@ from jobs import Bench
 from rlyard import bbo
 from rlyard.contract import InputError, MethodError
 from rlyard.families.bbo.problem.catalogue import load_functions
+from rlyard.families.bbo.problem.checker import Checker
 from rlyard.families.bbo.problem.runs import load_runs
 from rlyard.families.bbo.scoring import score
 from rlyard.families.bbo.settings import DataSettings, EvaluationSettings, check_unseen
 from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob, TrainingJob
 
 SMALL = {"budget": 50, "dimensions": [2], "bbob_instances": 2, "cec_instances": 2}
+WARM_UP = 1  # runs that precede each task's, and do not count
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +111,7 @@ def test_a_broken_solver_gets_one_message(scored, training, solver, message):
     ("fourth", "cause"), [(asking(lambda _: []), "no points"), (lambda _: None, "declined some")]
 )
 def test_the_message_names_the_instance_that_failed(scored, fourth, cause):
-    solvers = iter([asking(uniform)] * 3 + [fourth])
+    solvers = iter([asking(uniform)] * (WARM_UP + 3) + [fourth])
     with pytest.raises(MethodError, match=f"bbob f8_i2: it .*{cause}"):
         scored(lambda problem: next(solvers)(problem))
 
@@ -154,7 +156,32 @@ def test_each_run_has_its_own_generator_and_repeats(scored):
     solver = asking(lambda problem: draws.append(uniform(problem, 50)) or draws[-1])
     first, again, other = (scored(solver, seed, runs=2) for seed in (0, 0, 1))
     assert first.equals(again) and (first != other).all()
-    assert len(draws) == 3 * 16 and len({points[0, 0] for points in draws}) == 2 * 16
+    assert (
+        len(draws) == 3 * (16 + 2 * WARM_UP) and len({points[0, 0] for points in draws}) == 2 * 16
+    )
+
+
+def test_only_the_solver_is_charged(data, tmp_path, monkeypatch):
+    """On a clock that only the solver, its first run's loading and the function move."""
+    clock, spend = SimpleNamespace(now=0, loading=1e6), Checker.spend
+
+    def take(seconds, result=None):
+        clock.now += seconds
+        return result
+
+    def solver(problem):
+        take(100 + clock.loading)
+        clock.loading = 0
+        return SimpleNamespace(ask=lambda: take(10, uniform(problem)), tell=lambda _: take(1))
+
+    monkeypatch.setattr("rlyard.scoring.time", SimpleNamespace(process_time=lambda: clock.now))
+    monkeypatch.setattr(Checker, "spend", lambda *given: take(1e3, spend(*given)))
+    test, evaluation = {"generated": data / "test"}, EvaluationSettings(runs=2)
+    job = ScoringJob(name="mine", out=tmp_path, seed=0, data=test, evaluation=evaluation)
+    score(solver, job, variant="", untrained=False)
+    charged = {task: seconds for task, *_, seconds in job.timings}
+    a_run = 100 + 3 * 10 + 2 * 1
+    assert charged == {"bbob": 6 * a_run, "bbob_unseen": 2 * a_run, "cec3": 2 * a_run}
 
 
 def test_costs_do_not_reveal_the_optimum(training):

@@ -30,7 +30,7 @@ ARCHIVE = "iohanalyzer.zip"
 _GREYS = ["#000000", "#808080"]
 _DASHES = ["-", "--", ":"]
 MARKERS = "osD^vP*X<>phHd"
-_HATCHES = ["", *r"/// ... \\\ xxx ||| oo --- ++ ** // OO \\ xx".split()]
+_HATCHES = ["", *(3 * mark for mark in "/.\\x|-"), *(2 * mark for mark in "o+*/O\\x")]
 POINTS = 120  # of a curve
 
 Methods = Mapping[str, Sequence[Record]]

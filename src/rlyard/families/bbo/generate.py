@@ -5,7 +5,6 @@ from typing import Any
 
 from rlyard.contract import InputError, Job
 from rlyard.families.bbo.problem.catalogue import Function, OwnSource, save_functions
-from rlyard.families.bbo.problem.own import box_of
 from rlyard.families.bbo.settings import BBOB, MOST_INSTANCES, DataSettings
 
 
@@ -47,14 +46,17 @@ def _suite_functions(settings: DataSettings, is_test: bool) -> Iterator[Function
 def _own_functions(settings: DataSettings, is_test: bool) -> Iterator[Function]:
     """Such a function has one instance, so its "instances" are runs from different starts."""
     for name, own in settings.own.items():
-        from rlyard.families.bbo.reference import reference_value  # which imports torch
+        # These import Numba and torch, which the suites' lists do not need.
+        from rlyard.families.bbo.problem.functions import OwnCosts
+        from rlyard.families.bbo.reference import reference_value
 
         file, budget = settings.own_file, own.budget or settings.budget
-        reference = reference_value(file, own, budget)
+        costs = OwnCosts(file, own)
+        reference = reference_value(costs, budget)
         yield Function(
             task=name,
             suite="own",
-            dimension=box_of(own).dimension,
+            dimension=len(costs.box.lower),
             budget=budget,
             own=OwnSource(settings=own, file=file, reference=reference),
             **_ids(settings, own.runs, is_test),

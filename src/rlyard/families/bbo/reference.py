@@ -7,26 +7,30 @@ import numpy as np
 
 from rlyard.contract import InputError
 from rlyard.families.bbo.problem.box import HUGE, Array
-from rlyard.families.bbo.problem.own import box_of, own_objective
+from rlyard.families.bbo.problem.functions import OwnCosts
+from rlyard.families.bbo.problem.protocol import UnitSearch
 from rlyard.families.bbo.problem.runs import FINAL_TARGET
 from rlyard.families.bbo.search import shade
 from rlyard.families.bbo.search.batched import OneEpisode
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
-from rlyard.families.bbo.settings import OwnFunction
 
 BUDGETS = 3  # that each of the two searches for an unknown optimum may spend
 PROBES = 10
 
 
-def reference_value(file: str, own: OwnFunction, budget: int) -> float:
+def reference_value(costs: OwnCosts, budget: int) -> float:
     """The stated optimum, or else the best value that CMA-ES or L-SHADE sees."""
-    objective, dimension = own_objective(file, own), box_of(own).dimension
+
+    def objective(scaled: Array) -> Array:
+        return costs(costs.box.points(scaled))
+
+    file, own, dimension = costs.file, costs.settings, len(costs.box.lower)
     rng, effort = np.random.default_rng(0), BUDGETS * budget
     probes = objective(rng.uniform(-1, 1, (PROBES, dimension)))
     if own.optimum is not None:
         best = own.optimum / own.scale
     else:
-        searches: list[RestartingCma | OneEpisode] = [
+        searches: list[UnitSearch] = [
             RestartingCma(CmaSettings(), dimension, rng),
             OneEpisode(
                 partial(shade.Shade, shade.shrinking(dimension, effort)), dimension, effort, rng
@@ -43,9 +47,7 @@ def reference_value(file: str, own: OwnFunction, budget: int) -> float:
     return float(best)
 
 
-def _lowest(
-    search: RestartingCma | OneEpisode, objective: Callable[[Array], Array], left: int
-) -> float:
+def _lowest(search: UnitSearch, objective: Callable[[Array], Array], left: int) -> float:
     best = np.inf
     while True:
         costs = objective(search.ask()[:left])

@@ -1,112 +1,115 @@
 """Runs a method on the test split. Every method meets the same instances and budget here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import groupby
 from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlyard.contract import InvalidAnswer, Scoring
-from rlyard.families.bbo.problem.batch import batches
+from rlyard.contract import Declined, InvalidAnswer, Scoring
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.catalogue import Case, load_functions
-from rlyard.families.bbo.problem.checker import Checker, Solving, stream
-from rlyard.families.bbo.problem.protocol import Solver
+from rlyard.families.bbo.problem.checker import play
+from rlyard.families.bbo.problem.functions import stream
+from rlyard.families.bbo.problem.protocol import PackagedSolver, Solver
 from rlyard.families.bbo.problem.runs import Run, is_an_agents, save_choices, save_runs
-from rlyard.families.bbo.search.batched import BatchedSolver, CompiledSolver, run_batch, seeded
-from rlyard.scoring import Stopwatch
+from rlyard.scoring import Attempt, score_tasks
 
 HIGHEST_VALUE = 1e100  # stands for a run that saw no finite value
-Outcome = tuple[Case, Run, float]  # with the run's CPU seconds
+WARM_UP_ASKS = 3
+
+
+class Series(NamedTuple):
+    """A task's runs: by function, then instance, then repetition."""
+
+    cases: list[Case]
+    most_asks: int | None = None
 
 
 def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> None:
     """Each task has its own random streams, so that adding one changes no other's scores."""
-    batched = solver if isinstance(solver, BatchedSolver) else None
-    repeats = job.evaluation.runs
-    if batched and batched.most_runs:
-        repeats = min(repeats, batched.most_runs)
-    runs: list[Run | None] = []
-    for task, functions in groupby(load_functions(job.data["generated"]), lambda f: f.task):
-        cases = [
-            Case(function, instance)
-            for function in functions
-            for instance in function.instances
-            for _ in range(repeats)
-        ]
-        outcomes = list(
-            _in_batches(batched, task, cases, job)
-            if batched
-            else _one_by_one(solver, task, cases, repeats, job)
-        )
-        _record(job, outcomes, variant, untrained)
-        runs += [run for _, run, _ in outcomes] or [None] * len(cases)
-    if not any(runs):
+    traits = solver if isinstance(solver, PackagedSolver) else PackagedSolver(solver)  # type: ignore[arg-type]
+    repeats = min(job.evaluation.runs, traits.most_runs or job.evaluation.runs)
+    tasks: dict[str, Series] = defaultdict(lambda: Series([]))
+    for function in load_functions(job.data["generated"]):
+        for instance in function.instances:
+            tasks[function.task].cases.extend([Case(function, instance)] * repeats)
+    runs: dict[str, list[Run]] = {}
+    logs: list[dict[str, Array]] = []
+
+    def measure(series: Series, attempt: Attempt) -> None:
+        cases = series.cases
+        seeds = [stream(job.seed, f"{case.name} {k % repeats}") for k, case in enumerate(cases)]
+        searches = play(solver, cases, seeds, attempt.solving, lambda: job.device, series.most_asks)
+        made: list[Run] = []
+        seconds: list[float] = []
+        for place, case in enumerate(attempt.progress(cases)):
+            if place < len(made):  # it was joined to an earlier run
+                continue
+            played = next(searches)
+            if place and bool(made) != bool(played.runs):
+                with attempt.solving(case.name):
+                    raise InvalidAnswer("declined some runs of this task, and not others")
+            made += played.runs
+            seconds += [played.seconds / len(played.runs) for _ in played.runs]
+            if attempt.task == traits.watched and not series.most_asks:
+                logs.append(played.search.choices())  # type: ignore[union-attr]
+        if not made:
+            raise Declined
+        runs[attempt.task] = made
+        _record(attempt, cases, made, seconds)
+
+    def first_steps(series: Series) -> Series:
+        return Series(series.cases[:1], WARM_UP_ASKS)
+
+    taken = score_tasks(
+        job, tasks, measure, variant=variant, untrained=untrained, warm_up=first_steps
+    )
+    if not taken:
         with job.solving("every task"):
             raise InvalidAnswer("returned None, and no search, for each problem")
 
     if not untrained:
-        save_runs(job.out, job.seed, variant, runs)
-        choices = solver.choices() if isinstance(solver, BatchedSolver | CompiledSolver) else {}
-        if choices and not variant:
-            save_choices(job.out, choices)
+        kept: list[Run | None] = []
+        for task, series in tasks.items():
+            kept += runs[task] if task in taken else [None] * len(series.cases)
+        save_runs(job.out, job.seed, variant, kept)
+        if logs and not variant:
+            means = _mean_choices(logs)
+            save_choices(job.out, {f"{traits.watched}/{name}": means[name] for name in means})
     elif not is_an_agents(job.out):  # every agent leaves this file, though it may log nothing
         save_choices(job.out, {})
 
 
-def _one_by_one(
-    solver: Solver, task: str, cases: list[Case], repeats: int, job: Scoring
-) -> Iterator[Outcome]:
-    """Yields nothing if the solver declines the task."""
-    is_declined = False
-    for place, case in enumerate(job.progress(cases, task)):
-        solving = partial(job.solving, f"{task} {case.name}")
-        make_run: Callable[[np.random.Generator, Solving], Run | None] = (
-            partial(solver.run, case)
-            if isinstance(solver, CompiledSolver)
-            else partial(Checker(case).run, solver)
-        )
-        generator = np.random.default_rng(stream(job.seed, f"{case.name} {place % repeats}"))
-        with Stopwatch() as watch:
-            run = make_run(generator, solving)
-        if place and is_declined != (run is None):
-            with solving():
-                raise InvalidAnswer("declined some runs of this task, and not others")
-        is_declined = run is None
-        if run:
-            yield case, run, watch.seconds
-
-
-def _in_batches(
-    solver: BatchedSolver, task: str, cases: list[Case], job: Scoring
-) -> Iterator[Outcome]:
-    generator = seeded(job.device, job.seed, task)
-    for batch in job.progress(list(batches(cases, job.device, solver.batch_size)), task):
-        ends = dict.fromkeys([batch.problems[0].name, batch.problems[-1].name])
-        solving = partial(job.solving, f"{task} {' to '.join(ends)}")
-        with Stopwatch() as watch:
-            runs = run_batch(solver.start_on(task), batch, generator, solving)
-        for case, run in zip(batch.problems, runs, strict=True):
-            yield case, run, watch.seconds / len(runs)
-
-
-def _record(job: Scoring, outcomes: list[Outcome], variant: str, untrained: bool) -> None:
+def _record(attempt: Attempt, cases: list[Case], runs: list[Run], seconds: list[float]) -> None:
     """An instance's score is the mean over its repeated runs, and so is its cost."""
     repeats: dict[str, dict[str, list[dict[str, float]]]] = defaultdict(lambda: defaultdict(list))
     spent: dict[str, list[float]] = defaultdict(list)
-    for case, run, seconds in outcomes:
+    for case, run, cost in zip(cases, runs, seconds, strict=True):
         metrics = {"targets_reached": run.targets_reached, "log_error": run.log_error}
-        if own := case.function.own:
+        own = case.function.own
+        if own:
             value = (own.reference + float(run.errors[-1])) * own.settings.scale
             metrics["best_value"] = min(value, HIGHEST_VALUE)
         for task in case.function.tasks:
             repeats[task][case.name].append(metrics)
-            spent[task].append(seconds)
+            spent[task].append(cost)
     for task, instances in repeats.items():
         scores = {
             instance: {metric: fmean(run[metric] for run in alike) for metric in alike[0]}
             for instance, alike in instances.items()
         }
-        seconds = fmean(spent[task]) * len(instances)
-        job.record(task, scores, cpu_seconds=seconds, variant=variant, untrained=untrained)
+        attempt.record(scores, task=task, cpu_seconds=fmean(spent[task]) * len(instances))
+
+
+def _mean_choices(logs: list[dict[str, Array]]) -> dict[str, Any]:
+    """Averages each decision over the runs that came so far."""
+    values: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for log in logs:
+        for name, array in log.items():
+            for decision, column in enumerate(array.T):
+                values[name][decision] += column.tolist()
+    return {
+        name: np.array([fmean(column) for column in columns.values()], np.float32)
+        for name, columns in values.items()
+    }

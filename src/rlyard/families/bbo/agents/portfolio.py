@@ -38,11 +38,11 @@ from rlyard.families.bbo.search.portfolio.episodes import (
 from rlyard.families.bbo.search.portfolio.features import FEATURES
 from rlyard.families.bbo.search.portfolio.policy import Policy, check_weights
 from rlyard.families.bbo.search.portfolio.schedules import random_rules, random_schedule
-from rlyard.families.bbo.search.portfolio.search import Controller
-from rlyard.families.bbo.search.portfolio.solver import WatchedSolver
+from rlyard.families.bbo.search.portfolio.search import Controller, portfolio_solver
 from rlyard.families.bbo.settings import MOST_DIMENSIONS, Budget
 from rlyard.learn.networks import load_into, perceptron, seeded, weights_of
 from rlyard.learn.optimiser import Optimiser, OptimiserSettings
+from rlyard.learn.ppo import clipped_loss, generalised_advantages
 from rlyard.learn.schedule import validation_steps
 
 Size = tuple[Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)], Budget]
@@ -211,13 +211,13 @@ def critic_inputs(samples: Samples) -> Tensor:
 @torch.no_grad()
 def estimates(critic: nn.Module, samples: Samples, gae_lambda: float) -> tuple[Tensor, Tensor]:
     """Generalised advantages (Schulman et al., 2016), and the returns that they imply."""
-    values, goes_on = critic(critic_inputs(samples))[:, 0], samples["goes_on"]
-    surprises = (REWARD_SCALE * samples["rewards"] + goes_on * values.roll(-1) - values).tolist()
-    carried, later = (gae_lambda * goes_on).tolist(), 0.0
-    for row in reversed(range(len(surprises))):
-        later = surprises[row] = surprises[row] + carried[row] * later
-    advantages = torch.tensor(surprises)
-    return advantages, advantages + values
+    values = critic(critic_inputs(samples))[:, 0].numpy()
+    rewards, goes_on = REWARD_SCALE * samples["rewards"].numpy(), samples["goes_on"].numpy()
+    next_values = goes_on * np.roll(values, -1)
+    advantages = generalised_advantages(
+        rewards, values, next_values, goes_on, discount=1, gae_lambda=gae_lambda
+    )
+    return torch.from_numpy(advantages), torch.from_numpy(advantages + values)
 
 
 def improve(
@@ -237,10 +237,9 @@ def improve(
         order = torch.from_numpy(rng.permutation(count))
         for rows in order.tensor_split(min(count, settings.minibatches)):
             logs = log_chances(actor, samples, rows)
-            ratios = (logs.gather(1, actions[rows])[:, 0] - before[rows]).exp()
-            clipped = ratios.clamp(1 - settings.clip, 1 + settings.clip)
-            gain = (ratios * advantages[rows]).minimum(clipped * advantages[rows]).mean()
-            optimiser.descend(entropy * (logs.exp() * logs).sum(1).mean() - gain)
+            log_ratios = logs.gather(1, actions[rows])[:, 0] - before[rows]
+            loss = clipped_loss(log_ratios, advantages[rows], settings.clip).mean()
+            optimiser.descend(loss + entropy * (logs.exp() * logs).sum(1).mean())
 
 
 def correct(
@@ -269,8 +268,9 @@ def mean_log_error(weights: Weights, exercises: list[Exercise]) -> float:
 
 def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
     weights = weights or packed(new_actor(settings, job.seed), settings)
-    require_unseen(load_functions(job.data["generated"]), weights, job.name)
-    return WatchedSolver(Policy(weights))
+    functions, policy = load_functions(job.data["generated"]), Policy(weights)
+    require_unseen(functions, weights, job.name)
+    return portfolio_solver(lambda: policy, watched=functions[0].task)
 
 
 def check_start(settings: Settings, weights: Weights) -> None:

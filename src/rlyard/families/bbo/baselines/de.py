@@ -4,7 +4,7 @@ from functools import partial
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.bbo.problem.protocol import Solver
-from rlyard.families.bbo.search.batched import BatchedSolver
+from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.search.evolution import DeSettings, plain_evolution
 
 
@@ -13,4 +13,4 @@ class Settings(MethodSettings, DeSettings):
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return BatchedSolver(partial(plain_evolution, settings))
+    return partial(PopulationSearch, partial(plain_evolution, settings))

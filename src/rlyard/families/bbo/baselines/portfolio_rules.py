@@ -5,7 +5,7 @@ from functools import partial
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.bbo.problem.protocol import Solver
 from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings
-from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver
+from rlyard.families.bbo.search.portfolio.search import portfolio_solver
 
 
 class Settings(MethodSettings, RulesSettings):
@@ -13,4 +13,4 @@ class Settings(MethodSettings, RulesSettings):
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return PortfolioSolver(partial(Rules, settings))
+    return portfolio_solver(partial(Rules, settings))

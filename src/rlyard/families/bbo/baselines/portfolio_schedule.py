@@ -5,7 +5,7 @@ from functools import partial
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.bbo.problem.protocol import Solver
 from rlyard.families.bbo.search.portfolio.schedules import Schedule, ScheduleSettings
-from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver
+from rlyard.families.bbo.search.portfolio.search import portfolio_solver
 
 
 class Settings(MethodSettings, ScheduleSettings):
@@ -13,4 +13,4 @@ class Settings(MethodSettings, ScheduleSettings):
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return PortfolioSolver(partial(Schedule, settings))
+    return portfolio_solver(partial(Schedule, settings))

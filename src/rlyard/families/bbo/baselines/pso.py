@@ -6,7 +6,7 @@ from pydantic import Field
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.bbo.problem.protocol import Solver
-from rlyard.families.bbo.search.batched import BatchedSolver
+from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.search.swarm import SwarmSettings, plain_swarm
 
 
@@ -18,4 +18,6 @@ class Settings(MethodSettings):
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return BatchedSolver(partial(plain_swarm, settings.backbone, settings.exploration_weight))
+    return partial(
+        PopulationSearch, partial(plain_swarm, settings.backbone, settings.exploration_weight)
+    )

@@ -1,11 +1,8 @@
 """Uniform random points: what any method has to beat."""
 
-from torch import Tensor
-
 from rlyard.contract import MethodSettings, Scoring
-from rlyard.families.bbo.problem.protocol import Solver
-from rlyard.families.bbo.search.batched import BatchedSolver
-from rlyard.families.bbo.search.episodes import EpisodeBatch
+from rlyard.families.bbo.problem.box import Array, Box
+from rlyard.families.bbo.problem.protocol import Problem, Solver
 
 POINTS_AT_A_TIME = 100
 
@@ -15,15 +12,16 @@ class Settings(MethodSettings):
 
 
 class RandomSearch:
-    def __init__(self, batch: EpisodeBatch) -> None:
-        self.batch = batch
+    def __init__(self, problem: Problem) -> None:
+        self.box, self.generator = Box(problem.lower, problem.upper), problem.generator
+        self.shape = min(POINTS_AT_A_TIME, problem.budget), problem.dimension
 
-    def ask(self) -> Tensor:
-        return self.batch.points(POINTS_AT_A_TIME)
+    def ask(self) -> Array:
+        return self.box.points(self.generator.uniform(-1, 1, self.shape))
 
-    def tell(self, costs: Tensor) -> None:
+    def tell(self, costs: Array) -> None:
         """It learns nothing."""
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return BatchedSolver(RandomSearch)
+    return RandomSearch

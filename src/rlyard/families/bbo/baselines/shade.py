@@ -4,7 +4,7 @@ from functools import partial
 
 from rlyard.contract import MethodSettings, Scoring
 from rlyard.families.bbo.problem.protocol import Solver
-from rlyard.families.bbo.search.batched import BatchedSolver
+from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.search.shade import Shade, ShadeSettings
 
 
@@ -13,4 +13,4 @@ class Settings(MethodSettings, ShadeSettings):
 
 
 def solver(settings: Settings, job: Scoring) -> Solver:
-    return BatchedSolver(partial(Shade, settings))
+    return partial(PopulationSearch, partial(Shade, settings))

@@ -1,1 +1,1 @@
-"""What an agent sees, its networks, and how their outputs steer an optimiser."""
+"""What GLEET and RLDE-AFL see, their networks, how these steer, and how they learn."""

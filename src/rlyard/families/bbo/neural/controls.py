@@ -41,13 +41,15 @@ class Controls:
             total = total + part.log_softmax(-1).gather(-1, chosen[..., None])[..., 0]
         return total
 
-    def tendencies(self, outputs: Tensor) -> dict[str, Tensor]:
-        """Each episode's share of every option, and its mean of every parameter."""
-        logits, means, _ = self._split(outputs)
-        values = torch.cat([*(part.softmax(-1) for part in logits), means], -1).mean(1)
+    @property
+    def names(self) -> list[str]:
         names = [f"{name}/{option}" for name, options in self.choices.items() for option in options]
-        names += [f"parameter/{name}" for name in self.parameters]
-        return dict(zip(names, values.unbind(-1), strict=True))
+        return names + [f"parameter/{name}" for name in self.parameters]
+
+    def tendencies(self, outputs: Tensor) -> Tensor:
+        """Each episode's share of every option and mean of every parameter, as in `names`."""
+        logits, means, _ = self._split(outputs)
+        return torch.cat([*(part.softmax(-1) for part in logits), means], -1).mean(1)
 
     def _split(self, outputs: Tensor) -> tuple[list[Tensor], Tensor, Tensor]:
         *logits, means, spreads = outputs.split(self.sizes, -1)

@@ -6,9 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from rlyard.families.bbo.neural.layers import Block, Heads, Network, NetworkSettings, mlp
-from rlyard.families.bbo.problem.bases import squares
 from rlyard.families.bbo.search.backbone import Action
-from rlyard.families.bbo.search.episodes import rows
+from rlyard.families.bbo.search.episodes import rows, squares
 from rlyard.families.bbo.search.swarm import Swarm
 
 FEATURES = 9

@@ -7,9 +7,8 @@ from torch import Tensor, nn
 
 from rlyard.families.bbo.neural.controls import Controls
 from rlyard.families.bbo.neural.layers import Block, Network, NetworkSettings, mlp
-from rlyard.families.bbo.problem.bases import squares
 from rlyard.families.bbo.search.backbone import Action, Backbone
-from rlyard.families.bbo.search.episodes import rows
+from rlyard.families.bbo.search.episodes import rows, squares
 
 TINY = 1e-300
 MEMORY = 0.5  # of the record of successful parameters that outlasts an observation

@@ -18,7 +18,6 @@ from rlyard.contract import InputError, Training, Weights
 from rlyard.families.bbo.neural.design import Design, Reward, SteeringSettings
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problem.batch import Batch, batches
 from rlyard.families.bbo.problem.catalogue import (
     TRAINED_ON,
     Case,
@@ -27,11 +26,13 @@ from rlyard.families.bbo.problem.catalogue import (
     of_tasks,
     validation_cases,
 )
+from rlyard.families.bbo.problem.checker import Checker, play
+from rlyard.families.bbo.problem.functions import stream
 from rlyard.families.bbo.problem.runs import FINAL_TARGET
 from rlyard.families.bbo.search.backbone import Action, Backbone
-from rlyard.families.bbo.search.batched import episodes_on, run_batch, seeded
+from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.search.episodes import EpisodeBatch
-from rlyard.families.bbo.search.partners import distances
+from rlyard.families.bbo.search.operators import distances
 from rlyard.learn.networks import weights_of
 from rlyard.learn.ppo import Assessment, Ppo, Rollout
 from rlyard.learn.schedule import validation_steps
@@ -43,7 +44,7 @@ def train_with_ppo(design: Design, job: Training) -> Weights:
     listed = load_functions(job.data["generated"])
     functions = of_tasks(listed, settings.trains_on, f"{key}.trains_on")
     curriculum, validation = Curriculum(settings, functions, job.seed), validation_cases(functions)
-    generator = seeded(device, job.seed, "training")
+    generator = torch.Generator(device).manual_seed(stream(job.seed, "training"))
     network = design.trained(start, "init_from") if start else design.untrained(job.seed)
     network.to(device)
     ppo = Ppo(network, settings.ppo, _planned_updates(design, functions, key), generator)
@@ -54,7 +55,7 @@ def train_with_ppo(design: Design, job: Training) -> Weights:
     for done in job.resumable(settings.batches, [network, ppo, curriculum, kept], "training"):
         cases, places = curriculum.draw()
         slots = torch.as_tensor(places, device=device)
-        episodes = Episodes(design, network, Batch(cases, device), slots, generator)
+        episodes = Episodes(design, network, cases, slots, generator)
         while episodes.generations_left:
             rollout, decisions = episodes.play(settings.ppo.horizon)
             ppo.update(rollout, partial(episodes.assess, decisions), episodes.values)
@@ -163,24 +164,31 @@ class Episodes:
         self,
         design: Design,
         network: Network,
-        batch: Batch,
+        cases: list[Case],
         slots: Tensor,
         generator: torch.Generator,
     ) -> None:
         """`slots` tells the critic which function each episode is on."""
-        self.settings, self.network, self.batch, self.slots = design.settings, network, batch, slots
-        self.search = Steered(design, network, episodes_on(batch, generator))
+        self.settings, self.network, self.slots = design.settings, network, slots
+        self.checkers = [Checker(case) for case in cases]
+        optima = [checker.function.optimum for checker in self.checkers]
+        self.optima = torch.tensor(optima, dtype=torch.float64, device=generator.device)
+        dimension, budget = cases[0].function.dimension, cases[0].function.budget
+        batch = EpisodeBatch(
+            episodes=len(cases), dimension=dimension, budget=budget, generator=generator
+        )
+        self.search = Steered(design, network, batch)
         self.backbone = self.search.backbone
         self.scales = torch.tensor(design.noise_scales, device=generator.device)
-        self.generations_left = _generations(self.backbone.size, batch.budget)
-        self.search.tell(batch.costs(self.search.ask()))
+        self.generations_left = _generations(self.backbone.size, budget)
+        self.search.tell(self._costs(self.search.ask()))
         self.first_errors = self.errors
         self.returns = torch.zeros_like(self.errors)
         self.observation = self.search.observer.observe()
 
     @property
     def errors(self) -> Tensor:
-        return self._errors(self.backbone.costs.amin(1, keepdim=True))[:, 0]
+        return (self.backbone.costs.amin(1) - self.optima).clamp_min(FINAL_TARGET)
 
     @property
     def running(self) -> Tensor:
@@ -249,8 +257,7 @@ class Episodes:
         return distances(backbone.positions, known).amin(-1) * (backbone.gains > 0)
 
     def _generation(self) -> None:
-        points = self.search.ask()
-        costs = self.batch.costs(points[:, : self.batch.budget - self.backbone.used])
+        costs = self._costs(self.search.ask())
         # The individuals that the budget no longer covers stay where they are.
         self.search.tell(torch.cat([costs, self.backbone.costs[:, costs.shape[1] :]], 1))
         self.generations_left -= 1
@@ -266,8 +273,11 @@ class Episodes:
         as_one = self.settings.exploration == "population"
         return Assessment(values, members.sum(1, keepdim=True) if as_one else members, members)
 
-    def _errors(self, costs: Tensor) -> Tensor:
-        return (costs - self.batch.optima[:, None]).clamp_min(FINAL_TARGET)
+    def _costs(self, scaled: Tensor) -> Tensor:
+        """Evaluates on the host, as far as the budget goes."""
+        pairs = zip(self.checkers, scaled.cpu().numpy(), strict=True)
+        costs = [checker.spend(checker.function.box.points(own)) for checker, own in pairs]
+        return torch.from_numpy(np.array(costs)).to(scaled.device)
 
     def _critic_inputs(self) -> Tensor:
         return torch.stack([self.slots, self.errors.log10()], 1).float()
@@ -303,9 +313,6 @@ def reward(kind: Reward, before: Tensor, after: Tensor, first: Tensor) -> Tensor
 
 def mean_log_error(design: Design, network: Network, cases: list[Case], device: str) -> float:
     """Every call draws the same numbers, so that only the network differs."""
-    generator = seeded(device, 0, "validation")
-    return fmean(
-        run.log_error
-        for batch in batches(cases, device)
-        for run in run_batch(partial(Steered, design, network), batch, generator)
-    )
+    solver = partial(PopulationSearch, partial(Steered, design, network))
+    searches = play(solver, cases, range(len(cases)), device=lambda: device)
+    return fmean(run.log_error for played in searches for run in played.runs)

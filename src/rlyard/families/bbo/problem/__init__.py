@@ -1,1 +1,1 @@
-"""The functions to minimise, as batched tensor programs."""
+"""The functions to minimise, the ask/tell protocol, and the checker that runs any solver."""

@@ -1,291 +1,204 @@
 """The 24 noiseless BBOB functions (Hansen, Finck, Ros and Auger, 2009), as ioh numbers them.
 
-Each builder returns a function from points [instances, n, D] in [-5, 5]^D to errors [instances, n].
+They hold inside the box, where the definitions' penalties vanish. bbob_instances.py draws the
+arrays, and folds each function's constant scalings into its matrices and weights.
 """
 
 import math
-from collections.abc import Callable
-from functools import lru_cache, partial
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from rlyard.families.bbo.problem.bases import Objective, rastrigin, rosenbrock_terms, squares
-from rlyard.families.bbo.problem.bbob_instances import (
-    SECOND_STREAM,
-    Array,
-    Instances,
-    normal,
-    shift,
-    uniform,
-)
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import Landscape, inner, lowest_bowl, transform
 
 HALF_WIDTH = 5.0
-
-
-def _oscillate(z: Tensor) -> Tensor:
-    sign = z.sign()
-    log = z.abs().clamp_min_(1e-300).log_()
-    # The two frequencies are 10 and 7.9 above 0, and 5.5 and 3.1 below.
-    signed = sign * log
-    first, second = (7.75 * log).add_(signed, alpha=2.25), (5.5 * log).add_(signed, alpha=2.4)
-    return first.sin_().add_(second.sin_()).mul_(0.049).exp_().mul_(z)
-
-
-def _break_symmetry(z: Tensor, strength: Tensor) -> Tensor:
-    positive = z.clamp_min(1e-300)
-    return positive.sqrt().mul_(positive.log_()).mul_(strength).exp_().mul_(z)
-
-
-def _penalty(x: Tensor) -> Tensor:
-    return squares(x.abs().sub_(HALF_WIDTH).clamp_min_(0))
-
-
-def _sphere(i: Instances) -> Objective:
-    return lambda x: squares(x - i.shift)
-
-
-def _separable_ellipsoid(i: Instances) -> Objective:
-    weights = 1e6**i.ramp
-    return lambda x: _oscillate(x - i.shift).square_() @ weights
-
-
-def _separable_rastrigin(i: Instances) -> Objective:
-    strength, stretch = 0.2 * i.ramp, i.stretch(10)
-    return lambda x: rastrigin(_break_symmetry(_oscillate(x - i.shift), strength) * stretch)
-
-
-def _bueche_rastrigin(i: Instances) -> Objective:
-    centre, stretch = i.shift.clone(), i.stretch(10)
-    centre[..., ::2].abs_()
-
-    def error(x: Tensor) -> Tensor:
-        z = _oscillate(x - centre) * stretch
-        z[..., ::2] += 9 * z[..., ::2].clamp_min(0)
-        return rastrigin(z) + 100 * _penalty(x)
-
-    return error
-
-
-def _linear_slope(i: Instances) -> Objective:
-    signs, slopes = i.shift.sign(), 10**i.ramp
-    return lambda x: (HALF_WIDTH - signs * x).clamp_min_(0) @ slopes
-
-
-def _attractive_sector(i: Instances) -> Objective:
-    skew = i.skew(10) * i.shift.sign()
-
-    def error(x: Tensor) -> Tensor:
-        z = (x - i.shift) @ skew
-        return _oscillate(squares(z.add_(z.clamp_min(0), alpha=99))) ** 0.9
-
-    return error
-
-
-def _step_ellipsoid(i: Instances) -> Objective:
-    inward, weights = i.inner_rotation * i.stretch(10), 100**i.ramp
-
-    def error(x: Tensor) -> Tensor:
-        z = (x - i.shift) @ inward
-        steps = torch.where(z.abs() > 0.5, (z + 0.5).floor_(), (10 * z + 0.5).floor_() / 10)
-        # As in ioh the lowest step is flat, where the definition gives it a slope of 1e-5.
-        return 0.1 * ((steps @ i.rotation).square_() @ weights) + _penalty(x)
-
-    return error
-
-
-def _valley_scale(i: Instances) -> float:
-    return max(1, math.sqrt(i.dimension) / 8)
-
-
-def _rosenbrock(i: Instances) -> Objective:
-    centre, scale = 0.75 * i.shift, _valley_scale(i)
-    return lambda x: rosenbrock_terms(scale * (x - centre) + 1).sum(-1)
-
-
-def _rotated_rosenbrock(i: Instances) -> Objective:
-    inward = _valley_scale(i) * i.inner_rotation
-    return lambda x: rosenbrock_terms(x @ inward + 0.5).sum(-1)
-
-
-def _ellipsoid(i: Instances) -> Objective:
-    weights = 1e6**i.ramp
-    return lambda x: _oscillate((x - i.shift) @ i.rotation).square_() @ weights
-
-
-def _discus(i: Instances) -> Objective:
-    weights = 1 + (1e6 - 1) * (i.ramp == 0).double()
-    return lambda x: _oscillate((x - i.shift) @ i.rotation).square_() @ weights
-
-
-def _bent_cigar(i: Instances) -> Objective:
-    centre, strength = i.draw(shift, SECOND_STREAM), 0.5 * i.ramp
-    weights = 1 + (1e6 - 1) * (i.ramp > 0).double()
-
-    def error(x: Tensor) -> Tensor:
-        z = _break_symmetry((x - centre) @ i.rotation, strength) @ i.rotation
-        return z.square_() @ weights
-
-    return error
-
-
-def _sharp_ridge(i: Instances) -> Objective:
-    skew, across = i.skew(10), (i.ramp > 0).double()
-
-    def error(x: Tensor) -> Tensor:
-        squared = ((x - i.shift) @ skew).square_()
-        return squared[..., 0] + 100 * (squared @ across).sqrt_()
-
-    return error
-
-
-def _different_powers(i: Instances) -> Objective:
-    powers = 2 + 4 * i.ramp
-    return lambda x: ((x - i.shift) @ i.rotation).abs_().log_().mul_(powers).exp_().sum(-1).sqrt_()
-
-
-def _rastrigin(i: Instances) -> Objective:
-    strength, skew = 0.2 * i.ramp, i.skew(10)
-
-    def error(x: Tensor) -> Tensor:
-        return rastrigin(_break_symmetry(_oscillate((x - i.shift) @ i.rotation), strength) @ skew)
-
-    return error
-
-
-def _weierstrass(i: Instances) -> Objective:
-    skew, orders = i.skew(0.01), torch.arange(12, device=i.device).double()
-    frequencies, amplitudes = 2 * math.pi * 3**orders, 0.5**orders
-    lowest = -amplitudes.sum()
-
-    def error(x: Tensor) -> Tensor:
-        z = _oscillate((x - i.shift) @ i.rotation) @ skew + 0.5
-        waves = amplitudes @ torch.outer(frequencies, z.flatten()).cos_()
-        return 10 * (waves.view_as(z).mean(-1) - lowest) ** 3 + 10 / i.dimension * _penalty(x)
-
-    return error
-
-
-def _schaffer(i: Instances, condition: float) -> Objective:
-    strength, outward = 0.5 * i.ramp, i.inner_rotation * i.stretch(condition)
-
-    def error(x: Tensor) -> Tensor:
-        squared = (_break_symmetry((x - i.shift) @ i.rotation, strength) @ outward).square_()
-        pairs = squared[..., :-1] + squared[..., 1:]
-        ripples = pairs.log().mul_(0.1).exp_().mul_(50).sin_().square_().add_(1)
-        return (pairs.sqrt_().sqrt_() * ripples).mean(-1).square_() + 10 * _penalty(x)
-
-    return error
-
-
-def _griewank_rosenbrock(i: Instances) -> Objective:
-    inward = _valley_scale(i) * i.inner_rotation
-
-    def error(x: Tensor) -> Tensor:
-        terms = rosenbrock_terms(x @ inward + 0.5)
-        return 10 + 10 * (terms / 4000 - terms.cos()).mean(-1)
-
-    return error
-
-
-def _schwefel(i: Instances) -> Objective:
-    signs, stretch, best = (i.draw(uniform) - 0.5).sign(), i.stretch(10), 4.2096874637
-
-    def error(x: Tensor) -> Tensor:
-        z = 2 * signs * x - best
-        z[..., 1:] += 0.25 * z[..., :-1]
-        z = 100 * (z * stretch + best)
-        waves = (z * z.abs().sqrt_().sin_()).mean(-1)
-        return 0.01 * (418.9828872724339 - waves) + 100 * _penalty(z / 100)
-
-    return error
-
-
-def _gallagher(i: Instances, peaks: int) -> Objective:
-    layout = i.draw(partial(peak_layout, peaks=peaks))
-    centres, widths = layout[:, :peaks], layout[:, peaks:] / (-2 * i.dimension)
-    heights = torch.linspace(1.1, 9.1, peaks - 1, dtype=torch.float64, device=i.device)
-    log_heights = torch.cat([heights.new_tensor([10]), heights]).log()
-    # The quadratic forms are multiplied out about the optimum, where no precision may be lost.
-    best = centres[:, :1]
-    offsets = (centres - best) @ i.inner_rotation
-    factors = torch.cat([widths, -2 * widths * offsets], -1).mT
-    constants = ((widths * offsets.square()).sum(-1) + log_heights)[:, None]
-
-    def error(x: Tensor) -> Tensor:
-        z = (x - best) @ i.inner_rotation
-        highest = constants.baddbmm(torch.cat([z.square(), z], -1), factors).amax(-1)
-        return _oscillate(10 - highest.exp_()).square_() + _penalty(x)
-
-    return error
-
-
-@lru_cache(maxsize=256)
-def peak_layout(seed: int, dimension: int, peaks: int) -> Array:
-    """The peaks' centres, and under them each peak's weights for the axes."""
-    reach, first_condition = (5.0, math.sqrt(1000)) if peaks == 101 else (4.9, 1000.0)
-    centres = reach * (2 * uniform(seed, peaks * dimension).reshape(peaks, dimension) - 1)
-    centres[0] *= 0.8
-    conditions = [first_condition, *1000 ** (uniform(seed, peaks - 1).argsort() / (peaks - 2))]
-    weights = [
-        condition ** (uniform(seed + 1000 * peak, dimension).argsort() / (dimension - 1) - 0.5)
-        for peak, condition in enumerate(conditions)
-    ]
-    return np.vstack([centres, *weights])
-
-
-def _katsuura(i: Instances) -> Objective:
-    skew, scales = i.skew(100), 2 ** torch.arange(1, 33, device=i.device).double()
-    positions = torch.arange(1, i.dimension + 1, device=i.device).double()
-
-    def error(x: Tensor) -> Tensor:
-        z = (x - i.shift) @ skew
-        scaled = torch.outer(scales, z.flatten())
-        teeth = (1 / scales) @ scaled.sub_(scaled.round()).abs_()
-        log_product = (teeth.view_as(z) * positions).log1p_().sum(-1) * (10 / i.dimension**1.2)
-        return 10 / i.dimension**2 * log_product.expm1_() + _penalty(x)
-
-    return error
-
-
-def _lunacek(i: Instances) -> Objective:
-    signs, skew = i.draw(normal).sign(), i.skew(100)
-    depth = 1 - 0.5 / (math.sqrt(i.dimension + 20) - 4.1)
-    apart = 2.5 + math.sqrt((2.5**2 - 1) / depth)
-
-    def error(x: Tensor) -> Tensor:
-        z = 2 * signs * x - 2.5
-        funnels = torch.minimum(squares(z), i.dimension + depth * squares(z + apart))
-        waves = (z @ skew).mul_(2 * math.pi).cos_().sum(-1)
-        return funnels + 10 * (i.dimension - waves) + 1e4 * _penalty(x)
-
-    return error
-
-
-BUILDERS: dict[int, Callable[[Instances], Objective]] = {
-    1: _sphere,
-    2: _separable_ellipsoid,
-    3: _separable_rastrigin,
-    4: _bueche_rastrigin,
-    5: _linear_slope,
-    6: _attractive_sector,
-    7: _step_ellipsoid,
-    8: _rosenbrock,
-    9: _rotated_rosenbrock,
-    10: _ellipsoid,
-    11: _discus,
-    12: _bent_cigar,
-    13: _sharp_ridge,
-    14: _different_powers,
-    15: _rastrigin,
-    16: _weierstrass,
-    17: partial(_schaffer, condition=10),
-    18: partial(_schaffer, condition=1000),
-    19: _griewank_rosenbrock,
-    20: _schwefel,
-    21: partial(_gallagher, peaks=101),
-    22: partial(_gallagher, peaks=21),
-    23: _katsuura,
-    24: _lunacek,
-}
+SHIFT, WEIGHTS, SKEWS = range(3)  # the vectors. For f5, f20 and f24 the last holds signs
+SCHWEFEL_BEST = 4.2096874637
+
+
+@inner
+def bbob_error(land: Landscape, x: Array, y: Array, z: Array) -> float:
+    """How far x is above the optimum. y and z are room to work in."""
+    f, vectors, matrices = land.number, land.vectors, land.matrices
+    weights, skews = vectors[WEIGHTS], vectors[SKEWS]
+    if f == 5:
+        return _linear_slope(x, skews, weights)
+    if f == 20:
+        return _schwefel(x, skews, weights)
+    if f == 24:
+        return _lunacek(x, skews, matrices, y, z)
+
+    # The rest shift x into y, and all but the separable ones and f8 then turn y into z.
+    for i in range(len(x)):
+        z[i] = y[i] = x[i] - vectors[SHIFT, i]
+    if f > 5 and f != 8:
+        transform(matrices, 0, y, z)
+
+    if f == 1:  # sphere
+        return _squares(z, weights)
+    if f in (2, 10, 11):  # separable ellipsoid, ellipsoid and discus
+        _oscillate_all(z)
+        return _squares(z, weights)
+    if f == 3:  # separable Rastrigin
+        _oscillate_all(z)
+        _break_symmetry(z, skews)
+        return _rastrigin(z, weights)
+    if f == 4:  # Bueche-Rastrigin
+        _oscillate_all(z)
+        for i in range(0, len(z), 2):
+            z[i] *= 10 if z[i] > 0 else 1
+        return _rastrigin(z, weights)
+    if f == 6:  # attractive sector
+        for i in range(len(z)):
+            z[i] *= 100 if z[i] > 0 else 1
+        return _oscillate(_squares(z, weights)) ** 0.9
+    if f == 7:  # step ellipsoid. As in ioh the lowest step is flat; the definition slopes it
+        for i in range(len(z)):
+            z[i] = np.floor(z[i] + 0.5) if abs(z[i]) > 0.5 else np.floor(10 * z[i] + 0.5) / 10
+        transform(matrices, 1, z, y)
+        return _squares(y, weights)
+    if f in (8, 9, 19):  # Rosenbrock, plain and rotated, and Griewank-Rosenbrock
+        return _rosenbrock(z, 1.0 if f == 8 else 0.5, f == 19)
+    if f == 12:  # bent cigar
+        _break_symmetry(z, skews)
+        transform(matrices, 1, z, y)
+        return _squares(y, weights)
+    if f == 13:  # sharp ridge
+        return z[0] ** 2 + 100 * math.sqrt(_squares(z, weights))
+    if f == 14:  # different powers
+        total = 0.0
+        for i in range(len(z)):
+            total += abs(z[i]) ** weights[i]
+        return math.sqrt(total)
+    if f == 15:  # Rastrigin
+        _oscillate_all(z)
+        _break_symmetry(z, skews)
+        transform(matrices, 1, z, y)
+        return _rastrigin(y, weights)
+    if f == 16:
+        _oscillate_all(z)
+        transform(matrices, 1, z, y)
+        return _weierstrass(y)
+    if f in (17, 18):
+        _break_symmetry(z, skews)
+        transform(matrices, 1, z, y)
+        return _schaffer(y)
+    if f in (21, 22):  # Gallagher's peaks
+        return _oscillate(10 - math.exp(-lowest_bowl(land.table, 0, z))) ** 2
+    return _katsuura(z)
+
+
+@inner
+def _oscillate(value: float) -> float:
+    log = math.log(max(abs(value), 1e-300))
+    fast, slow = (10.0, 7.9) if value > 0 else (5.5, 3.1)
+    return value * math.exp(0.049 * (math.sin(fast * log) + math.sin(slow * log)))
+
+
+@inner
+def _oscillate_all(z: Array) -> None:
+    for i in range(len(z)):
+        z[i] = _oscillate(z[i])
+
+
+@inner
+def _break_symmetry(z: Array, strengths: Array) -> None:
+    for i in range(len(z)):
+        if z[i] > 0:
+            z[i] *= math.exp(strengths[i] * math.sqrt(z[i]) * math.log(z[i]))
+
+
+@inner
+def _squares(z: Array, weights: Array) -> float:
+    total = 0.0
+    for i in range(len(z)):
+        total += weights[i] * z[i] ** 2
+    return total
+
+
+@inner
+def _rastrigin(z: Array, stretches: Array) -> float:
+    total = 0.0
+    for i in range(len(z)):
+        value = z[i] * stretches[i]
+        total += value**2 + 10 - 10 * math.cos(2 * math.pi * value)
+    return total
+
+
+@inner
+def _linear_slope(x: Array, signs: Array, slopes: Array) -> float:
+    total = 0.0
+    for i in range(len(x)):
+        total += slopes[i] * (HALF_WIDTH - signs[i] * x[i])
+    return total
+
+
+@inner
+def _rosenbrock(z: Array, centre: float, is_rippled: bool) -> float:
+    scale, total = max(1.0, math.sqrt(len(z)) / 8), 0.0
+    for i in range(1, len(z)):
+        before, value = scale * z[i - 1] + centre, scale * z[i] + centre
+        valley = 100 * (before**2 - value) ** 2 + (before - 1) ** 2
+        total += valley / 4000 - math.cos(valley) if is_rippled else valley
+    return 10 + 10 * total / (len(z) - 1) if is_rippled else total
+
+
+@inner
+def _weierstrass(z: Array) -> float:
+    total = 0.0
+    for value in z:
+        angle, amplitude = 2 * math.pi * (value + 0.5), 1.0
+        cos, sin = math.cos(angle), math.sin(angle)
+        for _ in range(12):  # each round triples the angle
+            total += amplitude * (cos + 1)
+            amplitude /= 2
+            cos, sin = cos * (cos**2 - 3 * sin**2), sin * (3 * cos**2 - sin**2)
+    return 10 * (total / len(z)) ** 3
+
+
+@inner
+def _schaffer(z: Array) -> float:
+    total = 0.0
+    for i in range(1, len(z)):
+        pair = z[i - 1] ** 2 + z[i] ** 2
+        total += math.sqrt(math.sqrt(pair)) * (1 + math.sin(50 * pair**0.1) ** 2)
+    return (total / (len(z) - 1)) ** 2
+
+
+@inner
+def _schwefel(x: Array, signs: Array, stretches: Array) -> float:
+    total, before = 0.0, 0.0
+    for i in range(len(x)):
+        offset = 2 * x[i] * signs[i] - SCHWEFEL_BEST
+        value = 100 * ((offset + 0.25 * before) * stretches[i] + SCHWEFEL_BEST)
+        wave = 418.9828872724339 - value * math.sin(math.sqrt(abs(value)))
+        total += 0.01 * wave / len(x) + 100 * max(0.0, abs(value) / 100 - 5) ** 2
+        before = offset
+    return total
+
+
+@inner
+def _katsuura(z: Array) -> float:
+    n, log_product = len(z), 0.0
+    for i in range(n):
+        value, scale, teeth = z[i], 1.0, 0.0
+        for _ in range(32):
+            value *= 2
+            scale /= 2
+            teeth += scale * abs(value - np.rint(value))
+        log_product += math.log1p((i + 1) * teeth)
+    return 10 / n**2 * math.expm1(10 / n**1.2 * log_product)
+
+
+@inner
+def _lunacek(x: Array, signs: Array, matrices: Array, y: Array, z: Array) -> float:
+    n, near, far, waves = len(x), 0.0, 0.0, 0.0
+    depth = 1 - 0.5 / (math.sqrt(n + 20) - 4.1)
+    for i in range(n):
+        y[i] = 2 * x[i] * signs[i] - 2.5
+    transform(matrices, 0, y, z)
+    for i in range(n):
+        near += y[i] ** 2
+        far += (y[i] + 2.5 + math.sqrt(5.25 / depth)) ** 2
+        waves += 10 - 10 * math.cos(2 * math.pi * z[i])
+    return min(near, n + depth * far) + waves

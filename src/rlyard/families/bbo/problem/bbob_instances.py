@@ -1,59 +1,74 @@
 """The random parts of BBOB instances, from the generator that COCO and ioh use."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
-Array = NDArray[np.float64]
+from rlyard.families.bbo.problem.bbob import HALF_WIDTH
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import BBOB, Landscape, packed
+
 SECOND_STREAM = 1_000_000
 _MODULUS = 2**31 - 1
 _TWINS = {4: 3, 18: 17}  # these functions take another's seeds
 
 
-class Instances:
-    """Some instances of one function. Each tensor has a row for each instance."""
+def bbob_landscape(number: int, instance: int, n: int) -> Landscape:
+    """Draws an instance in n variables."""
+    seed = _TWINS.get(number, number) + 10_000 * instance
+    ramp, ones = np.linspace(0, 1, n), np.ones(n)
+    shift, table = _shift(seed, n), np.zeros((0, 0))
+    outer, inner = _rotation(seed + SECOND_STREAM, n), _rotation(seed, n)
 
-    def __init__(self, function: int, ids: Sequence[int], dimension: int, device: str) -> None:
-        self.seeds = [_TWINS.get(function, function) + 10_000 * instance for instance in ids]
-        self.dimension, self.device = dimension, device
-        self.ramp = torch.linspace(0, 1, dimension, dtype=torch.float64, device=device)
+    def stretched(condition: float) -> Array:
+        return inner * condition ** (ramp / 2)
 
-    def draw(self, part: Callable[[int, int], Array], stream: int = 0) -> Tensor:
-        """Stacks part(seed, dimension). A vector becomes a matrix of one row."""
-        parts = [np.atleast_2d(part(seed + stream, self.dimension)) for seed in self.seeds]
-        return torch.as_tensor(np.stack(parts), device=self.device)
+    first, second, weights, skews = outer, outer, ones, 0.5 * ramp
+    match number:
+        case 2 | 10:
+            weights = 1e6**ramp
+        case 3 | 4:
+            weights, skews = 10 ** (ramp / 2), 0.2 * ramp
+            shift[::2] = np.abs(shift[::2]) if number == 4 else shift[::2]
+        case 5:
+            weights, skews = 10**ramp, np.sign(shift)
+        case 6:
+            first = stretched(10) @ outer * np.sign(shift)
+        case 7:
+            first, weights = stretched(10), 0.1 * 100**ramp
+        case 8:
+            shift = 0.75 * shift
+        case 9 | 19:
+            shift, first = 0 * ones, inner
+        case 11:
+            weights = np.where(ramp == 0, 1e6, 1)
+        case 12:
+            shift, weights = _shift(seed + SECOND_STREAM, n), np.where(ramp, 1e6, 1)
+        case 13:
+            first, weights = stretched(10) @ outer, np.sign(ramp)
+        case 14:
+            weights = 2 + 4 * ramp
+        case 15:
+            second, skews = stretched(10) @ outer, 0.2 * ramp
+        case 16:
+            second = stretched(0.01) @ outer
+        case 17 | 18:
+            second = stretched(10 if number == 17 else 1000)
+        case 20:
+            weights, skews = 10 ** (ramp / 2), np.sign(_uniform(seed, n) - 0.5)
+        case 21 | 22:
+            peaks = 101 if number == 21 else 21
+            centres, widths = _peaks(seed, n, peaks)
+            shift, first = centres[0], inner
+            floors = -np.log([10, *np.linspace(1.1, 9.1, peaks - 1)])
+            table = np.column_stack([floors, (centres - shift) @ inner, widths / (2 * n)])
+        case 23 | 24:
+            first, skews = stretched(100) @ outer, np.sign(_normal(seed, n))
+    vectors, matrices = packed(shift, weights, skews), packed(first.T, second.T)
+    return Landscape(BBOB, number, HALF_WIDTH, _optimum(seed), vectors, matrices, table)
 
-    def stretch(self, condition: float) -> Tensor:
-        """The diagonal of the definitions' matrix Lambda."""
-        return condition ** (self.ramp / 2)
 
-    def skew(self, condition: float) -> Tensor:
-        """Rotates, stretches and rotates again."""
-        return (self.inner_rotation * self.stretch(condition)) @ self.rotation
-
-    @cached_property
-    def shift(self) -> Tensor:
-        return self.draw(shift)
-
-    @cached_property
-    def rotation(self) -> Tensor:
-        return self.draw(rotation, SECOND_STREAM)
-
-    @cached_property
-    def inner_rotation(self) -> Tensor:
-        return self.draw(rotation)
-
-    @cached_property
-    def optima(self) -> Tensor:
-        return self.draw(_optimum)[:, 0]
-
-
-def uniform(seed: int, count: int) -> Array:
+def _uniform(seed: int, count: int) -> Array:
     """Park and Miller's generator, with Bays and Durham's shuffle."""
     state, table = seed, []
     for _ in range(40):
@@ -69,26 +84,38 @@ def uniform(seed: int, count: int) -> Array:
     return np.array(drawn[1:]) / _MODULUS
 
 
-def normal(seed: int, count: int) -> Array:
-    radii, angles = uniform(seed, 2 * count).reshape(2, count)
+def _normal(seed: int, count: int) -> Array:
+    radii, angles = _uniform(seed, 2 * count).reshape(2, count)
     return np.sqrt(-2 * np.log(radii)) * np.cos(2 * math.pi * angles)
 
 
-def shift(seed: int, dimension: int) -> Array:
-    point = 8 * np.floor(1e4 * uniform(seed, dimension)) / 1e4 - 4
+def _shift(seed: int, dimension: int) -> Array:
+    point = 8 * np.floor(1e4 * _uniform(seed, dimension)) / 1e4 - 4
     return np.where(point == 0, -1e-5, point)
 
 
-@lru_cache(maxsize=4096)
-def rotation(seed: int, dimension: int) -> Array:
+def _rotation(seed: int, dimension: int) -> Array:
     """For row vectors. Gram-Schmidt, step by step: QR rounds otherwise, and f16 magnifies that."""
-    rows = normal(seed, dimension**2).reshape(dimension, dimension)
+    rows = _normal(seed, dimension**2).reshape(dimension, dimension)
     for done, row in enumerate(rows):
         row /= math.sqrt(row @ row)
         rows[done + 1 :] -= np.outer(rows[done + 1 :] @ row, row)
     return rows
 
 
-def _optimum(seed: int, _: int) -> Array:
-    hundredths = np.floor(1e4 * normal(seed, 1) / normal(seed + 1, 1) + 0.5)
-    return np.clip(hundredths / 100, -1000, 1000)
+def _peaks(seed: int, dimension: int, peaks: int) -> tuple[Array, Array]:
+    """Gallagher's peaks: their centres, and each one's weights for the axes."""
+    reach, first_condition = (5.0, math.sqrt(1000)) if peaks == 101 else (4.9, 1000.0)
+    centres = reach * (2 * _uniform(seed, peaks * dimension).reshape(peaks, dimension) - 1)
+    centres[0] *= 0.8
+    conditions = [first_condition, *1000 ** (_uniform(seed, peaks - 1).argsort() / (peaks - 2))]
+    weights = [
+        condition ** (_uniform(seed + 1000 * peak, dimension).argsort() / (dimension - 1) - 0.5)
+        for peak, condition in enumerate(conditions)
+    ]
+    return centres, np.array(weights)
+
+
+def _optimum(seed: int) -> float:
+    hundredths = np.floor(1e4 * _normal(seed, 1) / _normal(seed + 1, 1) + 0.5)
+    return np.clip(hundredths / 100, -1000, 1000).item()

@@ -9,19 +9,20 @@ WORST = 100 * HUGE
 
 
 class Box:
-    """Maps [-1, 1]^D onto the variables that are free, and fills in those that are fixed."""
+    """Maps [-1, 1]^D onto the bounds of the variables."""
 
     def __init__(self, lower: Array, upper: Array) -> None:
-        self.lower, self.upper, self.free = lower, upper, lower < upper
-        self.dimension = int(self.free.sum())
+        self.lower, self.upper = lower, upper
         # Halved first, because upper - lower may overflow.
-        self.centre, self.half_width = lower / 2 + upper / 2, upper / 2 - lower / 2
+        self._centre = lower / 2 + upper / 2
+        self._half_width = upper / 2 - lower / 2
+        self._is_centred = bool((lower == -upper).all())
 
     def points(self, scaled: Array) -> Array:
-        offsets = np.zeros((*scaled.shape[:-1], len(self.lower)))
-        offsets[..., self.free] = scaled
+        if self._is_centred:  # as the suites' boxes are. Rounding then leaves no point outside
+            return scaled * self.upper
         with np.errstate(over="ignore", under="ignore"):
-            return np.clip(self.centre + self.half_width * offsets, self.lower, self.upper)
+            return np.clip(self._centre + self._half_width * scaled, self.lower, self.upper)
 
 
 def tame(costs: ArrayLike) -> Array:

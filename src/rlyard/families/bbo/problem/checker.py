@@ -1,123 +1,215 @@
-"""Runs any solver on one problem. This, and not the solver, checks points and counts the budget."""
+"""Runs any solver. This, and not the solver, checks the points and counts the budget.
 
-import hashlib
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from typing import Any
+The stopwatch runs only while the solver does: as it makes a search, asks and is told.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from itertools import count, islice, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlyard.contract import InvalidAnswer
-from rlyard.families.bbo.problem.box import Array, Box
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.catalogue import Case
-from rlyard.families.bbo.problem.own import box_of
-from rlyard.families.bbo.problem.protocol import Problem, Solver
+from rlyard.families.bbo.problem.functions import cost_function
+from rlyard.families.bbo.problem.kernels import kernel
+from rlyard.families.bbo.problem.protocol import Joinable, Problem, Search, Solver
 from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
+from rlyard.learn.arrays import as_array
+from rlyard.scoring import Stopwatch
 
-Solving = Callable[[], AbstractContextManager[None]]  # says whose fault an error inside it is
-LARGEST_OFFSET = 1000  # as of BBOB's optima
-
-
-def stream(seed: int, purpose: str) -> int:
-    """The seed of a random stream that serves this purpose alone."""
-    return int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:7])
-
-
-def cec_offset(number: int, instance: int) -> float:
-    generator = np.random.default_rng(stream(instance, f"cec{number}"))
-    return generator.uniform(-LARGEST_OFFSET, LARGEST_OFFSET)
+Solving = Callable[[str], AbstractContextManager[None]]  # blames the method, on this instance
+MOST_JOINED = 96
+MOST_EVALUATIONS = 20_000_000  # of joined runs, whose errors are kept in memory
 
 
 class Checker:
-    """One instance, on NumPy points in its own bounds."""
+    """The account of one run on one instance."""
 
     def __init__(self, case: Case) -> None:
-        # The functions are torch programs, which a method that is only imported should not load.
-        from rlyard.families.bbo.problem.batch import HALF_WIDTHS, Batch
+        self.case, self.budget = case, case.function.budget
+        self.function = cost_function(case)
+        self.errors = np.empty(self.budget)
+        self.used = 0
+        self.least_error = np.inf
+        # Where the optimum is unknown there may be better to find, so the run never ends early.
+        self.end = FINAL_TARGET if case.function.knows_optimum else -np.inf
 
-        self.function, self.batch = case.function, Batch([case], "cpu")
-        self.optimum, self.offset = self.batch.optima.item(), 0.0
-        if own := self.function.own:
-            whole = box_of(own.settings)
-            self.box = Box(whole.lower[whole.free], whole.upper[whole.free])
-        else:
-            upper = np.full(self.function.dimension, HALF_WIDTHS[self.function.suite])
-            self.box = Box(-upper, upper)
-        if self.function.suite == "cec":  # whose least value would otherwise always be 0
-            self.offset = cec_offset(self.function.number, case.instance)
+    @property
+    def is_over(self) -> bool:
+        return self.used == self.budget or self.least_error <= self.end
 
     def problem(self, generator: np.random.Generator) -> Problem:
-        lower, upper = self.box.lower.copy(), self.box.upper.copy()
+        lower, upper = self.function.box.lower.copy(), self.function.box.upper.copy()
         lower.flags.writeable = upper.flags.writeable = False
-        dimension, budget = self.function.dimension, self.function.budget
         return Problem(
-            dimension=dimension, lower=lower, upper=upper, budget=budget, generator=generator
+            dimension=len(lower), lower=lower, upper=upper, budget=self.budget, generator=generator
         )
 
     def checked(self, asked: Any) -> Array:
-        points, box = _as_array(asked), self.box
+        """Refuses a bad answer. It returns a copy, so the solver has no hold on what counts."""
+        points = _as_points(asked)
+        lower, upper = self.function.box.lower, self.function.box.upper
         if not points.size:
             raise InvalidAnswer("asked for no points")
-        if points.ndim != 2 or points.shape[1] != box.dimension:
-            wanted = f"(n, {box.dimension})"
+        if points.ndim != 2 or points.shape[1] != len(lower):
+            wanted = f"(n, {len(lower)})"
             raise InvalidAnswer(f"asked for an array of shape {points.shape}, not {wanted}")
-        inside = (box.lower <= points) & (points <= box.upper)
-        if not inside.all():
-            row, variable = np.argwhere(~inside)[0]
-            value, bounds = points[row, variable], f"[{box.lower[variable]}, {box.upper[variable]}]"
+        place = _first_outside(points, lower, upper)
+        if place >= 0:
+            value, variable = points.flat[place], place % len(lower)
+            bounds = f"[{lower[variable]}, {upper[variable]}]"
             cause = "NaN" if np.isnan(value) else f"{value}, outside the bounds {bounds}"
             raise InvalidAnswer(f"asked for a point whose variable {variable} is {cause}")
+        if len(points) > self.budget:
+            cause = f"{len(points)} points at once"
+            raise InvalidAnswer(f"overspent its budget of {self.budget} evaluations: {cause}")
         return points
 
-    def evaluate(self, points: Array) -> tuple[Array, Array]:
-        """The costs that a solver may be told, and the errors that it may not."""
-        scaled = ((points - self.box.centre) / self.box.half_width).clip(-1, 1)
-        costs = self.batch.costs(self.batch.optima.new_tensor(scaled[None]))[0].numpy()
-        return costs + self.offset, costs - self.optimum
+    def spend(self, points: Array) -> Array:
+        """Evaluates as many of the checked points as the budget covers, and returns their costs."""
+        errors = self.errors[self.used : self.used + len(points)]
+        costs, least = self.function.evaluate(points[: len(errors)], errors)
+        self.used += len(errors)
+        self.least_error = min(self.least_error, least)
+        return costs
 
-    def run(self, solver: Solver, generator: np.random.Generator, solving: Solving) -> Run | None:
-        """None if the solver declines. The function is evaluated outside `solving`, since a fault
-        in a user's function is not the solver's."""
-        with solving():
-            search = solver(self.problem(generator))
-            if search is None:
-                return None
-            if not (hasattr(search, "ask") and hasattr(search, "tell")):
-                raise InvalidAnswer(f"made a {type(search).__name__}, which lacks ask or tell")
-        budget, used = self.function.budget, 0
-        errors = np.empty(budget)
-        end = FINAL_TARGET if self.function.knows_optimum else -np.inf
-        while True:
-            with solving():
-                asked = search.ask()
-                if asked is None and used:
-                    break
-                if asked is None:
-                    raise InvalidAnswer("stopped before its first point: ask returned None")
-                points = self.checked(asked)
-                if len(points) > budget:
-                    cause = f"{len(points)} points at once"
-                    raise InvalidAnswer(f"overspent its budget of {budget} evaluations: {cause}")
-            costs, latest = self.evaluate(points[: budget - used])
-            errors[used : used + len(latest)] = latest
-            used += len(latest)
-            if used == budget or latest.min() <= end:
+    def run(self) -> Run:
+        return Run.from_errors(self.errors[: self.used], self.end)
+
+
+class JointChecker:
+    """The accounts of runs that go side by side, until all are over."""
+
+    def __init__(self, checkers: Sequence[Checker]) -> None:
+        self.checkers = checkers
+
+    @property
+    def is_over(self) -> bool:
+        return all(checker.is_over for checker in self.checkers)
+
+    def checked(self, asked: Any) -> list[Array]:
+        return [checker.checked(own) for checker, own in zip(self.checkers, asked, strict=True)]
+
+    def spend(self, points: Sequence[Array]) -> Array:
+        return np.array(list(map(Checker.spend, self.checkers, points)))
+
+
+class Played(NamedTuple):
+    """What came of one search, which makes several runs if it was joined."""
+
+    search: Search | None  # None if the solver declined
+    runs: list[Run]
+    seconds: float
+
+
+def play(
+    solver: Solver,
+    cases: Sequence[Case],
+    seeds: Sequence[int | np.random.Generator],
+    solving: Solving = lambda instance: nullcontext(),
+    device: Callable[[], str] = lambda: "cpu",
+    most_asks: int | None = None,
+) -> Iterator[Played]:
+    """Runs the solver on each case in turn, or on many at once where its searches can be joined.
+
+    `device` says where joined searches run. Only they call it, since it may load torch.
+    """
+    done = 0
+    while done < len(cases):
+        watch = Stopwatch()
+        checkers: list[Checker] = []
+        searches: list[Search | None] = []
+        can_join = True
+        for case in _alike(cases, done):
+            checkers.append(Checker(case))
+            problem = checkers[-1].problem(np.random.default_rng(seeds[done]))
+            done += 1
+            with solving(case.name), watch:
+                search = solver(problem)
+            searches.append(search)
+            # A wrapper may have given the search another problem than this.
+            can_join = isinstance(search, Joinable) and search.problem is problem
+            if not can_join:
                 break
-            with solving():
-                search.tell(costs)
-        return Run.from_errors(errors[:used], end)
+
+        names = " to ".join(dict.fromkeys([checkers[0].case.name, checkers[-1].case.name]))
+        joined = None
+        if can_join and isinstance(searches[0], Joinable):
+            place = device()
+            with solving(names), watch:
+                joined = searches[0].joined(searches, place)
+        if joined is not None:
+            _ask_and_tell(joined, JointChecker(checkers), partial(solving, names), watch, most_asks)
+            yield Played(joined, [checker.run() for checker in checkers], watch.seconds)
+            continue
+        for search, checker in zip(searches, checkers, strict=True):
+            if search is None:
+                yield Played(None, [], 0.0)
+                continue
+            _ask_and_tell(search, checker, partial(solving, checker.case.name), watch, most_asks)
+            yield Played(search, [checker.run()], watch.seconds)
+            watch = Stopwatch()
 
 
-def _as_array(asked: Any) -> Array:
-    """A copy, so that the solver keeps no hold on what is evaluated."""
-    if hasattr(asked, "detach"):
-        asked = asked.detach().cpu()
-        asked = (asked.double() if asked.is_floating_point() else asked).numpy()
+def _alike(cases: Sequence[Case], first: int) -> Iterator[Case]:
+    """Yields the first case and those after it that have its box and budget, up to a limit."""
+
+    def size(case: Case) -> tuple[str, int, int]:
+        return case.function.task, case.function.dimension, case.function.budget
+
+    most = max(1, min(MOST_JOINED, MOST_EVALUATIONS // cases[first].function.budget))
+    return takewhile(lambda case: size(case) == size(cases[first]), cases[first : first + most])
+
+
+def _ask_and_tell(
+    search: Search,
+    checker: Checker | JointChecker,
+    solving: Callable[[], AbstractContextManager[None]],
+    watch: Stopwatch,
+    most_asks: int | None,
+) -> None:
+    costs = None
+    for _ in islice(count(), most_asks):
+        try:
+            if costs is None and not (hasattr(search, "ask") and hasattr(search, "tell")):
+                raise InvalidAnswer(f"made a {type(search).__name__}, which lacks ask or tell")
+            with watch:
+                if costs is not None:
+                    search.tell(costs)
+                asked = search.ask()
+            if asked is None and costs is None:
+                raise InvalidAnswer("stopped before its first point: ask returned None")
+            if asked is None:
+                return
+            points: Any = checker.checked(asked)
+        except BaseException:
+            with solving():  # entered only here, since that costs as much as a small generation
+                raise
+        costs = checker.spend(points)  # a fault in a user's function is not the solver's
+        if checker.is_over:
+            return
+
+
+def _as_points(asked: Any) -> Array:
     try:
-        given = np.asarray(asked)
+        given = asked if type(asked) is np.ndarray else np.asarray(as_array(asked))
     except (TypeError, ValueError, RuntimeError):
         given = None
     if given is None or given.dtype.kind not in "iuf":
         shown = " ".join(repr(asked).split())
         raise InvalidAnswer(f"asked for {shown:.60}, which is no array of real numbers")
     return given.astype(np.float64, order="C")
+
+
+@kernel
+def _first_outside(points: Array, lower: Array, upper: Array) -> int:
+    """The flat index of the first value that is outside its bounds or NaN, or else -1."""
+    for k in range(len(points)):
+        for i in range(len(lower)):
+            if not lower[i] <= points[k, i] <= upper[i]:
+                return k * len(lower) + i
+    return -1

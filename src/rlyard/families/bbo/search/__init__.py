@@ -1,1 +1,1 @@
-"""Population optimisers. Each runs a batch of episodes in the box [-1, 1]^D."""
+"""The classical optimisers. Each searches the box [-1, 1]^D."""

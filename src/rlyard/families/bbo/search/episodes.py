@@ -63,3 +63,8 @@ def rows(table: Tensor, indices: Tensor) -> Tensor:
     starts = torch.arange(0, episodes * length, length, device=table.device)[:, None]
     picked = table.view(-1, width).index_select(0, (indices + starts).flatten())
     return picked.view(episodes, -1, width)
+
+
+def squares(z: Tensor) -> Tensor:
+    """The squared length. A product is several times faster than torch's sum over a short axis."""
+    return z.square() @ z.new_ones(z.shape[-1])

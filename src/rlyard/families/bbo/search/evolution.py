@@ -7,10 +7,19 @@ from pydantic import Field, ValidationInfo, field_validator
 from torch import Tensor
 
 from rlyard.contract import Settings
-from rlyard.families.bbo.search import partners
 from rlyard.families.bbo.search.backbone import Action, Backbone, Unsteered
 from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
-from rlyard.families.bbo.search.operators import CROSSOVERS, MUTATIONS, Mutations, crossover_mask
+from rlyard.families.bbo.search.operators import (
+    CROSSOVERS,
+    MUTATIONS,
+    Mutations,
+    crossover_mask,
+    distances,
+    elite,
+    local_best,
+    near_partners,
+    random_partners,
+)
 
 
 class EvolutionSettings(Settings):
@@ -58,9 +67,7 @@ class Evolution(Backbone):
         kind, others = self._crossovers[crossover], self.positions
         if "p_binomial" in self.settings.crossovers:
             uses_elite = kind == CROSSOVERS.index("p_binomial")
-            others = rows(
-                self.pool, partners.elite(batch, order, pc).where(uses_elite, chosen["x"])
-            )
+            others = rows(self.pool, elite(batch, order, pc).where(uses_elite, chosen["x"]))
         mask = crossover_mask(
             rate,
             kind == CROSSOVERS.index("exponential"),
@@ -94,19 +101,19 @@ class Evolution(Backbone):
 
     def _partners(self, mutation: Tensor, order: Tensor, p: Tensor) -> dict[str, Tensor]:
         batch, needed, users = self.batch, self.mutations.members, self.mutations.users
-        chosen = partners.random_partners(batch, self.size, self.archived, needed)
+        chosen = random_partners(batch, self.size, self.archived, needed)
         chosen["best"] = order[:, :1].expand_as(order)
         if "pbest" in needed:
-            chosen["pbest"] = partners.elite(batch, order, p)
+            chosen["pbest"] = elite(batch, order, p)
         if "centre" in needed:
             chosen["centre"] = torch.full_like(order, self.pool.shape[1] - 1)
         if "near1" in needed or "local_best" in needed:
-            apart = partners.distances(self.positions, self.positions)
+            apart = distances(self.positions, self.positions)
             if "near1" in needed:
-                chosen |= partners.near_partners(batch, apart, users("near1", mutation))
+                chosen |= near_partners(batch, apart, users("near1", mutation))
             if "local_best" in needed:
                 wanted = users("local_best", mutation)
-                chosen["local_best"] = partners.local_best(apart, self.costs, wanted)
+                chosen["local_best"] = local_best(apart, self.costs, wanted)
         return chosen
 
     def _repair(self, donors: Tensor) -> Tensor:

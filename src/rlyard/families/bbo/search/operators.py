@@ -1,6 +1,6 @@
-"""RLDE-AFL's 14 mutations and 3 crossovers. Each individual may use a different one."""
+"""RLDE-AFL's 14 mutations and 3 crossovers, and the draws of the members that they combine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -10,7 +10,7 @@ from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
 Difference = tuple[str, str, str]  # weight * (member - member)
 _TO_PBEST = ("F", "pbest", "x")
 
-# A donor is a base member plus weighted differences. partners.py says who the members are.
+# A donor is a base member plus weighted differences. The functions below draw the members.
 MUTATIONS: dict[str, tuple[str, list[Difference]]] = {
     "best_1": ("best", [("F", "r1", "r2")]),
     "best_2": ("best", [("F", "r1", "r2"), ("F", "r3", "r4")]),
@@ -29,6 +29,7 @@ MUTATIONS: dict[str, tuple[str, list[Difference]]] = {
 }
 CROSSOVERS = ("binomial", "exponential", "p_binomial")
 PARAMETERS = ("F", "p", "F2", "Cr", "pc")
+NEIGHBOURS = ("near1", "near2", "near3")
 _WEIGHTS = ("F", "F2", "F F2", "K")
 
 
@@ -82,3 +83,69 @@ def crossover_mask(rates: Tensor, exponential: Tensor, starts: Tensor, draws: Te
     in_run = (1 + extra * exponential)[..., None] - steps
     by_chance = ((rates * ~exponential)[..., None] - draws).ceil_()
     return in_run.maximum(by_chance).clamp_(0, 1).double()
+
+
+def random_partners(
+    batch: EpisodeBatch, size: int, archived: Tensor, names: Collection[str]
+) -> dict[str, Tensor]:
+    """x; r1 to r5 from the others, all distinct; a1 and a2 from those after r1, or the archive.
+
+    The population sits round a shuffled ring, and each takes its partners from the seats after it.
+    """
+    ring = batch.permutation(size)
+    seats, ring = ring.argsort(), ring.repeat(2)
+    partners = {"x": batch.arange(size).expand(batch.episodes, -1)}
+    for step in range(1, 6):
+        if f"r{step}" in names:
+            partners[f"r{step}"] = ring[seats + step].expand(batch.episodes, -1)
+
+    def from_pool(steps: Tensor) -> Tensor:
+        return torch.where(steps < size, ring.take(seats + steps.clamp_max(size)), steps)
+
+    if "a1" in names:
+        first = 2 + batch.below(size + archived - 2, size)
+        partners["a1"] = from_pool(first)
+        if "a2" in names:
+            second = 2 + batch.below(size + archived - 3, size)
+            partners["a2"] = from_pool(second + (second >= first))
+    return partners
+
+
+def elite(batch: EpisodeBatch, order: Tensor, shares: Tensor) -> Tensor:
+    """A random one of the best `shares` of the population, or of the best two."""
+    size = order.shape[1]
+    return order.gather(1, batch.below((shares * size).floor_().clamp_min_(2), size))
+
+
+def distances(points: Tensor, others: Tensor) -> Tensor:
+    """From each point to each of the others, in units of the others' spread.
+
+    They are centred and scaled first, so that single precision serves a converged population too.
+    """
+    centre = others.mean(1, keepdim=True)
+    spread = (others - centre).abs().amax((1, 2), keepdim=True).clamp_min(1e-17)
+    ours, theirs = (((part - centre) / spread).float() for part in (points, others))
+    squared = ours.square().sum(-1, keepdim=True) + theirs.square().sum(-1)[:, None]
+    return squared.baddbmm_(ours, theirs.mT, alpha=-2).clamp_min_(0).sqrt_()
+
+
+def near_partners(batch: EpisodeBatch, apart: Tensor, users: Tensor) -> dict[str, Tensor]:
+    """Three distinct others for each user, drawn with weight 1 - distance / sum of distances."""
+    episodes, individuals = users.nonzero(as_tuple=True)
+    lines = apart[episodes, individuals]
+    weights = (1 - lines / lines.sum(-1, keepdim=True).clamp_min(1e-30)).clamp_min_(1e-9)
+    weights.scatter_(1, individuals[:, None], 0)
+    picks = batch.counters(apart.shape[1], len(NEIGHBOURS))
+    picks[episodes, individuals] = weights.multinomial(len(NEIGHBOURS), generator=batch.generator)
+    return dict(zip(NEIGHBOURS, picks.unbind(-1), strict=True))
+
+
+def local_best(apart: Tensor, costs: Tensor, users: Tensor) -> Tensor:
+    """For each user, the best of itself and its nearest tenth of the population."""
+    episodes, individuals = users.nonzero(as_tuple=True)
+    lines = apart[episodes, individuals].scatter_(1, individuals[:, None], -1)
+    nearest = lines.topk(costs.shape[1] // 10 + 1, largest=False, sorted=False).indices
+    winners = costs[episodes[:, None], nearest].argmin(1, keepdim=True)
+    picks = torch.zeros_like(costs, dtype=torch.long)
+    picks[episodes, individuals] = nearest.gather(1, winners)[:, 0]
+    return picks

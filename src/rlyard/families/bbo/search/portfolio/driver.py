@@ -1,21 +1,21 @@
-"""Runs a portfolio on a compiled function, returning to Python only between slices.
+"""Plays a training episode on a compiled function, returning to Python only between slices.
 
 It stands where a caller of ask and tell would: it counts the evaluations, refuses points outside
-the box, and shows the portfolio nothing but costs.
+the box, and shows the portfolio nothing but costs. Scoring goes through the checker instead.
 """
 
 import numpy as np
 
 from rlyard.contract import InvalidAnswer
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.functions import fill_errors
+from rlyard.families.bbo.problem.kernels import Landscape, kernel
 from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
-from rlyard.families.bbo.search.portfolio.board import Board, take_costs
-from rlyard.families.bbo.search.portfolio.landscapes.errors import fill_errors
-from rlyard.families.bbo.search.portfolio.landscapes.landscape import Landscape
 from rlyard.families.bbo.search.portfolio.parts import bfgs, cma, shade, sweep, trust
+from rlyard.families.bbo.search.portfolio.parts.board import Board, take_costs
 from rlyard.families.bbo.search.portfolio.parts.quadratic import Quadratic
 from rlyard.families.bbo.search.portfolio.portfolio import Part, Portfolio
 from rlyard.families.bbo.search.portfolio.search import Controller, next_slice
-from rlyard.families.bbo.search.portfolio.state import Array, kernel
 
 OUT_OF_BOUNDS = -1
 
@@ -25,10 +25,12 @@ def drive(land: Landscape, budget: int, controller: Controller, rng: np.random.G
     portfolio, used = Portfolio(land.dimension, budget, rng), 0
     errors, work = np.empty(budget), np.empty((2, land.dimension))
     costs = np.empty_like(portfolio.board.costs)
+    points = np.empty((len(costs), land.dimension))
     while True:
         states = (portfolio.trust, portfolio.model, portfolio.bfgs, portfolio.sweep, portfolio.cma)
         records = [state.record for state in (portfolio.board, *states, portfolio.shade)]
-        used, is_over = _run_slice(land, errors, used, costs, work, int(portfolio.part), *records)
+        part = int(portfolio.part)
+        used, is_over = _run_slice(land, errors, used, points, costs, work, part, *records)
         if used == OUT_OF_BOUNDS:
             raise InvalidAnswer("asked for a point outside the bounds")
         if is_over:
@@ -41,6 +43,7 @@ def _run_slice(
     land: Landscape,
     errors: Array,
     used: int,
+    points: Array,
     costs: Array,
     work: Array,
     part: int,
@@ -53,16 +56,17 @@ def _run_slice(
     shade_state: shade.Shade,
 ) -> tuple[int, bool]:
     while board.count:
-        count, is_solved = min(board.count, len(errors) - used), False
-        fill_errors(land, board.points, errors[used : used + count], work)
+        count = min(board.count, len(errors) - used)
         for k in range(count):
             for i in range(work.shape[1]):
                 if not abs(board.points[k, i]) <= 1:
                     return OUT_OF_BOUNDS, True
+                points[k, i] = land.half_width * board.points[k, i]
+        least = fill_errors(land, points, errors[used : used + count], work)
+        for k in range(count):
             costs[k] = errors[used + k] + land.optimum
-            is_solved |= errors[used + k] <= FINAL_TARGET
         used += count
-        if is_solved or used == len(errors):
+        if least <= FINAL_TARGET or used == len(errors):
             return used, True
         take_costs(board, costs[:count])
         if part == Part.CMA:

@@ -2,27 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rlyard.families.bbo.problem import checker
 from rlyard.families.bbo.problem.catalogue import Case, Function
-from rlyard.families.bbo.problem.runs import TARGETS, Run
-from rlyard.families.bbo.search.portfolio.actions import Action
-from rlyard.families.bbo.search.portfolio.driver import drive
-from rlyard.families.bbo.search.portfolio.features import observe
-from rlyard.families.bbo.search.portfolio.landscapes.generated import (
+from rlyard.families.bbo.problem.functions import landscape
+from rlyard.families.bbo.problem.generated import (
     DESCRIBED,
     described,
     generated_landscape,
 )
-from rlyard.families.bbo.search.portfolio.landscapes.landscape import Landscape
+from rlyard.families.bbo.problem.kernels import Landscape
+from rlyard.families.bbo.problem.runs import TARGETS, Run
+from rlyard.families.bbo.search.portfolio.actions import Action
+from rlyard.families.bbo.search.portfolio.driver import drive
+from rlyard.families.bbo.search.portfolio.features import observe
 from rlyard.families.bbo.search.portfolio.policy import Policy
 from rlyard.families.bbo.search.portfolio.portfolio import Portfolio
-from rlyard.families.bbo.search.portfolio.search import Controller
-from rlyard.families.bbo.search.portfolio.solver import PortfolioSolver
+from rlyard.families.bbo.search.portfolio.search import Controller, portfolio_solver
 
 Floats = NDArray[np.float32]
 NAMED = 40  # functions that the critic tells apart
@@ -37,9 +37,14 @@ class Exercise(NamedTuple):
     identity: Floats  # which function it is, for the critic
 
     def run(self, controller: Controller, rng: np.random.Generator) -> Run:
-        if isinstance(self.problem, Landscape):
-            return drive(self.problem, self.budget, controller, rng)
-        return PortfolioSolver(lambda: controller).run(self.problem, rng, nullcontext)
+        land = self.problem
+        if isinstance(land, Case):
+            function = land.function
+            if function.own:  # which is not compiled
+                [played] = checker.play(portfolio_solver(lambda: controller), [land], [rng])
+                return played.runs[0]
+            land = landscape(function.suite, function.number, land.instance, self.dimension)
+        return drive(land, self.budget, controller, rng)
 
 
 def generated(rng: np.random.Generator, dimension: int, budget: int) -> Exercise:

@@ -8,11 +8,12 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
+from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.search.portfolio.actions import RESTARTS, STARTS, Action
-from rlyard.families.bbo.search.portfolio.board import COARSE, FAILED, WORST, Board
 from rlyard.families.bbo.search.portfolio.parts import bfgs, cma, shade, sweep, trust
+from rlyard.families.bbo.search.portfolio.parts.board import COARSE, FAILED, WORST, Board
 from rlyard.families.bbo.search.portfolio.parts.quadratic import MODEL_VARIABLES, Quadratic
-from rlyard.families.bbo.search.portfolio.state import MOST_VARIABLES, Array
+from rlyard.families.bbo.search.portfolio.parts.state import MOST_VARIABLES
 
 FIRST_POINTS = 4  # the centre of the box, and random ones
 FIRST_RADIUS = 0.33

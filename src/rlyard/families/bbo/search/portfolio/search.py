@@ -1,18 +1,28 @@
 """A portfolio and its controller, as one ask/tell search in [-1, 1]^D. It imports no torch."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from rlyard.contract import Weights
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.protocol import InBounds, PackagedSolver, Problem, Search, Solver
 from rlyard.families.bbo.search.portfolio.actions import Action
-from rlyard.families.bbo.search.portfolio.board import take_costs
+from rlyard.families.bbo.search.portfolio.parts.board import take_costs
 from rlyard.families.bbo.search.portfolio.policy import Policy
-from rlyard.families.bbo.search.portfolio.portfolio import Portfolio
+from rlyard.families.bbo.search.portfolio.portfolio import Part, Portfolio
 from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings
-from rlyard.families.bbo.search.portfolio.state import Array
 
 Controller = Callable[[Portfolio], Action]
+MOMENTS = np.arange(20) / 20  # the shares of the budget at which the running part is noted
+PART_NAMES = {
+    Part.TRUST: "trust region",
+    Part.BFGS: "BFGS",
+    Part.SWEEP: "sweep",
+    Part.CMA: "CMA-ES",
+    Part.SHADE: "L-SHADE",
+}
 
 
 class PortfolioSearch:
@@ -21,6 +31,7 @@ class PortfolioSearch:
     def __init__(self, portfolio: Portfolio, controller: Controller) -> None:
         self.portfolio, self.controller = portfolio, controller
         self.left = portfolio.budget
+        self.parts = np.full(len(MOMENTS), Part.NONE)  # that ran, or will if nothing changes
 
     def ask(self) -> Array:
         board = self.portfolio.board
@@ -36,6 +47,15 @@ class PortfolioSearch:
             portfolio.advance()
             if not board.count:
                 next_slice(portfolio, self.controller)
+                is_ahead = board.used / portfolio.budget <= MOMENTS
+                self.parts[is_ahead | (self.parts == Part.NONE)] = portfolio.part
+
+    def choices(self) -> dict[str, Array]:
+        """Says which part ran at each of the moments that have passed."""
+        passed = self.portfolio.board.used / self.portfolio.budget >= MOMENTS
+        series = {f"part/{name}": 1.0 * (self.parts == part) for part, name in PART_NAMES.items()}
+        series["time/progress"] = MOMENTS
+        return {name: values[None, passed] for name, values in series.items()}
 
 
 def next_slice(portfolio: Portfolio, controller: Controller) -> None:
@@ -63,3 +83,26 @@ def start_portfolio(
     portfolio = Portfolio(dimension, budget, rng, start, resolution)
     controller = Rules(RulesSettings()) if weights is None else Policy(weights)
     return PortfolioSearch(portfolio, controller)
+
+
+def portfolio_solver(
+    new_controller: Callable[[], Controller], watched: str | None = None
+) -> Solver:
+    """The kernels are loaded here, so that no run is charged for that."""
+    _load_kernels()
+
+    def start(problem: Problem) -> Search:
+        portfolio = Portfolio(problem.dimension, problem.budget, problem.generator)
+        return InBounds(PortfolioSearch(portfolio, new_controller()), problem)
+
+    return PackagedSolver(start, watched=watched)
+
+
+@cache
+def _load_kernels() -> None:
+    """Takes every action once, on a bowl. A study's dimensions all share these kernels."""
+    actions = iter(Action)
+    portfolio = Portfolio(2, 2000, np.random.default_rng(0))
+    search = PortfolioSearch(portfolio, lambda _: next(actions))
+    while portfolio.action != Action.SHADE_SEPARABLE:
+        search.tell(np.square(search.ask() - 0.3).sum(1))

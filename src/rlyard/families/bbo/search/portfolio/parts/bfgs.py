@@ -2,9 +2,17 @@
 
 import math
 
-from rlyard.families.bbo.search.portfolio.board import COARSE, FAILED, Board, add_point, inside
-from rlyard.families.bbo.search.portfolio.numerics import dot, vertex
-from rlyard.families.bbo.search.portfolio.state import Array, Matrix, State, Vector, inner, kernel
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.board import (
+    COARSE,
+    FAILED,
+    Board,
+    add_point,
+    inside,
+)
+from rlyard.families.bbo.search.portfolio.parts.numerics import dot, vertex
+from rlyard.families.bbo.search.portfolio.parts.state import Matrix, State, Vector
 
 # What the points on the board are for.
 START, GRADIENT, BACKTRACK, EXTEND, REFINE = range(5)

@@ -4,19 +4,18 @@ import math
 
 import numpy as np
 
-from rlyard.families.bbo.search.portfolio.board import WORST, Board, inside, normal
-from rlyard.families.bbo.search.portfolio.numerics import cholesky, rank
-from rlyard.families.bbo.search.portfolio.state import (
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.board import WORST, Board, inside, normal
+from rlyard.families.bbo.search.portfolio.parts.numerics import cholesky, rank
+from rlyard.families.bbo.search.portfolio.parts.state import (
     LARGEST_POPULATION,
-    Array,
     Matrix,
     Order,
     PerPoint,
     Points,
     State,
     Vector,
-    inner,
-    kernel,
 )
 
 RUNNING, CONVERGED, OUTRUN, STALLED = 1, 2, 3, 4

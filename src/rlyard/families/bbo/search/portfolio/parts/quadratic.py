@@ -10,8 +10,10 @@ from typing import Annotated
 
 import numpy as np
 
-from rlyard.families.bbo.search.portfolio.numerics import cholesky, dot, solve_lower
-from rlyard.families.bbo.search.portfolio.state import Array, State, inner
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner
+from rlyard.families.bbo.search.portfolio.parts.numerics import cholesky, dot, solve_lower
+from rlyard.families.bbo.search.portfolio.parts.state import State
 
 MODEL_VARIABLES = 12  # beyond which BFGS does better, on the points that a fit can afford
 MODEL_POINTS = 80  # a fit's work grows with their cube

@@ -5,17 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from rlyard.families.bbo.search.portfolio.board import Board, normal, uniform
-from rlyard.families.bbo.search.portfolio.numerics import rank
-from rlyard.families.bbo.search.portfolio.state import (
-    Array,
-    Order,
-    PerPoint,
-    Points,
-    State,
-    inner,
-    kernel,
-)
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.board import Board, normal, uniform
+from rlyard.families.bbo.search.portfolio.parts.numerics import rank
+from rlyard.families.bbo.search.portfolio.parts.state import Order, PerPoint, Points, State
 
 MEMORY = 6
 ARCHIVE = 1.4  # in populations

@@ -5,9 +5,17 @@ from typing import Annotated
 
 import numpy as np
 
-from rlyard.families.bbo.search.portfolio.board import WORST, Board, add_point, inside, uniform
-from rlyard.families.bbo.search.portfolio.numerics import rank, vertex
-from rlyard.families.bbo.search.portfolio.state import Array, Order, PerPoint, State, inner, kernel
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.board import (
+    WORST,
+    Board,
+    add_point,
+    inside,
+    uniform,
+)
+from rlyard.families.bbo.search.portfolio.parts.numerics import rank, vertex
+from rlyard.families.bbo.search.portfolio.parts.state import Order, PerPoint, State
 
 DIPS = 3  # that are refined on a line
 ROUNDS, ROUNDS_IF_BEHIND = 9, 3

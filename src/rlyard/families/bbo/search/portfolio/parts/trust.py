@@ -5,7 +5,9 @@ import math
 
 import numpy as np
 
-from rlyard.families.bbo.search.portfolio.board import (
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.board import (
     COARSE,
     FAILED,
     Board,
@@ -13,7 +15,7 @@ from rlyard.families.bbo.search.portfolio.board import (
     inside,
     normal,
 )
-from rlyard.families.bbo.search.portfolio.numerics import dot
+from rlyard.families.bbo.search.portfolio.parts.numerics import dot
 from rlyard.families.bbo.search.portfolio.parts.quadratic import (
     MODEL_POINTS,
     Quadratic,
@@ -26,7 +28,7 @@ from rlyard.families.bbo.search.portfolio.parts.quadratic import (
     remember,
     round_off,
 )
-from rlyard.families.bbo.search.portfolio.state import Array, State, inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.state import State
 
 # What the points on the board are for.
 START, STAR, DESCEND, EXPLORE = range(4)

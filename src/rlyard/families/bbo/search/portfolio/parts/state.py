@@ -8,28 +8,18 @@ from functools import cache
 from typing import Annotated, Any, get_args, get_type_hints
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from rlyard.families.bbo.problem.box import Array
 
 USUAL_VARIABLES, MOST_VARIABLES = 100, 500
 LARGEST_POPULATION = 256
 
-Array = NDArray[np.float64]
 Vector = Annotated[Array, np.float64, "variables"]
 Matrix = Annotated[Array, np.float64, "variables", "variables"]
 Points = Annotated[Array, np.float64, "points", "variables"]
 PerPoint = Annotated[Array, np.float64, "points"]
 Order = Annotated[NDArray[np.int64], np.int64, "points"]
-
-# No fastmath: with it, freshly compiled kernels round otherwise than those loaded from the cache.
-_OPTIONS = {
-    "cache": True,
-    "error_model": "numpy",
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-}
-kernel = njit(**_OPTIONS)
-inner = njit(**_OPTIONS, no_cpython_wrapper=True)  # only other kernels may call these
 
 
 class State:

@@ -6,15 +6,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from rlyard.families.bbo.search.portfolio.state import (
-    Array,
-    PerPoint,
-    Points,
-    State,
-    Vector,
-    inner,
-    kernel,
-)
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner, kernel
+from rlyard.families.bbo.search.portfolio.parts.state import PerPoint, Points, State, Vector
 
 FAILED = 1e250  # a cost above this can be ranked, but says nothing about slopes
 WORST = 1e300

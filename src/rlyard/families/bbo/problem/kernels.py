@@ -1,19 +1,31 @@
-"""One instance of a compiled function."""
+"""What the compiled code shares: Numba's options, and the arrays that make up a test function."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
-from rlyard.families.bbo.search.portfolio.state import Array, inner
+from rlyard.families.bbo.problem.box import Array
+
+# No fastmath: with it, freshly compiled kernels round otherwise than those loaded from the cache.
+_OPTIONS = {
+    "cache": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+kernel = njit(**_OPTIONS)
+inner = njit(**_OPTIONS, no_cpython_wrapper=True)  # only other kernels may call these
 
 BBOB, CEC, GENERATED = range(3)
 
 
 class Landscape(NamedTuple):
-    """Each suite's module says what its arrays hold."""
+    """One instance of a test function. Each suite's module says what its arrays hold."""
 
     suite: int
     number: int
+    half_width: float  # of its box, whose centre is 0
     optimum: float  # a cost is this plus the error
     vectors: Array  # [any, D]
     matrices: Array  # [any, D, D]

@@ -7,14 +7,15 @@ import math
 
 import numpy as np
 
-from rlyard.families.bbo.search.portfolio.landscapes.landscape import (
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import (
     GENERATED,
     Landscape,
+    inner,
     lowest_bowl,
     packed,
     transform,
 )
-from rlyard.families.bbo.search.portfolio.state import Array, inner
 
 KINDS = {
     "smooth": 0.2,
@@ -98,7 +99,7 @@ def generated_landscape(rng: np.random.Generator, n: int) -> Landscape:
             weights, frequencies = weights * between(1e-3, 0.1), 0.4 * frequencies
     optimum = sometimes(0.7, rng.uniform(-200, 200))
     vectors = packed(shift, weights, frequencies)
-    return Landscape(GENERATED, 0, optimum, vectors, packed(rotation), table)
+    return Landscape(GENERATED, 0, 5.0, optimum, vectors, packed(rotation), table)
 
 
 def described(land: Landscape) -> Array:
@@ -116,10 +117,10 @@ def described(land: Landscape) -> Array:
 
 @inner
 def generated_error(land: Landscape, x: Array, y: Array, z: Array) -> float:
-    """x is in [-1, 1]^D, and y and z are room to work in."""
+    """x is in [-5, 5]^D, and y and z are room to work in."""
     n, traits, vectors = len(z), land.table[0], land.vectors
     for i in range(n):
-        y[i] = 5 * x[i] - vectors[SHIFT, i]
+        y[i] = x[i] - vectors[SHIFT, i]
     transform(land.matrices, 0, y, z)
     bowl, ridge, ripples, before = 0.0, 0.0, 0.0, 0.0
     for i in range(n):

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rlyard.families.bbo.search.portfolio.state import Array, inner
+from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.kernels import inner
 
 
 @inner
