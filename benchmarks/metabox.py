@@ -38,7 +38,7 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
     from rlyard.families.bbo.agents import gleet, rlde_afl
     from rlyard.families.bbo.neural.steering import Steered
     from rlyard.families.bbo.neural.training import Episodes
-    from rlyard.families.bbo.problem.catalogue import Case, Function
+    from rlyard.families.bbo.problem.catalogue import Function, FunctionInstance
     from rlyard.families.bbo.problem.checker import play
     from rlyard.families.bbo.search.batched import PopulationSearch
     from rlyard.learn.ppo import Ppo
@@ -48,15 +48,15 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
     design = (gleet if settings.kind == "gleet" else rlde_afl).design(settings)
     network, shared = design.untrained(0), {"dimension": 10, "budget": 20_000, "instances": []}
     problems = [
-        Case(Function(task="bbob", suite="bbob", number=number, **shared), instance)
+        FunctionInstance(Function(task="bbob", suite="bbob", number=number, **shared), instance)
         for instance, number in enumerate(sorted(numbers), start=1)
     ]
 
-    def roll_out(batch: list[Case]) -> None:
+    def roll_out(batch: list[FunctionInstance]) -> None:
         solver = partial(PopulationSearch, partial(Steered, design, network))
         list(play(solver, batch, range(len(batch))))
 
-    def train(batch: list[Case]) -> None:
+    def train(batch: list[FunctionInstance]) -> None:
         ppo = Ppo(network, settings.ppo, 1000, generator)
         slots = torch.zeros(len(batch))
         episodes = Episodes(design, network, batch, slots, generator)
@@ -64,7 +64,7 @@ def our_seconds(name: str, numbers: list[int]) -> dict[str, float]:
             rollout, decisions = episodes.play(settings.ppo.horizon)
             ppo.update(rollout, partial(episodes.assess, decisions), episodes.values)
 
-    def timed(work: Any, batches: list[list[Case]]) -> float:
+    def timed(work: Any, batches: list[list[FunctionInstance]]) -> float:
         started = time.process_time()
         for batch in batches:
             work(batch)

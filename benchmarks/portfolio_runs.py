@@ -8,11 +8,11 @@ from minimize_formulae import APPLIED, SMOOTH
 from scipy import optimize
 
 import rlyard
-from rlyard.families.bbo.problem.catalogue import Case, Function
+from rlyard.families.bbo.problem.catalogue import Function, FunctionInstance
 from rlyard.families.bbo.problem.checker import play
 from rlyard.families.bbo.problem.functions import fill_errors, landscape, stream
 from rlyard.families.bbo.problem.protocol import Problem
-from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
+from rlyard.families.bbo.problem.runs import FINAL_TARGET, Trace
 from rlyard.families.bbo.search.portfolio.search import portfolio_solver
 
 
@@ -31,7 +31,7 @@ def suite(name, numbers, dimension, budget, ids):
         Function(task=name if name == "bbob" else f"cec{number}", number=number, **shared)
         for number in numbers
     ]
-    return [Case(function, instance) for function in functions for instance in ids]
+    return [FunctionInstance(function, instance) for function in functions for instance in ids]
 
 
 def applied(runs):
@@ -94,16 +94,18 @@ def dual_annealing(fun, bounds, budget, rng):
 def scores(method, problem, seed):
     """A method that ends early is started again, on what is left of the budget."""
     rng = np.random.default_rng(stream(seed, problem.name))
-    if isinstance(problem, Case) and hasattr(method, "solver"):
+    if isinstance(problem, FunctionInstance) and hasattr(method, "solver"):
         [run] = next(play(method.solver, [problem], [rng])).runs
         dimension, budget = problem.function.dimension, problem.function.budget
     else:
-        counted = Counted(_as_formula(problem) if isinstance(problem, Case) else problem)
+        counted = Counted(
+            _as_formula(problem) if isinstance(problem, FunctionInstance) else problem
+        )
         bounds, budget = counted.formula.bounds, counted.formula.budget
         with suppress(Finished), np.errstate(all="ignore"):
             while True:
                 method(counted, bounds, budget - len(counted.errors), rng)
-        run, dimension = Run.from_errors(np.array(counted.errors)), len(bounds)
+        run, dimension = Trace.from_errors(np.array(counted.errors)), len(bounds)
     return {"share": run.targets_reached, "area": run.area(dimension, budget)}
 
 

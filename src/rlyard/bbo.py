@@ -30,7 +30,7 @@ __all__ = [
 class TrainingProblem:
     """A function to learn on. Call it on points [n, dimension] for their costs [n]."""
 
-    def __init__(self, case: catalogue.Case, method: str) -> None:
+    def __init__(self, case: catalogue.FunctionInstance, method: str) -> None:
         self._case, self._method = case, method
 
     def __repr__(self) -> str:
@@ -103,7 +103,7 @@ class TrainingProblem:
 def training_problems(job: Training, tasks: Sequence[str] | None = None) -> list[TrainingProblem]:
     """Every training instance of these tasks, or of all. No held-out function is among them."""
     return [
-        TrainingProblem(catalogue.Case(function, instance), job.name)
+        TrainingProblem(catalogue.FunctionInstance(function, instance), job.name)
         for function in _functions(job, tasks)
         for instance in function.instances
     ]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from rlyard.families.bbo.neural.steering import Steered
-from rlyard.families.bbo.problem.catalogue import Case, Function
+from rlyard.families.bbo.problem.catalogue import Function, FunctionInstance
 from rlyard.families.bbo.problem.checker import play
 from rlyard.families.bbo.problem.functions import SuiteCosts
 from rlyard.families.bbo.search.batched import PopulationSearch
@@ -33,7 +33,7 @@ def function(number, dimension=10, budget=2000, suite="bbob"):
 
 
 def runs(solver, problem, count=8):
-    cases = [Case(problem, instance + 1) for instance in range(count)]
+    cases = [FunctionInstance(problem, instance + 1) for instance in range(count)]
     return [run for played in play(solver, cases, range(count)) for run in played.runs]
 
 

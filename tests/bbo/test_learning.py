@@ -10,7 +10,7 @@ import pytest
 import torch
 from bbo.searches import Job, function, log_errors, runs, steered
 from export_weights import bbo_log_error
-from rlyard.study.work.jobs import ScoringJob
+from scipy import stats
 from studies import CHECKOUT
 
 from rlyard.contract import InputError, InvalidAnswer
@@ -19,7 +19,12 @@ from rlyard.families.bbo.agents import gleet, rlde_afl
 from rlyard.families.bbo.generate import generate
 from rlyard.families.bbo.neural.design import TRAINED_ON, Reward
 from rlyard.families.bbo.neural.training import Curriculum, reward
-from rlyard.families.bbo.problem.catalogue import Case, load_functions, save_functions
+from rlyard.families.bbo.problem.catalogue import (
+    FunctionInstance,
+    load_functions,
+    of_tasks,
+    save_functions,
+)
 from rlyard.families.bbo.problem.checker import Checker, play
 from rlyard.families.bbo.scoring import score
 from rlyard.families.bbo.search.batched import PopulationSearch
@@ -30,6 +35,7 @@ from rlyard.learn.networks import weights_of
 from rlyard.learn.weights import load_weights
 from rlyard.study.commands.init import init_study
 from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.work.jobs import ScoringJob
 
 DEVICES = [
     "cpu",
@@ -170,7 +176,7 @@ def test_the_rewards():
 @pytest.mark.parametrize("is_alone", [False, True])
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_gets_exactly_the_budget(name, is_alone, budget, device, tmp_path, spent):
-    cases = [Case(function(24, 3, budget), instance) for instance in (1, 2)]
+    cases = [FunctionInstance(function(24, 3, budget), instance) for instance in (1, 2)]
     save_functions(tmp_path, [cases[0].function])
     packaged = solver_of(name, device, tmp_path)
 
@@ -215,7 +221,7 @@ def test_only_searches_that_a_wrapper_left_as_they_were_are_joined(change):
             search.tell = partial(type(search).tell, search)
         return search
 
-    cases = [Case(function(8, 2, 200), instance) for instance in (1, 2, 3)]
+    cases = [FunctionInstance(function(8, 2, 200), instance) for instance in (1, 2, 3)]
     sizes = [len(played.runs) for played in play(wrapper, cases, range(3))]
     assert sizes == ([3] if change == "none" else [1, 1, 1])
 
@@ -273,10 +279,22 @@ def test_shipped_weights_score_what_they_say(tmp_path, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "count"), [("gleet_pso", 384), ("gleet_dms_pso", 192), ("rlde_afl", 3)]
+    ("name", "count"), [("gleet_pso", 48), ("gleet_dms_pso", 48), ("rlde_afl", 2)]
 )
-def test_shipped_weights_beat_untrained_networks_on_what_they_trained_on(name, count):
-    """By a paired test over new instances of all those functions, with no bar to choose."""
+def test_shipped_weights_beat_an_untrained_network(tmp_path, name, count):
+    """By a paired test, on new instances of every function that they were trained on."""
+    data = load_weights(shipped_weights(name), "bbo")[1]["params"]["data"]["train"]
+    generate(DataSettings(**data), Job(tmp_path, name="train"))
     agent, shipped = load_network(shipped_weights(name))
-    listed = trained_on(name, agent)
-    assert False, [(f.name) for f in listed]
+    functions = of_tasks(load_functions(tmp_path), agent.settings.trains_on, name)
+    cases = [
+        FunctionInstance(listed, instance + 1) for listed in functions for instance in range(count)
+    ]
+
+    def errors(network):
+        searches = play(steered(agent, network), cases, range(len(cases)))
+        return [run.log_error for played in searches for run in played.runs]
+
+    result = stats.ttest_rel(errors(shipped), errors(agent.untrained(0)), alternative="less")
+    print(name, result)
+    assert result.pvalue < 0.01

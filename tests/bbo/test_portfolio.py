@@ -12,14 +12,16 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 from rlyard.contract import InputError
-from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.problem.functions import landscape
+from rlyard.families.bbo.problem.runs import Trace
 from rlyard.families.bbo.search.portfolio.actions import STARTS, Action
+from rlyard.families.bbo.search.portfolio.driver import drive
 from rlyard.families.bbo.search.portfolio.features import FEATURES, observe
 from rlyard.families.bbo.search.portfolio.portfolio import Portfolio
 from rlyard.families.bbo.search.portfolio.schedules import Rules, RulesSettings, random_schedule
 from rlyard.families.bbo.search.portfolio.search import (
     PortfolioSearch,
-    landscape,
+    portfolio_solver,
     start_portfolio,
 )
 from rlyard.families.bbo.solving.methods import shipped_weights
@@ -186,5 +188,5 @@ for name in ("bfgs", "cma", "shade", "sweep", "trust"):
 
 
 def test_the_area_is_the_mean_share_of_targets_over_log_evaluations():
-    run = Run(np.array([1, 100, 1000]), np.array([500, 0.9, 1e-9]))
+    run = Trace(np.array([1, 100, 1000]), np.array([500, 0.9, 1e-9]))
     assert run.area(10, 10_000) == pytest.approx((0 + 11 / 51 + 1) / 3)

@@ -16,7 +16,7 @@ from rlyard.families.bbo.problem.catalogue import load_functions
 from rlyard.families.bbo.problem.cec import LEVEL
 from rlyard.families.bbo.problem.functions import landscape
 from rlyard.families.bbo.problem.generated import SHIFT, generated_landscape
-from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.problem.runs import Trace
 from rlyard.families.bbo.search import shade
 from rlyard.families.bbo.search.batched import PopulationSearch
 from rlyard.families.bbo.settings import DataSettings
@@ -220,6 +220,6 @@ def test_taming_keeps_the_order_and_puts_failures_last(costs):
 
 @pytest.mark.parametrize(("error", "targets"), [(101, 0), (100, 1), (0.9, 11), (2e-8, 49), (0, 51)])
 def test_targets_are_cocos(error, targets):
-    run = Run.from_errors(np.array([500, 700, error, 900.0]))
+    run = Trace.from_errors(np.array([500, 700, error, 900.0]))
     assert run.targets_reached == targets / 51 and run.evaluations.tolist() == [1, 3]
     assert run.errors_after(np.array([1, 2, 3, 4])).tolist() == [500, 500, run.error, run.error]

@@ -8,11 +8,11 @@ import numpy as np
 
 from rlyard.contract import Declined, InvalidAnswer, Scoring
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.problem.catalogue import Case, load_functions
+from rlyard.families.bbo.problem.catalogue import FunctionInstance, load_functions
 from rlyard.families.bbo.problem.checker import play
 from rlyard.families.bbo.problem.functions import stream
 from rlyard.families.bbo.problem.protocol import PackagedSolver, Solver
-from rlyard.families.bbo.problem.runs import Run, is_an_agents, save_choices, save_runs
+from rlyard.families.bbo.problem.runs import Trace, is_an_agents, save_choices, save_runs
 from rlyard.scoring import Attempt, score_tasks
 
 HIGHEST_VALUE = 1e100  # stands for a run that saw no finite value
@@ -22,7 +22,7 @@ WARM_UP_ASKS = 3
 class Series(NamedTuple):
     """A task's runs: by function, then instance, then repetition."""
 
-    cases: list[Case]
+    cases: list[FunctionInstance]
     most_asks: int | None = None
 
 
@@ -33,15 +33,15 @@ def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> Non
     tasks: dict[str, Series] = defaultdict(lambda: Series([]))
     for function in load_functions(job.data["generated"]):
         for instance in function.instances:
-            tasks[function.task].cases.extend([Case(function, instance)] * repeats)
-    runs: dict[str, list[Run]] = {}
+            tasks[function.task].cases.extend([FunctionInstance(function, instance)] * repeats)
+    runs: dict[str, list[Trace]] = {}
     logs: list[dict[str, Array]] = []
 
     def measure(series: Series, attempt: Attempt) -> None:
         cases = series.cases
         seeds = [stream(job.seed, f"{case.name} {k % repeats}") for k, case in enumerate(cases)]
         searches = play(solver, cases, seeds, attempt.solving, lambda: job.device, series.most_asks)
-        made: list[Run] = []
+        made: list[Trace] = []
         seconds: list[float] = []
         for place, case in enumerate(attempt.progress(cases)):
             if place < len(made):  # it was joined to an earlier run
@@ -70,7 +70,7 @@ def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> Non
             raise InvalidAnswer("returned None, and no search, for each problem")
 
     if not untrained:
-        kept: list[Run | None] = []
+        kept: list[Trace | None] = []
         for task, series in tasks.items():
             kept += runs[task] if task in taken else [None] * len(series.cases)
         save_runs(job.out, job.seed, variant, kept)
@@ -81,7 +81,9 @@ def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> Non
         save_choices(job.out, {})
 
 
-def _record(attempt: Attempt, cases: list[Case], runs: list[Run], seconds: list[float]) -> None:
+def _record(
+    attempt: Attempt, cases: list[FunctionInstance], runs: list[Trace], seconds: list[float]
+) -> None:
     """An instance's score is the mean over its repeated runs, and so is its cost."""
     repeats: dict[str, dict[str, list[dict[str, float]]]] = defaultdict(lambda: defaultdict(list))
     spent: dict[str, list[float]] = defaultdict(list)

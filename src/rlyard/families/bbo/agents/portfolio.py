@@ -24,7 +24,7 @@ from rlyard.families.bbo.problem.catalogue import (
     validation_cases,
 )
 from rlyard.families.bbo.problem.protocol import Solver
-from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.problem.runs import Trace
 from rlyard.families.bbo.search.portfolio.actions import Action
 from rlyard.families.bbo.search.portfolio.episodes import (
     HINTS,
@@ -121,7 +121,7 @@ def train(settings: Settings, job: Training) -> Weights:
     memory: deque[Samples] = deque(maxlen=CRITIC_MEMORY)
     state = [actor, critic, actor_optimiser, critic_optimiser, memory, rng]
 
-    def practise(players: Iterable[Controller]) -> list[tuple[Episode | None, Run]]:
+    def practise(players: Iterable[Controller]) -> list[tuple[Episode | None, Trace]]:
         return [play(curriculum.draw(rng), player, settings.area_weight, rng) for player in players]
 
     for step in job.resumable(1 + settings.batches, state, "training"):

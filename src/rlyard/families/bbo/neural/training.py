@@ -20,8 +20,8 @@ from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
 from rlyard.families.bbo.problem.catalogue import (
     TRAINED_ON,
-    Case,
     Function,
+    FunctionInstance,
     load_functions,
     of_tasks,
     validation_cases,
@@ -113,7 +113,7 @@ class Curriculum:
             if cost is not None:
                 self.note_best(place, cost)
 
-    def draw(self) -> tuple[list[Case], NDArray[np.int64]]:
+    def draw(self) -> tuple[list[FunctionInstance], NDArray[np.int64]]:
         """A batch of one dimension and budget, and each problem's place in `functions`.
 
         The functions come round in shuffled order, so that none is left out for long.
@@ -128,7 +128,9 @@ class Curriculum:
                 places.append(place)
         repeated = np.repeat(sorted(places), self.settings.episodes)
         problems = [
-            Case(function, function.instances[self.rng.integers(len(function.instances))])
+            FunctionInstance(
+                function, function.instances[self.rng.integers(len(function.instances))]
+            )
             for function in (self.functions[place] for place in repeated)
         ]
         return problems, repeated
@@ -164,7 +166,7 @@ class Episodes:
         self,
         design: Design,
         network: Network,
-        cases: list[Case],
+        cases: list[FunctionInstance],
         slots: Tensor,
         generator: torch.Generator,
     ) -> None:
@@ -311,7 +313,9 @@ def reward(kind: Reward, before: Tensor, after: Tensor, first: Tensor) -> Tensor
             return 50 * ((1 - after / first).square() - (1 - before / first).square())
 
 
-def mean_log_error(design: Design, network: Network, cases: list[Case], device: str) -> float:
+def mean_log_error(
+    design: Design, network: Network, cases: list[FunctionInstance], device: str
+) -> float:
     """Every call draws the same numbers, so that only the network differs."""
     solver = partial(PopulationSearch, partial(Steered, design, network))
     searches = play(solver, cases, range(len(cases)), device=lambda: device)

@@ -53,7 +53,7 @@ class Function(_Record):
         return [self.task, self.task.replace("bbob", UNSEEN)] if self.held_out else [self.task]
 
 
-class Case(NamedTuple):
+class FunctionInstance(NamedTuple):
     """One instance of a function."""
 
     function: Function
@@ -96,10 +96,10 @@ def require_unseen(functions: list[Function], weights: Weights, name: str) -> No
             )
 
 
-def validation_cases(functions: Sequence[Function]) -> list[Case]:
+def validation_cases(functions: Sequence[Function]) -> list[FunctionInstance]:
     """The functions share the validation instances, but each has at least one."""
     return [
-        Case(function, instance)
+        FunctionInstance(function, instance)
         for function in functions
         for instance in function.validation_instances[:: len(functions)]
     ]

@@ -13,11 +13,11 @@ import numpy as np
 
 from rlyard.contract import InvalidAnswer
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.problem.catalogue import Case
+from rlyard.families.bbo.problem.catalogue import FunctionInstance
 from rlyard.families.bbo.problem.functions import cost_function
 from rlyard.families.bbo.problem.kernels import kernel
 from rlyard.families.bbo.problem.protocol import Joinable, Problem, Search, Solver
-from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
+from rlyard.families.bbo.problem.runs import FINAL_TARGET, Trace
 from rlyard.learn.arrays import as_array
 from rlyard.scoring import Stopwatch
 
@@ -29,7 +29,7 @@ MOST_EVALUATIONS = 20_000_000  # of joined runs, whose errors are kept in memory
 class Checker:
     """The account of one run on one instance."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: FunctionInstance) -> None:
         self.case, self.budget = case, case.function.budget
         self.function = cost_function(case)
         self.errors = np.empty(self.budget)
@@ -77,8 +77,8 @@ class Checker:
         self.least_error = min(self.least_error, least)
         return costs
 
-    def run(self) -> Run:
-        return Run.from_errors(self.errors[: self.used], self.end)
+    def run(self) -> Trace:
+        return Trace.from_errors(self.errors[: self.used], self.end)
 
 
 class JointChecker:
@@ -102,13 +102,13 @@ class Played(NamedTuple):
     """What came of one search, which makes several runs if it was joined."""
 
     search: Search | None  # None if the solver declined
-    runs: list[Run]
+    runs: list[Trace]
     seconds: float
 
 
 def play(
     solver: Solver,
-    cases: Sequence[Case],
+    cases: Sequence[FunctionInstance],
     seeds: Sequence[int | np.random.Generator],
     solving: Solving = lambda instance: nullcontext(),
     device: Callable[[], str] = lambda: "cpu",
@@ -155,10 +155,10 @@ def play(
             watch = Stopwatch()
 
 
-def _alike(cases: Sequence[Case], first: int) -> Iterator[Case]:
+def _alike(cases: Sequence[FunctionInstance], first: int) -> Iterator[FunctionInstance]:
     """Yields the first case and those after it that have its box and budget, up to a limit."""
 
-    def size(case: Case) -> tuple[str, int, int]:
+    def size(case: FunctionInstance) -> tuple[str, int, int]:
         return case.function.task, case.function.dimension, case.function.budget
 
     most = max(1, min(MOST_JOINED, MOST_EVALUATIONS // cases[first].function.budget))

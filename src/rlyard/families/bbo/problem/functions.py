@@ -11,7 +11,7 @@ from rlyard.families.bbo.problem.bbob import bbob_error
 from rlyard.families.bbo.problem.bbob_instances import bbob_landscape
 from rlyard.families.bbo.problem.box import Array, Box, tame
 from rlyard.families.bbo.problem.calling import costs_of
-from rlyard.families.bbo.problem.catalogue import Case
+from rlyard.families.bbo.problem.catalogue import FunctionInstance
 from rlyard.families.bbo.problem.cec import cec_error, cec_landscape
 from rlyard.families.bbo.problem.generated import generated_error
 from rlyard.families.bbo.problem.kernels import BBOB, CEC, Landscape, kernel
@@ -95,7 +95,7 @@ class OwnCosts:
         return costs, errors.min()
 
 
-def cost_function(case: Case) -> SuiteCosts | OwnCosts:
+def cost_function(case: FunctionInstance) -> SuiteCosts | OwnCosts:
     function = case.function
     if function.own:
         return OwnCosts(function.own.file, function.own.settings, function.own.reference)

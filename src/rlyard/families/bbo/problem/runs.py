@@ -16,14 +16,14 @@ TARGETS = 10 ** np.linspace(2, -8, 51)
 FINAL_TARGET = 1e-8
 
 
-class Run(NamedTuple):
+class Trace(NamedTuple):
     """Each evaluation that lowered the best error, counted from 1, and the error that it left."""
 
     evaluations: NDArray[np.int64]
     errors: NDArray[np.float64]
 
     @classmethod
-    def from_errors(cls, errors: NDArray[np.float64], end: float = FINAL_TARGET) -> "Run":
+    def from_errors(cls, errors: NDArray[np.float64], end: float = FINAL_TARGET) -> "Trace":
         """Takes every evaluation's error. The run ends at the first that is `end` or less."""
         best = np.minimum.accumulate(errors)
         earlier = np.concatenate([[np.inf], best[:-1]])
@@ -63,10 +63,10 @@ class Run(NamedTuple):
 class Record(NamedTuple):
     function: Function
     instance: int
-    run: Run
+    run: Trace
 
 
-def save_runs(out: Path, seed: int, variant: str, runs: Sequence[Run | None]) -> None:
+def save_runs(out: Path, seed: int, variant: str, runs: Sequence[Trace | None]) -> None:
     """The runs are in the catalogue's order: by function, then instance, then repetition.
 
     A declined one is None, and has the length 0.
@@ -88,7 +88,7 @@ def load_runs(out: Path, functions: Sequence[Function]) -> Iterator[tuple[str, R
     for path in sorted((out / "runs").glob("*.safetensors")):
         arrays, variant = load_file(path), unquote(path.stem.partition("-")[2])
         cuts, repeats = arrays["lengths"].cumsum()[:-1], len(arrays["lengths"]) // len(problems)
-        runs = map(Run, np.split(arrays["evaluations"], cuts), np.split(arrays["errors"], cuts))
+        runs = map(Trace, np.split(arrays["evaluations"], cuts), np.split(arrays["errors"], cuts))
         for position, run in enumerate(runs):
             if len(run.errors):
                 yield variant, Record(*problems[position // repeats], run)

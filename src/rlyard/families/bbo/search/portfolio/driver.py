@@ -10,7 +10,7 @@ from rlyard.contract import InvalidAnswer
 from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.functions import fill_errors
 from rlyard.families.bbo.problem.kernels import Landscape, kernel
-from rlyard.families.bbo.problem.runs import FINAL_TARGET, Run
+from rlyard.families.bbo.problem.runs import FINAL_TARGET, Trace
 from rlyard.families.bbo.search.portfolio.parts import bfgs, cma, shade, sweep, trust
 from rlyard.families.bbo.search.portfolio.parts.board import Board, take_costs
 from rlyard.families.bbo.search.portfolio.parts.quadratic import Quadratic
@@ -20,7 +20,7 @@ from rlyard.families.bbo.search.portfolio.search import Controller, next_slice
 OUT_OF_BOUNDS = -1
 
 
-def drive(land: Landscape, budget: int, controller: Controller, rng: np.random.Generator) -> Run:
+def drive(land: Landscape, budget: int, controller: Controller, rng: np.random.Generator) -> Trace:
     """Until the budget is spent or the final target reached."""
     portfolio, used = Portfolio(land.dimension, budget, rng), 0
     errors, work = np.empty(budget), np.empty((2, land.dimension))
@@ -34,7 +34,7 @@ def drive(land: Landscape, budget: int, controller: Controller, rng: np.random.G
         if used == OUT_OF_BOUNDS:
             raise InvalidAnswer("asked for a point outside the bounds")
         if is_over:
-            return Run.from_errors(errors[:used])
+            return Trace.from_errors(errors[:used])
         next_slice(portfolio, controller)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlyard.families.bbo.problem import checker
-from rlyard.families.bbo.problem.catalogue import Case, Function
+from rlyard.families.bbo.problem.catalogue import Function, FunctionInstance
 from rlyard.families.bbo.problem.functions import landscape
 from rlyard.families.bbo.problem.generated import (
     DESCRIBED,
@@ -16,7 +16,7 @@ from rlyard.families.bbo.problem.generated import (
     generated_landscape,
 )
 from rlyard.families.bbo.problem.kernels import Landscape
-from rlyard.families.bbo.problem.runs import TARGETS, Run
+from rlyard.families.bbo.problem.runs import TARGETS, Trace
 from rlyard.families.bbo.search.portfolio.actions import Action
 from rlyard.families.bbo.search.portfolio.driver import drive
 from rlyard.families.bbo.search.portfolio.features import observe
@@ -31,14 +31,14 @@ BUDGET_SPREAD = 1.5  # a resized budget is up to this many times larger or small
 
 
 class Exercise(NamedTuple):
-    problem: Case | Landscape
+    problem: FunctionInstance | Landscape
     dimension: int
     budget: int
     identity: Floats  # which function it is, for the critic
 
-    def run(self, controller: Controller, rng: np.random.Generator) -> Run:
+    def run(self, controller: Controller, rng: np.random.Generator) -> Trace:
         land = self.problem
-        if isinstance(land, Case):
+        if isinstance(land, FunctionInstance):
             function = land.function
             if function.own:  # which is not compiled
                 [played] = checker.play(portfolio_solver(lambda: controller), [land], [rng])
@@ -53,7 +53,7 @@ def generated(rng: np.random.Generator, dimension: int, budget: int) -> Exercise
     return Exercise(land, dimension, budget, identity)
 
 
-def listed(case: Case, place: int = 0) -> Exercise:
+def listed(case: FunctionInstance, place: int = 0) -> Exercise:
     identity = np.zeros(NAMED + DESCRIBED, np.float32)
     identity[place % NAMED] = 1
     return Exercise(case, case.function.dimension, case.function.budget, identity)
@@ -77,7 +77,7 @@ class Curriculum(NamedTuple):
         if is_resized and not function.own:
             function = function.model_copy(update={"dimension": dimension, "budget": budget})
         instance = function.instances[rng.integers(len(function.instances))]
-        return listed(Case(function, instance), place)
+        return listed(FunctionInstance(function, instance), place)
 
 
 class Episode(NamedTuple):
@@ -96,7 +96,7 @@ def play(
     player: Controller,
     area_weight: float,
     rng: np.random.Generator,
-) -> tuple[Episode | None, Run]:
+) -> tuple[Episode | None, Trace]:
     """The rewards add up to the share of targets reached plus `area_weight` times the area, less
     what the first points earned. A run that ends on those has no episode."""
     decisions = []

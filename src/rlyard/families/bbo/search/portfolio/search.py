@@ -8,7 +8,7 @@ import numpy as np
 from rlyard.contract import Weights
 from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.protocol import InBounds, PackagedSolver, Problem, Search, Solver
-from rlyard.families.bbo.search.portfolio.actions import Action
+from rlyard.families.bbo.search.portfolio.actions import STARTS, Action
 from rlyard.families.bbo.search.portfolio.parts.board import take_costs
 from rlyard.families.bbo.search.portfolio.policy import Policy
 from rlyard.families.bbo.search.portfolio.portfolio import Part, Portfolio
@@ -100,9 +100,12 @@ def portfolio_solver(
 
 @cache
 def _load_kernels() -> None:
-    """Takes every action once, on a bowl. A study's dimensions all share these kernels."""
-    actions = iter(Action)
-    portfolio = Portfolio(2, 2000, np.random.default_rng(0))
-    search = PortfolioSearch(portfolio, lambda _: next(actions))
-    while portfolio.action != Action.SHADE_SEPARABLE:
-        search.tell(np.square(search.ask() - 0.3).sum(1))
+    """Runs every start briefly, on a bowl. A study's dimensions all share these kernels."""
+    for action in STARTS:
+        search = PortfolioSearch(Portfolio(2, 20, np.random.default_rng(0)), _always(action))
+        while search.left:
+            search.tell(np.square(search.ask() - 0.3).sum(1))
+
+
+def _always(action: Action) -> Controller:
+    return lambda portfolio: action if portfolio.allowed()[action] else Action.SWEEP
