@@ -1,4 +1,4 @@
-"""The six small families from end to end, with a search and an agent of the user's own."""
+"""The six small families from end to end, with a search and agents of the user's own."""
 
 import os
 import shutil
@@ -19,6 +19,7 @@ KEPT = {
     "populations": ["bee_q", "dynamic_programming"],
     "graph": ["dqn", "greedy"],
 }
+REUSED = ["games", "transfer", "graph"]  # a user's file imports their packaged agent
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,11 @@ def smoke(tmp_path_factory):
             block["agents"], block["seeds"] = {agent: block["agents"][agent]}, [0]
             block["baselines"] = {baseline: block["baselines"][baseline]}
             block.update(controls={}, comparisons=[])
+        for family in REUSED:
+            [agent] = params[family]["agents"].values()
+            source = f"from .{agent['kind']} import Settings, solver, train\n"
+            study.write(f"agents/{family}/reused.py", source)
+            agent["kind"] = "reused"
         params["control"]["agents"]["sarsa"] = {"kind": "sarsa"}
         params["transfer"]["agents"]["residual"]["phases"][1:] = []
         params["games"]["agents"]["brief_chomp"]["overrides"] = {"chomp": {"epsilon": 0.1}}
