@@ -34,7 +34,8 @@ def smoke(tmp_path_factory):
             block = params[family]
             block["agents"], block["seeds"] = {agent: block["agents"][agent]}, [0]
             block["baselines"] = {baseline: block["baselines"][baseline]}
-            block.update(controls={}, comparisons=[])
+            block.pop("controls", None)
+            block.pop("comparisons", None)
         for family in REUSED:
             [agent] = params[family]["agents"].values()
             source = f"from .{agent['kind']} import Settings, solver, train\n"
