@@ -11,7 +11,7 @@ from rlyard.files.tables.lengths import BLANKS, is_entry
 from rlyard.files.tables.places import is_comment, is_data, names_axes, says_total
 from rlyard.files.tables.sheet import Row, Sheet, is_number
 
-_HOLLOW = re.compile(r"0([.,]0*)?(e[-+]0+)?|[-\u2013x]?")
+_HOLLOW = re.compile(r"0([.,]0*)?([eE][-+]0+)?|[-\u2013x]?")
 
 
 class Grid(NamedTuple):
@@ -85,7 +85,10 @@ def square_at_end(rows: list[Row], is_stated: bool) -> Grid | None:
         if top and top == side:
             # The names again, across the top; unless this is the first row of a larger matrix.
             corner = above[-1].cells[0] if len(above[-1].cells) > size else "name"
-            if not (is_data(above[-1]) and (is_number(corner) or corner == diagonal[0])):
+            heading = above[-2].cells if len(above) > 1 else []
+            is_headed = len(heading) == width and _orders(heading, None) and is_entry(corner)
+            is_diagonal = is_number(corner) or corner == diagonal[0] or is_headed
+            if not (is_data(above[-1]) and is_diagonal):
                 above = above[:-1]
         if any(map(is_data, above)) or (not is_stated and any(map(names_axes, above))):
             continue
