@@ -1,12 +1,16 @@
-"""Each setting of each packaged agent changes what a tiny run learns.
+"""Each packaged setting takes effect: an agent's changes what a tiny run learns, and a baseline's,
+the data's or the evaluation's changes a score.
 
-The agents come from the families, and the settings and their other values from the Settings models.
-The tables say only how to keep a run tiny, and what a setting needs in order to matter.
+The methods come from the families, and the settings and their other values from the models. The
+tables say only how to keep a run tiny, and what a setting needs in order to matter.
 """
 
+import json
+from contextlib import suppress
 from functools import cache
 from typing import Literal, get_args, get_origin
 
+import briefly
 import numpy as np
 import pytest
 from jobs import Bench
@@ -18,10 +22,14 @@ from rlyard.families.transfer.agents.residual import STEPS_A_ROUND
 from rlyard.families.tsp.problem.cases import TourCase, save_cases
 from rlyard.study.params.families import family_names, load_family
 from rlyard.study.work.jobs import TrainingJob
+from rlyard.study.work.methods import baseline_jobs
 
 pytestmark = pytest.mark.slow
-AGENTS = [(name, kind) for name in family_names() for kind in load_family(name).description.agents]
-READ_BY_THE_STUDY = {"kind", "init_from"}
+FAMILIES = {name: load_family(name).description for name in family_names()}
+AGENTS = [(name, kind) for name, family in FAMILIES.items() for kind in family.agents]
+BASELINES = [(name, kind) for name, family in FAMILIES.items() for kind in family.baselines]
+WITH_EVALUATION = [name for name, family in FAMILIES.items() if family.evaluation.model_fields]
+READ_BY_THE_STUDY = {"kind", "init_from", "most_seeds"}
 SHAPE_ONLY_THE_CURVE = {"validations", "validate_every"}
 
 # Random validation episodes all tie, so that a network's last weights are the ones kept.
@@ -95,6 +103,23 @@ NEEDS = {
 
 # By setting: other values, where its type suggests none that would matter.
 VALUES = {
+    "changes": [{"removed": 3}],
+    "most_bags": [1],
+    "most_sets": [10**6],
+    "distributions": [["clustered"]],
+    "bounds": [[[0.1, 2], [0.25, 1.3], [2, 15]]],
+    "decodings": [{}],
+    "teachers": [{"exact": 0.3}],
+    "options": [{"g": 5}],
+    "id": ["CartPole-v1"],
+    "held_out": [[3]],
+    "operations": [[50, 50]],
+    "crossover": ["exponential"],
+    "mutation": [0.05, "best_1"],  # a number in populations, and an operator in bbo
+    "passes": [30, 1],
+    "proof_work": [0.02],
+    "dimensions": [[3]],
+    "cec_classes": [[1]],
     "controller": [f"{__name__}:Contrary"],
     "customers": [[20, 30]],
     "gradient_clip": [1e-6],
@@ -117,12 +142,21 @@ class Contrary(Reflex):
 
 
 def fields(model, prefix=""):
-    """The dotted name, type and value of each setting."""
+    """The dotted name, type and value of each setting, and of those in its entries."""
     for name, field in type(model).model_fields.items():
-        if isinstance(value := getattr(model, name), BaseModel):
+        value = getattr(model, name)
+        entries = dict(enumerate(value)) if isinstance(value, list) else value
+        if isinstance(value, BaseModel):
             yield from fields(value, f"{prefix}{name}.")
+        elif name != "phases" and holds_models(entries):
+            for key, entry in entries.items():
+                yield from fields(entry, f"{prefix}{name}.{key}.")
         else:
             yield prefix + name, field.annotation, value
+
+
+def holds_models(entries):
+    return isinstance(entries, dict) and any(isinstance(e, BaseModel) for e in entries.values())
 
 
 def changed(settings, changes):
@@ -130,14 +164,15 @@ def changed(settings, changes):
     for key, value in changes.items():
         inner, (*parents, last) = block, key.split(".")
         for parent in parents:
-            inner = inner.get(parent, {})
+            inner = inner[int(parent)] if isinstance(inner, list) else inner.get(parent) or {}
         if last in inner:
             inner[last] = value
     return type(settings)(**block)
 
 
 def other_values(settings, key, annotation, value):
-    if (name := key.split(".")[-1]) in VALUES:
+    name = key.split(".")[-1]
+    if name in VALUES and get_origin(annotation) is not Literal:
         return VALUES[name]
     if name == "overrides":
         return [{settings.tasks[0]: {"games" if "games" in dict(settings) else "steps": 10}}]
@@ -151,8 +186,32 @@ def other_values(settings, key, annotation, value):
         case float():
             return [value / 2 or 0.5, 2 * value, 1.0]
         case list():
-            return [value[:-1] or 2 * value]
+            return [value[:-1] or 2 * value, value + value[-2:-1]]
     return [1]
+
+
+def idle_settings(tiny, differ, excused=()):
+    """Those for which no other value makes `differ(usual, other, key)` true."""
+
+    def matters(usual, key, value):
+        try:
+            other = changed(usual, {key: value})
+        except ValidationError:
+            return False
+        return differ(usual, other, key)
+
+    idle = []
+    for key, *_ in fields(tiny):
+        if key in READ_BY_THE_STUDY or key.split(".")[-1] in excused:
+            continue
+        usual = changed(tiny, NEEDS.get(key, {}))
+        [(_, annotation, value)] = [field for field in fields(usual) if field[0] == key]
+        values = other_values(usual, key, annotation, value)
+        # Each choice has to matter, but of a number's neighbours one is enough.
+        enough = all if get_origin(annotation) is Literal else any
+        if not enough(matters(usual, key, other) for other in values):
+            idle.append(key)
+    return idle
 
 
 @pytest.fixture(scope="module")
@@ -176,7 +235,7 @@ def folders(bench, family):
 
 
 @pytest.mark.parametrize(("family", "kind"), AGENTS)
-def test_every_setting_takes_effect(bench_of, family, kind):
+def test_every_setting_of_an_agent_takes_effect(bench_of, family, kind):
     bench = bench_of(family)
     name = next(n for n, block in bench.params.outline.agents.items() if block["kind"] == kind)
     (module, smoke), data = bench.params.method("agents", name), folders(bench, family)
@@ -190,23 +249,162 @@ def test_every_setting_takes_effect(bench_of, family, kind):
         learned = {key: np.asarray(array).tobytes() for key, array in weights.items()}
         return learned, (job.out / "curve.csv").read_text()
 
-    def matters(usual, key, value):
-        try:
-            other = changed(usual, {key: value})
-        except ValidationError:
-            return False
+    def differ(usual, other, key):
         part = key in SHAPE_ONLY_THE_CURVE
         first, second = usual.model_dump_json(), other.model_dump_json()
         # So short a run may miss a difference by chance.
         return any(run(first, seed)[part] != run(second, seed)[part] for seed in range(3))
 
-    idle = []
-    for key in {key: None for key, *_ in fields(tiny) if key not in READ_BY_THE_STUDY}:
-        usual = changed(tiny, NEEDS.get(key, {}))
-        [(_, annotation, value)] = [field for field in fields(usual) if field[0] == key]
-        values = other_values(usual, key, annotation, value)
-        # Each choice has to matter, but of a number's neighbours one is enough.
-        enough = all if get_origin(annotation) is Literal else any
-        if not enough(matters(usual, key, other) for other in values):
-            idle.append(key)
-    assert not idle, f"these change nothing: {', '.join(idle)}"
+    assert idle_settings(tiny, differ) == []
+
+
+def bbob(functions, dimension, budget):
+    alone = {"held_out": "none", "bbob_instances": 1, "cec_classes": []}
+    return alone | {"bbob_functions": functions, "dimensions": [dimension], "budget": budget}
+
+
+def graphs(generator, count, operations):
+    return {"generator": generator, "count": count, "operations": [operations - 10, operations]}
+
+
+RUGGED = bbob([3, 4, 7, 15, 16, 21, 23, 24], 4, 1700)
+# By family, or by kind of baseline: changes to briefly.DATA, so that each setting can matter.
+SCORED_ON = {
+    "bbo": bbob([10], 5, 400),
+    "cma_es": bbob([7], 2, 300),  # on whose plateaus it soon restarts
+    "portfolio_schedule": RUGGED,
+    "portfolio_rules": RUGGED,
+    "control": {"tasks": {"lake": {"id": "FrozenLake-v1"}}},
+    "games": {"positions": 20, "games": {"chomp": {"game": "chomp", "rows": 3, "columns": 4}}},
+    "hls": {"sets": [graphs("scarce", 3, 300), graphs("layered", 2, 20)]},
+    "sampled_list": {"sets": [graphs("scarce", 8, 250)]},
+    "cp_sat": {"sets": [graphs("scarce", 2, 100), graphs("layered", 2, 40)]},
+    "populations": {"ticks": 20},
+    "tsp": {"sets": [{"cities": 60, "count": 2}]},
+    "vrp": {"sets": [{"generator": "capacity", "count": 1, "customers": [100, 100]}]}
+    | {"reference_work": 0.01},
+}
+TINY_BASELINES = {
+    "pso": {"backbone.population": 12, "backbone.groups": {"global_share": 0.4}},
+    "de": {"archive": 1.0, "mutation": "jade"},
+    "portfolio_schedule": {"patience": 2, "main": "none"},
+    "portfolio_rules": {"patience": 2, "most_sweeps": 1},
+    "sampled_list": {"passes": 8},
+    "cp_sat": {"work": 0.001},
+    "local_search": {"kicks_per_city": 0.02},
+    "exhaustive": {"most_sets": 1},
+}
+
+SPRING = {"function": "spring_weight", "bounds": [[0.05, 2], [0.25, 1.3], [2, 15]], "runs": 1}
+BOARDS = {
+    "three": {"game": "tic_tac_toe", "rows": 2, "columns": 3, "line": 2},
+    "chomp": {"game": "chomp", "rows": 2, "columns": 3},
+    "four": {"game": "connect_four", "rows": 2, "columns": 3, "line": 2},
+    "hexus": {"game": "hexus", "rows": [1, 2], "most_moves": 8, "most_units": 2},
+}
+# By family: the baseline whose scores show the data's effect, and the data to start from.
+WITNESSES = {
+    "bbo": ("random_search", {"budget": 10, "dimensions": [2], "own": {"spring": SPRING}}),
+    "control": ("controller", {"tasks": {"swing": {"id": "Pendulum-v1", "max_steps": 5}}}),
+    "feedback": ("least_squares", {}),
+    "games": ("random", {"positions": 6, "games": BOARDS}),
+    "graph": (
+        "greedy",
+        {"cases": {"small": {"graphs": 2, "nodes": 12, "injected": 2, "edges": 2}}},
+    ),
+    "hls": ("list", {"sets": [graphs("scarce", 2, 100)]}),
+    "populations": ("random", {}),
+    "transfer": ("breadth_first", {}),
+    "tsp": ("nearest_neighbour", {}),
+    "vrp": ("savings", SCORED_ON["vrp"]),
+}
+# By family: an agent whose scores show the evaluation's effect, and changes to it.
+EVALUATED = {
+    "bbo": ("gleet_pso", {"trains_on": ["bbob"]}),
+    "games": ("brief_chomp", {}),
+    "hls": ("priority", {"warm_steps": 0, "steps": 1}),
+    "tsp": ("pomo", {"steps": 1}),
+    "vrp": ("steered", {"steps": 1}),
+}
+# Those that no such run's scores show, each with the reason.
+EXCUSED = {
+    "frames": "only a network sees them; tests/control looks at its observations",
+    "function": "it names code in own_file",
+    "largest_instance": "it leaves out a folder's files, as in the pipeline's tsp study",
+    "own_file": "it is a path; the tests of bbo and control load their own tasks through it",
+    "validation": "only the train split may have it, and it changes no test score",
+    "vectorized": "it changes how a function is called, and must not change a score",
+}
+
+
+class EditedBench(briefly.BriefBench):
+    def __init__(self, folder, family, data, evaluation=None):
+        self._data, self._evaluation = data, evaluation or {}
+        super().__init__(folder, family, "smoke")
+
+    def edit(self, block):
+        super().edit(block)
+        block["evaluation"] |= self._evaluation
+        for split in block["data"].values():
+            split.update({key: value for key, value in self._data.items() if key != "validation"})
+
+
+def idle_in_scores(tiny, scores):
+    """The settings that change nothing in `scores(block, seed)`, and have no excuse."""
+
+    @cache
+    def run(text, seed):
+        return scores(json.loads(text), seed)
+
+    def differ(usual, other, key):
+        first, second = usual.model_dump_json(), other.model_dump_json()
+        return any(run(first, seed) != run(second, seed) for seed in range(3))
+
+    return idle_settings(tiny, differ, excused=EXCUSED)
+
+
+@pytest.mark.parametrize(("family", "kind"), BASELINES)
+def test_every_setting_of_a_baseline_takes_effect(tmp_path, family, kind):
+    data = SCORED_ON.get(kind, SCORED_ON.get(family, {}))
+    bench = EditedBench(tmp_path, family, data, {"runs": 2} if kind == "cma_es" else {})
+    name = next(n for n, block in bench.params.outline.baselines.items() if block["kind"] == kind)
+    tiny = changed(bench.params.method("baselines", name)[1], TINY_BASELINES.get(kind, {}))
+
+    def scores(settings, seed):
+        with suppress(KeyError):  # it declined every task
+            bench.baseline(name, seed, **settings)
+        return bench.scores.to_csv()
+
+    assert idle_in_scores(tiny, scores) == []
+    if hasattr(tiny, "most_seeds"):
+        seeds = [job.seed for job in baseline_jobs(bench.params, name, {}, tmp_path)]
+        assert seeds == bench.params.outline.seeds[: tiny.most_seeds]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_setting_of_the_data_takes_effect(tmp_path_factory, family):
+    witness, start = WITNESSES[family]
+
+    def scores(data, seed):
+        bench = EditedBench(tmp_path_factory.mktemp(family), family, data)
+        bench.baseline(witness, seed)
+        # A proof changes no score if the search had found the optimum, but the reference says so.
+        references = [file.read_text() for file in bench.folder.glob("test/references.csv")]
+        return bench.scores.to_csv(), references
+
+    tiny = EditedBench(tmp_path_factory.mktemp(family), family, start).params.data("test")
+    assert idle_in_scores(tiny, scores) == []
+
+
+@pytest.mark.parametrize("family", WITH_EVALUATION)
+def test_every_setting_of_the_evaluation_takes_effect(tmp_path_factory, family):
+    def bench_with(evaluation):
+        return EditedBench(tmp_path_factory.mktemp(family), family, SCORED_ON[family], evaluation)
+
+    def scores(evaluation, seed):
+        bench = bench_with(evaluation)
+        bench.evaluate(bench.train(agent, **changes), seed)
+        return bench.scores.to_csv()
+
+    agent, changes = EVALUATED[family]
+    assert idle_in_scores(bench_with({}).params.evaluation(), scores) == []
