@@ -8,7 +8,7 @@ import numpy as np
 from minimize_problems import SOLVED, Case
 from scipy import stats
 
-from rlyard.families.bbo.problem.runs import Run
+from rlyard.families.bbo.problem.runs import Trace
 
 Rows = dict[str, tuple[list[str], list[Case]]]
 Runs = dict[str, dict[Case, dict[str, Any]]]
@@ -106,8 +106,8 @@ def page(rows: Rows, runs: Runs, overheads: dict[int, Any], note: str) -> str:
     return text.replace(" \n", "\n")  # the note may be empty
 
 
-def record(run: dict[str, Any]) -> Run:
-    return Run(*map(np.array, zip(*run["improvements"], strict=True)))
+def record(run: dict[str, Any]) -> Trace:
+    return Trace(*map(np.array, zip(*run["improvements"], strict=True)))
 
 
 def shares(runs: dict[Case, Any], cases: list[Case]) -> np.ndarray:

@@ -142,3 +142,14 @@ def test_actions_follow_the_distribution_that_ppo_assumes():
         mutation.log_softmax(0)[choices[0, :, 0, 0]] + crossover.log_softmax(0)[choices[0, :, 0, 1]]
     )
     assert (ours - theirs).std() < 1e-4 and draws.max() > 1
+
+
+@pytest.mark.parametrize(("width", "heads", "size"), [(16, 4, 100), (6, 1, 2), (8, 8, 33)])
+@pytest.mark.parametrize("spread", [1, 1000])  # the features of costs reach that far
+def test_gleets_compiled_actor_is_its_torch_actor(width, heads, size, spread):
+    network = {"design": "original", "width": width, "heads": heads}
+    network = gleet.design(gleet.Settings(kind="", network=network)).untrained(0)
+    observation = spread * torch.randn(3, size, 27, generator=torch.Generator().manual_seed(0))
+    compiled = network.frozen()(observation)
+    expected = network.double().act(observation.double())
+    assert (compiled - expected).abs().max() < 1e-5 * spread**0.5 < expected.std(1).mean() / 3

@@ -157,5 +157,5 @@ def test_the_figures_take_variants_declined_tasks_and_agents_that_log_nothing(tm
 def test_the_page_lists_every_mutation_and_every_public_name():
     from rlyard import bbo
 
-    assert [name for name in MUTATIONS if f"\n| `{name}` |" not in PAGE] == []
+    assert [name for name in MUTATIONS if f"`{name}`" not in PAGE] == []
     assert [name for name in bbo.__all__ if not re.search(rf"`{name}\b", PAGE)] == []

@@ -1,6 +1,6 @@
 """The parts that the networks share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Literal, Self
 
@@ -34,6 +34,10 @@ class Network(nn.Module):
 
     def act(self, observation: Tensor) -> Tensor:
         raise NotImplementedError
+
+    def frozen(self) -> Callable[[Tensor], Tensor]:
+        """Returns `act` for a run in which the weights do not change, and so it may be faster."""
+        return self.act
 
     def forward(self, observation: Tensor, critic_inputs: Tensor) -> tuple[Tensor, Tensor]:
         """`critic_inputs` holds each function's index and its true log error."""

@@ -1,8 +1,9 @@
 """A backbone that a network steers, and the solver that logs what the network chooses."""
 
 from collections import deque
+from collections.abc import Callable
 from copy import deepcopy
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -33,9 +34,14 @@ class Steered:
         if self.backbone.used:
             if not self.planned:
                 with torch.no_grad():
-                    self.plan(self.network.act(self.observer.observe()))
+                    self.plan(self._act(self.observer.observe()))
             self.backbone.vary(self.planned[0])
         return self.backbone.trials
+
+    @cached_property
+    def _act(self) -> Callable[[Tensor], Tensor]:
+        """Training never needs this, since it plans each decision before it asks."""
+        return self.network.frozen()
 
     def tell(self, costs: Tensor) -> None:
         self.backbone.tell(costs)

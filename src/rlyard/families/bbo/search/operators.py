@@ -10,7 +10,13 @@ from rlyard.families.bbo.search.episodes import EpisodeBatch, rows
 Difference = tuple[str, str, str]  # weight * (member - member)
 _TO_PBEST = ("F", "pbest", "x")
 
-# A donor is a base member plus weighted differences. The functions below draw the members.
+# An individual x's donor is a base member plus weighted differences.
+#   F, F2            scales that the agent sets; K is uniform from 0 to 1
+#   best, pbest      the best individual, and a random one of the best share p
+#   r1 to r5         other individuals, at random; near1 to near3 are more likely near x
+#   a1, a2           from the population, or from the archive of replaced individuals
+#   local_best       the best of x and its nearest tenth of the population
+#   centre           of the box
 MUTATIONS: dict[str, tuple[str, list[Difference]]] = {
     "best_1": ("best", [("F", "r1", "r2")]),
     "best_2": ("best", [("F", "r1", "r2"), ("F", "r3", "r4")]),

@@ -62,7 +62,8 @@ def usual_population(dimension: int) -> int:
 def caution(dimension: int) -> float:
     """The step size changes so many times more slowly than Hansen's, and the shape is learned so
     many times faster. With his rates, a run in many variables often shrinks onto a ridge or a
-    ripple before it knows the shape. It was tuned on validation instances, up to 20 variables."""
+    ripple before it knows the shape. It was tuned on validation instances of f7, f13, f18 and f23,
+    up to 20 variables. On generated functions it shows no gain."""
     return 1 + min(dimension, 20) / 20
 
 
