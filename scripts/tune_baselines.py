@@ -20,15 +20,14 @@ STUDY, RANKINGS = CHECKOUT / ".work/tuning", CHECKOUT / "benchmarks/tuning"
 
 
 def searching(wanted: list[str]) -> dict[str, Any]:
-    """The default study's blocks for the wanted families, each with its search."""
+    """The default study's blocks that have grids, each searching its wanted baselines."""
     default, params, known = preset_params("default"), {}, set()
     for file in sorted(RANKINGS.glob("*/search.yaml")):
         family, search = file.parent.name, editing_yaml().load(file)["search"]
         known |= {family, *(f"{family}/{name}" for name in search["baselines"])}
         if wanted and family not in wanted:
             search["baselines"] = [n for n in search["baselines"] if f"{family}/{n}" in wanted]
-        if search["baselines"]:
-            params[family] = {**default[family], "search": search}
+        params[family] = {**default[family], "search": search}
     if unknown := [name for name in wanted if name not in known]:
         sys.exit(f"{RANKINGS} has no grid for {' or '.join(unknown)}")
     return params

@@ -268,8 +268,8 @@ def test_tuning_searches_only_what_is_named(load):
     searching = load("scripts/tune_baselines").searching
     params = searching(["hls", "bbo/de"])
     named = {family: family_params(params, family).outline.search.baselines for family in params}
-    assert named == {"bbo": ["de"], "hls": ["sampled_list", "iterated_list"]}
-    assert list(searching([])) == ["bbo", "hls", "populations"]
+    assert named == {"bbo": ["de"], "hls": ["sampled_list", "iterated_list"], "populations": []}
+    assert searching([])["populations"]["search"]["baselines"] == ["forager", "hunter"]
     with pytest.raises(SystemExit, match="no grid for bbo/ed"):
         searching(["hls", "bbo/ed"])
 
