@@ -83,13 +83,14 @@ class Shade(Evolution):
         replaced, rng = costs <= self.costs, self.rng
         if self.used:
             self._remember(np.maximum(self.costs - costs, 0))
-            self.archive = np.concatenate([self.archive, self.bests[replaced]])
+            # The replaced parents come first, so the cut below evicts random older entries.
+            self.archive = np.concatenate([self.bests[replaced], rng.permutation(self.archive)])
         self.select(costs, replaced)
         shrinkage = (self.first_size - self.last_size) * min(1, self.used / self.budget)
         size = round(self.first_size - shrinkage)
         kept = self.costs.argsort(kind="stable")[:size]
         self.bests, self.costs = self.bests[kept], self.costs[kept]
-        self.archive = rng.permutation(self.archive)[: round(self.archive_share * size)]
+        self.archive = self.archive[: round(self.archive_share * size)]
 
         scales, rates = self.memory[rng.integers(len(self.memory), size=size)].T
         # A Cauchy draw that is repeated until positive, by inverting that part of its distribution.
