@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from rlyard.contract import InputError, suggestion
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.problem.protocol import Search
+from rlyard.families.bbo.problem.protocol import UnitSearch
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
 from rlyard.families.bbo.search.portfolio.policy import check_weights
 from rlyard.families.bbo.search.portfolio.search import start_portfolio
@@ -25,18 +25,12 @@ METHODS = (*LEARNED, "cma_then_shade", "cma_es", *populations.BY_NAME)
 Evaluated = tuple[Array, float]
 
 
-class Proposer(Search, Protocol):
-    """A search in [-1, 1]^D that always has points to ask."""
-
-    def ask(self) -> Array: ...
-
-
-New = Callable[[int, int, Generator], Proposer]  # from a dimension and a budget
+New = Callable[[int, int, Generator], UnitSearch]  # from a dimension and a budget
 
 
 class Method(NamedTuple):
     name: str
-    start: Callable[..., Proposer]  # (dimension, budget, rng, *, start, resolution)
+    start: Callable[..., UnitSearch]  # (dimension, budget, rng, *, start, resolution)
 
 
 def shipped_weights(agent: str) -> Path:
@@ -117,7 +111,7 @@ class _CmaThenShade:
 
     def __init__(self, dimension: int, budget: int, rng: Generator, **known: Any) -> None:
         self.dimension, self.left, self.rng = dimension, budget, rng
-        self.search: Proposer = _Cma(dimension, budget, rng, **known)
+        self.search: UnitSearch = _Cma(dimension, budget, rng, **known)
 
     def ask(self) -> Array:
         return self.search.ask()

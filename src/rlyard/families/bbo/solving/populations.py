@@ -12,6 +12,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from rlyard.families.bbo.problem.box import Array
+from rlyard.families.bbo.problem.protocol import UnitSearch
 
 
 def affordable(population: int, budget: int) -> int:
@@ -140,7 +141,7 @@ class Swarm(Population):
         self.trials = moved - 2 * np.sign(moved) * (abs(moved) > 1)  # out at one side, in opposite
 
 
-BY_NAME: dict[str, Callable[[int, int, Generator], Evolution | Swarm | RandomSearch]] = {
+BY_NAME: dict[str, Callable[[int, int, Generator], UnitSearch]] = {
     "l_shade": partial(Shade, shrinks=True),
     "shade": partial(Shade, shrinks=False),
     "de": Evolution,

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from rlyard.families.bbo.problem.box import HUGE, Array, tame
-from rlyard.families.bbo.solving.methods import PORTFOLIO, Evaluated, Method, Proposer
+from rlyard.families.bbo.problem.protocol import UnitSearch
+from rlyard.families.bbo.solving.methods import PORTFOLIO, Evaluated, Method
 from rlyard.families.bbo.solving.options import Options
 from rlyard.families.bbo.solving.variables import Variables
 
@@ -23,7 +24,7 @@ class Proposals:
     def __init__(self, options: Options, rng: np.random.Generator) -> None:
         self.variables, self.method, self.rng = options.variables, options.method, rng
         self.left = options.budget
-        self.search: Proposer | None = None
+        self.search: UnitSearch | None = None
         self.x0 = options.x0
         if not self.variables.dimension:
             self.x0, self.left = self.variables.lower, 1
@@ -164,7 +165,7 @@ class Refitting:
         self.tried: set[bytes] = set()  # the integers' values
         self.origin = variables.lower  # the point whose neighbour is being tried
         self.neighbour: Array | None = None  # None during a round
-        self.search: Proposer | None = None  # None while a neighbour awaits its first cost
+        self.search: UnitSearch | None = None  # None while a neighbour awaits its first cost
         self._begin_round()
 
     def ask(self) -> Array:
