@@ -344,10 +344,10 @@ hls:
       two_way: true           # also schedule the reversed graph, and tighten both
     sampled_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 150             # on each allocation of units
+      passes: 300             # on each allocation of units
     iterated_list:
       kind: sampled_list      # the best of many noisy list schedules
-      passes: 180             # on each allocation of units
+      passes: 400             # on each allocation of units
       iterated: true          # spend most of them on shaking the best schedule so far
     cp_sat:
       kind: cp_sat            # the CP-SAT constraint solver

@@ -24,7 +24,7 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 def write_summary(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     table = pd.DataFrame(rows, columns=SUMMARY_COLUMNS)
-    write_csv(path, table.assign(cpu_seconds=table.cpu_seconds.round(4)))
+    write_csv(path, table.assign(cpu_seconds=table.cpu_seconds.map("{:.4g}".format)))
 
 
 def write_comparisons(path: Path, sections: Sequence[dict[str, Any]]) -> None:
