@@ -36,57 +36,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${bbo.search.agents}
-      row: ${bbo.search.rows.values}
-      column: ${bbo.search.columns.values}
-      seed: ${bbo.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell bbo ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - bbo.agents.${item.agent}
-      - bbo.train_folders
-      - bbo.search.rows.setting
-      - bbo.search.columns.setting
-    deps:
-      - data/bbo/train
-      - data/specs/bbo/cell/${item.agent}.json
-    outs:
-      - results/bbo/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/bbo/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/bbo/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${bbo.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank bbo ${item}
-      params:
-        - bbo.search
-      deps:
-        - results/bbo/agents/${item}/cells
-        - data/specs/bbo/rank/${item}.json
-      outs:
-        - results/bbo/agents/${item}/search/ranking.csv
-        - results/bbo/agents/${item}/search/heat_map.png
-
-  tune:
-    foreach: ${bbo.search.baselines}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage tune bbo ${item}
-      params:
-        - bbo.baselines.${item}
-      deps:
-        - data/bbo/train
-        - data/specs/bbo/tune/${item}.json
-      outs:
-        - results/bbo/agents/${item}/search/ranking.csv
-        - results/bbo/agents/${item}/search/heat_map.png
-      meta: {priority: 2, minutes: 1440}
-
   evaluate:
     matrix:
       agent: ${bbo.agents}

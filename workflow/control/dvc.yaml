@@ -38,42 +38,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${control.search.agents}
-      row: ${control.search.rows.values}
-      column: ${control.search.columns.values}
-      seed: ${control.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell control ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - control.agents.${item.agent}
-      - control.train_folders
-      - control.search.rows.setting
-      - control.search.columns.setting
-    deps:
-      - data/control/train
-      - data/specs/control/cell/${item.agent}.json
-    outs:
-      - results/control/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/control/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/control/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${control.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank control ${item}
-      params:
-        - control.search
-      deps:
-        - results/control/agents/${item}/cells
-        - data/specs/control/rank/${item}.json
-      outs:
-        - results/control/agents/${item}/search/ranking.csv
-        - results/control/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${control.agents}

@@ -36,42 +36,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${feedback.search.agents}
-      row: ${feedback.search.rows.values}
-      column: ${feedback.search.columns.values}
-      seed: ${feedback.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell feedback ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - feedback.agents.${item.agent}
-      - feedback.train_folders
-      - feedback.search.rows.setting
-      - feedback.search.columns.setting
-    deps:
-      - data/feedback/train
-      - data/specs/feedback/cell/${item.agent}.json
-    outs:
-      - results/feedback/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/feedback/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/feedback/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${feedback.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank feedback ${item}
-      params:
-        - feedback.search
-      deps:
-        - results/feedback/agents/${item}/cells
-        - data/specs/feedback/rank/${item}.json
-      outs:
-        - results/feedback/agents/${item}/search/ranking.csv
-        - results/feedback/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${feedback.agents}

@@ -37,42 +37,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${games.search.agents}
-      row: ${games.search.rows.values}
-      column: ${games.search.columns.values}
-      seed: ${games.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell games ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - games.agents.${item.agent}
-      - games.train_folders
-      - games.search.rows.setting
-      - games.search.columns.setting
-    deps:
-      - data/games/train
-      - data/specs/games/cell/${item.agent}.json
-    outs:
-      - results/games/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/games/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/games/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${games.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank games ${item}
-      params:
-        - games.search
-      deps:
-        - results/games/agents/${item}/cells
-        - data/specs/games/rank/${item}.json
-      outs:
-        - results/games/agents/${item}/search/ranking.csv
-        - results/games/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${games.agents}

@@ -36,42 +36,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${graph.search.agents}
-      row: ${graph.search.rows.values}
-      column: ${graph.search.columns.values}
-      seed: ${graph.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell graph ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - graph.agents.${item.agent}
-      - graph.train_folders
-      - graph.search.rows.setting
-      - graph.search.columns.setting
-    deps:
-      - data/graph/train
-      - data/specs/graph/cell/${item.agent}.json
-    outs:
-      - results/graph/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/graph/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/graph/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${graph.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank graph ${item}
-      params:
-        - graph.search
-      deps:
-        - results/graph/agents/${item}/cells
-        - data/specs/graph/rank/${item}.json
-      outs:
-        - results/graph/agents/${item}/search/ranking.csv
-        - results/graph/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${graph.agents}

@@ -64,57 +64,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${hls.search.agents}
-      row: ${hls.search.rows.values}
-      column: ${hls.search.columns.values}
-      seed: ${hls.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell hls ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - hls.agents.${item.agent}
-      - hls.train_folders
-      - hls.search.rows.setting
-      - hls.search.columns.setting
-    deps:
-      - data/hls/train
-      - data/specs/hls/cell/${item.agent}.json
-    outs:
-      - results/hls/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/hls/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/hls/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${hls.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank hls ${item}
-      params:
-        - hls.search
-      deps:
-        - results/hls/agents/${item}/cells
-        - data/specs/hls/rank/${item}.json
-      outs:
-        - results/hls/agents/${item}/search/ranking.csv
-        - results/hls/agents/${item}/search/heat_map.png
-
-  tune:
-    foreach: ${hls.search.baselines}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage tune hls ${item}
-      params:
-        - hls.baselines.${item}
-      deps:
-        - data/hls/train
-        - data/specs/hls/tune/${item}.json
-      outs:
-        - results/hls/agents/${item}/search/ranking.csv
-        - results/hls/agents/${item}/search/heat_map.png
-      meta: {priority: 2, minutes: 1440}
-
   evaluate:
     matrix:
       agent: ${hls.agents}

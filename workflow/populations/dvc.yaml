@@ -36,57 +36,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${populations.search.agents}
-      row: ${populations.search.rows.values}
-      column: ${populations.search.columns.values}
-      seed: ${populations.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell populations ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - populations.agents.${item.agent}
-      - populations.train_folders
-      - populations.search.rows.setting
-      - populations.search.columns.setting
-    deps:
-      - data/populations/train
-      - data/specs/populations/cell/${item.agent}.json
-    outs:
-      - results/populations/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/populations/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/populations/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${populations.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank populations ${item}
-      params:
-        - populations.search
-      deps:
-        - results/populations/agents/${item}/cells
-        - data/specs/populations/rank/${item}.json
-      outs:
-        - results/populations/agents/${item}/search/ranking.csv
-        - results/populations/agents/${item}/search/heat_map.png
-
-  tune:
-    foreach: ${populations.search.baselines}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage tune populations ${item}
-      params:
-        - populations.baselines.${item}
-      deps:
-        - data/populations/train
-        - data/specs/populations/tune/${item}.json
-      outs:
-        - results/populations/agents/${item}/search/ranking.csv
-        - results/populations/agents/${item}/search/heat_map.png
-      meta: {priority: 2, minutes: 1440}
-
   evaluate:
     matrix:
       agent: ${populations.agents}

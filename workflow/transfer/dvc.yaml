@@ -36,42 +36,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${transfer.search.agents}
-      row: ${transfer.search.rows.values}
-      column: ${transfer.search.columns.values}
-      seed: ${transfer.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell transfer ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - transfer.agents.${item.agent}
-      - transfer.train_folders
-      - transfer.search.rows.setting
-      - transfer.search.columns.setting
-    deps:
-      - data/transfer/train
-      - data/specs/transfer/cell/${item.agent}.json
-    outs:
-      - results/transfer/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/transfer/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/transfer/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${transfer.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank transfer ${item}
-      params:
-        - transfer.search
-      deps:
-        - results/transfer/agents/${item}/cells
-        - data/specs/transfer/rank/${item}.json
-      outs:
-        - results/transfer/agents/${item}/search/ranking.csv
-        - results/transfer/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${transfer.agents}

@@ -69,42 +69,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${tsp.search.agents}
-      row: ${tsp.search.rows.values}
-      column: ${tsp.search.columns.values}
-      seed: ${tsp.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell tsp ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - tsp.agents.${item.agent}
-      - tsp.train_folders
-      - tsp.search.rows.setting
-      - tsp.search.columns.setting
-    deps:
-      - data/tsp/train
-      - data/specs/tsp/cell/${item.agent}.json
-    outs:
-      - results/tsp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/tsp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/tsp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${tsp.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank tsp ${item}
-      params:
-        - tsp.search
-      deps:
-        - results/tsp/agents/${item}/cells
-        - data/specs/tsp/rank/${item}.json
-      outs:
-        - results/tsp/agents/${item}/search/ranking.csv
-        - results/tsp/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${tsp.agents}

@@ -69,42 +69,6 @@ stages:
     # Long jobs start first, so that short ones fill the cores at the end.
     meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
 
-  cell:
-    matrix:
-      agent: ${vrp.search.agents}
-      row: ${vrp.search.rows.values}
-      column: ${vrp.search.columns.values}
-      seed: ${vrp.search.seeds}
-    wdir: ../..
-    cmd: sh workflow/stage cell vrp ${item.agent} ${item.row} ${item.column} ${item.seed}
-    params:
-      - vrp.agents.${item.agent}
-      - vrp.train_folders
-      - vrp.search.rows.setting
-      - vrp.search.columns.setting
-    deps:
-      - data/vrp/train
-      - data/specs/vrp/cell/${item.agent}.json
-    outs:
-      - results/vrp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/weights.safetensors
-      - results/vrp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/curve.csv
-      - results/vrp/agents/${item.agent}/cells/${item.row},${item.column}/${item.seed}/timings.json
-    meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
-
-  rank:
-    foreach: ${vrp.search.agents}
-    do:
-      wdir: ../..
-      cmd: sh workflow/stage rank vrp ${item}
-      params:
-        - vrp.search
-      deps:
-        - results/vrp/agents/${item}/cells
-        - data/specs/vrp/rank/${item}.json
-      outs:
-        - results/vrp/agents/${item}/search/ranking.csv
-        - results/vrp/agents/${item}/search/heat_map.png
-
   evaluate:
     matrix:
       agent: ${vrp.agents}
