@@ -168,7 +168,7 @@ class ParticleNetwork(Network):
         output_layers = []
         for place in (0, 2, 4):
             first, second = (head.get_submodule(str(place)) for head in actor.heads)
-            weights = [first.get_parameter("weight"), second.get_parameter("weight")]
+            weights = first.get_parameter("weight"), second.get_parameter("weight")
             biases = torch.cat([first.get_parameter("bias"), second.get_parameter("bias")])
             joined = torch.block_diag(*weights) if place else torch.cat(weights)
             output_layers.append((joined.numpy(), biases.numpy()))

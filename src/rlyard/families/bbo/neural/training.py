@@ -4,6 +4,7 @@
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from types import SimpleNamespace
@@ -317,6 +318,12 @@ def mean_log_error(
     design: Design, network: Network, cases: list[FunctionInstance], device: str
 ) -> float:
     """Every call draws the same numbers, so that only the network differs."""
-    solver = partial(PopulationSearch, partial(Steered, design, network))
-    searches = play(solver, cases, range(len(cases)), device=lambda: device)
+    generator = torch.Generator(device).manual_seed(stream(0, "validation"))
+
+    def start(batch: EpisodeBatch) -> Steered:
+        return Steered(design, network, replace(batch, generator=generator))
+
+    searches = play(
+        partial(PopulationSearch, start), cases, [0] * len(cases), device=lambda: device
+    )
     return fmean(run.log_error for played in searches for run in played.runs)

@@ -158,8 +158,9 @@ def play(
 def _alike(cases: Sequence[FunctionInstance], first: int) -> Iterator[FunctionInstance]:
     """Yields the first case and those after it that have its box and budget, up to a limit."""
 
-    def size(case: FunctionInstance) -> tuple[str, int, int]:
-        return case.function.task, case.function.dimension, case.function.budget
+    def size(case: FunctionInstance) -> tuple[object, ...]:
+        function = case.function
+        return function.suite, function.own, function.dimension, function.budget
 
     most = max(1, min(MOST_JOINED, MOST_EVALUATIONS // cases[first].function.budget))
     return takewhile(lambda case: size(case) == size(cases[first]), cases[first : first + most])
