@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlyard.contract import Declined, InvalidAnswer, Scoring
 from rlyard.families.bbo.problem.box import Array
@@ -28,7 +29,7 @@ class Series(NamedTuple):
 
 def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> None:
     """Each task has its own random streams, so that adding one changes no other's scores."""
-    traits = solver if isinstance(solver, PackagedSolver) else PackagedSolver(solver)  # type: ignore[arg-type]
+    traits = solver if isinstance(solver, PackagedSolver) else PackagedSolver(solver)
     repeats = min(job.evaluation.runs, traits.most_runs or job.evaluation.runs)
     tasks: dict[str, Series] = defaultdict(lambda: Series([]))
     for function in load_functions(job.data["generated"]):
@@ -104,7 +105,7 @@ def _record(
         attempt.record(scores, task=task, cpu_seconds=fmean(spent[task]) * len(instances))
 
 
-def _mean_choices(logs: list[dict[str, Array]]) -> dict[str, Any]:
+def _mean_choices(logs: list[dict[str, Array]]) -> dict[str, NDArray[np.float32]]:
     """Averages each decision over the runs that came so far."""
     values: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for log in logs:

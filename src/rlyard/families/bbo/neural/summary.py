@@ -1,4 +1,4 @@
-"""The default observation: ranks, ratios and success rates, which mean the same on any function."""
+"""The default observation and network. Its ranks and ratios mean the same on any function."""
 
 import math
 
@@ -12,6 +12,8 @@ from rlyard.families.bbo.search.episodes import rows, squares
 
 TINY = 1e-300
 MEMORY = 0.5  # of the record of successful parameters that outlasts an observation
+FUNCTION_SLOTS = 64
+CRITIC_WIDTH = 64
 
 
 def feature_count(parameters: int) -> int:
@@ -121,11 +123,9 @@ def _squash(ratio: Tensor) -> Tensor:
     return ratio.clamp(0, 100).log1p() - 1
 
 
-FUNCTION_SLOTS = 64
-CRITIC_WIDTH = 64
-
-
 class SummaryNetwork(Network):
+    """One attention block over the summary, and a critic that is told more."""
+
     def __init__(self, settings: NetworkSettings, controls: Controls) -> None:
         super().__init__()
         features, width = feature_count(len(controls.parameters)), settings.width

@@ -61,13 +61,13 @@ class Joinable(ABC):
 class PackagedSolver:
     """A Solver, with what scoring needs to know of a packaged method."""
 
-    start: Callable[[Problem], Search]
+    start: Solver
     most_runs: int | None = None  # of evaluation.runs
     # The task on which the report shows an agent's choices. Its searches then have `choices()`,
     # which gives each share or parameter as an array [runs, decisions].
     watched: str | None = None
 
-    def __call__(self, problem: Problem) -> Search:
+    def __call__(self, problem: Problem) -> Search | None:
         return self.start(problem)
 
 

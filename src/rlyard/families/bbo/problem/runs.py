@@ -1,4 +1,4 @@
-"""A run's record, and the scores that COCO's targets give it."""
+"""A run's trace, the scores that COCO's targets give it, and the files that keep the traces."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""A portfolio and its controller, as one ask/tell search in [-1, 1]^D. It imports no torch."""
+"""A portfolio and its controller, as an ask/tell search and as a solver. It imports no torch."""
 
 from collections.abc import Callable
 from functools import cache
