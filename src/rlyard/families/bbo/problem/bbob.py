@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.problem.kernels import Landscape, inner, lowest_bowl, transform
+from rlyard.families.bbo.problem.kernels import Landscape, inner, lowest_bowl, ripple, transform
 
 HALF_WIDTH = 5.0
 SHIFT, WEIGHTS, SKEWS = range(3)  # the vectors. For f5, f20 and f24 the last holds signs
@@ -121,7 +121,7 @@ def _rastrigin(z: Array, stretches: Array) -> float:
     total = 0.0
     for i in range(len(z)):
         value = z[i] * stretches[i]
-        total += value**2 + 10 - 10 * math.cos(2 * math.pi * value)
+        total += value**2 + 10 * ripple(value)
     return total
 
 
@@ -200,5 +200,5 @@ def _lunacek(x: Array, signs: Array, matrices: Array, y: Array, z: Array) -> flo
     for i in range(n):
         near += y[i] ** 2
         far += (y[i] + 2.5 + math.sqrt(5.25 / depth)) ** 2
-        waves += 10 - 10 * math.cos(2 * math.pi * z[i])
+        waves += 10 * ripple(z[i])
     return min(near, n + depth * far) + waves

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rlyard.families.bbo.problem.box import Array
-from rlyard.families.bbo.problem.kernels import CEC, Landscape, inner, packed, transform
+from rlyard.families.bbo.problem.kernels import CEC, Landscape, inner, packed, ripple, transform
 
 HALF_WIDTH = 100.0
 SHIFT_REACH = 80.0
@@ -101,7 +101,7 @@ def _base(base: int, scale: float, z: Array, start: int, n: int) -> float:
             total += value**2 * 1e6 ** (i / max(n - 1, 1))
         elif base in (RASTRIGIN, BI_RASTRIGIN, ACKLEY):
             value *= 2 if base == BI_RASTRIGIN else 1
-            total += 1 - math.cos(2 * math.pi * value)
+            total += ripple(value)
         elif base == SCHWEFEL:
             value += 420.9687462275036
             beyond = max(abs(value) - 500, 0.0)

@@ -1,5 +1,6 @@
 """What the compiled code shares: Numba's options, and the arrays that make up a test function."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ kernel = njit(**_OPTIONS)
 inner = njit(**_OPTIONS, no_cpython_wrapper=True)  # only other kernels may call these
 
 BBOB, CEC, GENERATED = range(3)
+_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, -1, -1))  # Taylor's series
 
 
 class Landscape(NamedTuple):
@@ -60,3 +62,12 @@ def lowest_bowl(table: Array, first_row: int, z: Array) -> float:
             height += table[row, 1 + n + i] * (z[i] - table[row, 1 + i]) ** 2
         lowest = min(lowest, height)
     return lowest
+
+
+@inner
+def ripple(value: float) -> float:
+    """1 - cos(2 pi value), to double precision. math.cos would take most of a function's time."""
+    angle, series = math.pi * (value - np.rint(value)), 0.0
+    for coefficient in _SINE:
+        series = series * angle**2 + coefficient
+    return 2 * (angle * series) ** 2
