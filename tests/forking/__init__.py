@@ -39,7 +39,7 @@ def _server_address(with_torch):
         server = subprocess.Popen(
             [sys.executable, "-P", FOLDER / "server.py", str(listener.fileno()), str(with_torch)],
             cwd=folder,
-            env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+            env=os.environ | {"PYTHONPATH": "", "PYTHONHASHSEED": "0"},
             stdin=subprocess.PIPE,  # it ends when this closes, however the tests end
             stdout=subprocess.DEVNULL,
             pass_fds=[listener.fileno()],

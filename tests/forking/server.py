@@ -68,6 +68,7 @@ def take_the_place_of(client):
     entries = variables.get("PYTHONPATH", "").split(os.pathsep)
     sys.path[:0] = [str(Path(entry).absolute()) for entry in entries if entry]
     sys.executable = str(FOLDER / "bin/python3")
+    sys.orig_argv = [sys.executable, *arguments]
     np.random.seed()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if "RLYARD_TEST_BLANK_FIGURES" in variables:  # a figure is still built, but not rendered

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from rlyard.report.markup import markdown, markdown_table, number
 from rlyard.report.tables import write_comparisons, write_metrics, write_summary
 from rlyard.report.verdicts import overview
+from rlyard.report.versions import requirements, version_notes
 
 SECTION = "section.json"
 _README_OPENING = """\
@@ -35,6 +36,7 @@ def write_study_report(folders: Sequence[Path], out: Path, notices: Sequence[str
     write_metrics(out / "metrics.json", sections)
     write_page(out / "report.html", sections, notices)
     _write_readme(out / "README.md", sections, notices)
+    (out / "requirements.txt").write_text(requirements(sections), encoding="utf-8")
 
 
 def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence[str] = ()) -> None:
@@ -47,7 +49,9 @@ def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence
     )
     environment.filters.update(number=number, yaml=_yaml, overview=overview)
     environment.filters["agent_of"] = lambda method: method.split("/")[0]
-    page = environment.get_template("page.html").render(sections=sections, notices=notices)
+    page = environment.get_template("page.html").render(
+        sections=sections, notices=notices, version_notes=version_notes(sections)
+    )
     path.write_text(page, encoding="utf-8")
 
 
@@ -63,6 +67,7 @@ def _write_readme(path: Path, sections: Sequence[dict[str, Any]], notices: Seque
     if notices:
         lines = ["**These results are incomplete: the last run failed.**", *map(markdown, notices)]
         parts.append("\n>\n".join(f"> {line}" for line in lines))
+    parts += map(markdown, version_notes(sections))
     for section in sections:
         label = f"{section['labels'][section['metric']]}; {section['better']} is better."
         if len(section["pooled_tasks"]) > 1:

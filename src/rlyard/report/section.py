@@ -19,6 +19,7 @@ from rlyard.report.page import SECTION, write_page
 from rlyard.report.scoreboard import Scoreboard, agent_of
 from rlyard.report.search import HEAT_MAP, RANKING
 from rlyard.report.tables import write_csv, write_summary
+from rlyard.report.versions import versions_used
 
 
 @dataclass(kw_only=True)
@@ -133,6 +134,7 @@ class Section:
             "notes": self.notes,
             "tables": self.tables,
             "params": params,
+            "versions": versions_used(self.outputs, self.trainings),
         }
         (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
         write_summary(self.out / "summary.csv", summary)

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from rlyard.study.base.layout import write_whole
 
 CLAIMS = Path(".dvc/tmp/rwlock")  # the files that each live DVC process reads and writes
+TIME_STAMP = ".snakemake_timestamp"  # which Snakemake puts in each output folder
 _HEAD = "schema: '2.0'\nstages:\n"
 _USUAL_END = re.compile(r" (size|nfiles): \d+\n\Z")
 
@@ -33,23 +34,11 @@ def md5(content: Path | str) -> str:
         return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
 
 
-def has_lost_its_cache() -> bool:
-    """Also true of a cache that lies elsewhere, which costs only a look."""
-    return bool(_lock_files()) and not Path(".dvc/cache/files").is_dir()
+def cache_folder() -> Path:
+    """Asks DVC's settings, which load in a fraction of the time that the rest of DVC takes."""
+    from dvc.config import Config
 
-
-def differing_outputs(folders: Sequence[Path]) -> list[Path]:
-    """The recorded outputs in these folders whose contents do not have the recorded hash."""
-    names, found = {part for folder in folders for part in folder.parts}, []
-    for lock in _lock_files():
-        if lock.parent.name in names:
-            for stage in (YAML(typ="safe").load(lock) or {}).get("stages", {}).values():
-                for out in stage.get("outs", ()):
-                    path = Path(out["path"])
-                    is_read = path in folders or path.parent in folders
-                    if is_read and path.exists() and path_hash(path) != out.get("md5"):
-                        found.append(path)
-    return found
+    return Path(Config(".dvc")["cache"].get("dir") or ".dvc/cache")
 
 
 def recorded_stages(lock: Path) -> dict[str, dict[str, dict[str, str]]]:
@@ -74,7 +63,7 @@ def put_entry(path: Path, entry: str) -> None:
 def mend_cut_files(is_valid: Callable[[str], bool]) -> None:
     """DVC rewrites a lock file in place, so a kill can cut it. The whole entries are kept, and
     the run cache restores the stages of the others."""
-    for path in _lock_files():
+    for path in lock_files():
         text = path.read_text("utf-8", errors="replace")
         if _USUAL_END.search(text) or (text.endswith("\n") and is_valid(text)):
             continue
@@ -87,7 +76,7 @@ def mend_cut_files(is_valid: Callable[[str], bool]) -> None:
     CLAIMS.unlink(missing_ok=True)
 
 
-def _lock_files() -> list[Path]:
+def lock_files() -> list[Path]:
     patterns = ("dvc.lock", "workflow/dvc.lock", "workflow/*/dvc.lock")
     return [path for pattern in patterns for path in Path().glob(pattern)]
 
@@ -95,7 +84,7 @@ def _lock_files() -> list[Path]:
 def path_hash(path: Path) -> str:
     if path.is_file():
         return md5(path)
-    files = (f for f in path.rglob("*") if f.is_file() and f.name != ".snakemake_timestamp")
+    files = (f for f in path.rglob("*") if f.is_file() and f.name != TIME_STAMP)
     entries = sorted((file.relative_to(path).as_posix(), md5(file)) for file in files)
     return md5(json.dumps([{"md5": value, "relpath": name} for name, value in entries])) + ".dir"
 

@@ -12,6 +12,7 @@ import rlyard
 from rlyard.study.base.layout import WORK, digest, shown, write_whole
 from rlyard.study.code import syntax
 from rlyard.study.code.modules import Finder, Module
+from rlyard.study.code.releases import decides_results
 from rlyard.study.code.syntax import Import, Syntax, read_syntax
 
 MACHINERY = ("rlyard.study.", "rlyard.contract.")  # version.MACHINERY stands for these
@@ -23,6 +24,7 @@ class Code:
     fingerprint: str
     files: dict[Path, Syntax | str]  # a data file of the package has its hash
     libraries: list[str]  # the modules of other packages that importing this code loads
+    deciding: list[str]  # the top-level modules whose versions count as part of this code
 
 
 class Sources:
@@ -51,6 +53,8 @@ class Sources:
         queue = list(dict.fromkeys(entry for entry in entries if entry and entry.file))
         eager, numbers = list(queue), {module: k for k, module in enumerate(queue)}
         parts, files = list[object](), dict[Path, Syntax | str]()
+        named = [name for name in modules if not finder.find(name)]
+        deciding = _deciding(named, is_packaged=False)
 
         def number(module: Module) -> int:
             if module not in numbers:
@@ -65,6 +69,8 @@ class Sources:
                 (found.bound, member, number(target) if isinstance(target, Module) else target)
                 for found, member, target in self._links(finder, module)
             ]
+            outside = [t for _, _, t in self._links(finder, module) if isinstance(t, str)]
+            deciding |= _deciding(outside, _is_packaged(finder, module))
             data = list(_package_data(finder, module, parsed))
             files |= data
             parts.append((parsed.body, links, [content for _, content in data]))
@@ -82,7 +88,8 @@ class Sources:
                     libraries |= {target, f"{target}.{found.member}".rstrip(".")}
                 elif found.is_eager and isinstance(target, Module) and target not in eager:
                     eager.append(target)
-        return Code(hashlib.sha256(repr(parts).encode()).hexdigest()[:32], files, sorted(libraries))
+        fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+        return Code(fingerprint, files, sorted(libraries), sorted(deciding))
 
     def _resolve(self, finder: Finder, module: Module) -> list[tuple[Import, str, Module | str]]:
         """Each import with the name that it takes, and its module: a name if we do not follow."""
@@ -110,6 +117,15 @@ class Sources:
             parsed = read_syntax(shown(file), source)
         self._met[key] = parsed
         return parsed
+
+
+def _deciding(modules: list[str], is_packaged: bool) -> set[str]:
+    libraries = {name.partition(".")[0] for name in modules}
+    return {name for name in libraries if decides_results(name, is_packaged)}
+
+
+def _is_packaged(finder: Finder, module: Module) -> bool:
+    return bool(module.file and module.file.is_relative_to(finder.package))
 
 
 def _script(finder: Finder, file: Path) -> Module:

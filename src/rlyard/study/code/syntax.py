@@ -2,11 +2,14 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rlyard.contract import InputError
+
+FILE_NAME = re.compile(r"[\w ./~-]{1,200}[./]\w[\w-]{0,40}")
 
 
 class Import(NamedTuple):
@@ -21,6 +24,7 @@ class Syntax(NamedTuple):
     body: str  # a hash; empty for a file that does nothing
     imports: list[Import]
     reads_beside_itself: bool
+    file_names: list[str]  # its strings that look like one
 
 
 def read_syntax(path: Path, source: bytes) -> Syntax:
@@ -44,7 +48,12 @@ def read_syntax(path: Path, source: bytes) -> Syntax:
 
     text = _text(statements, keeps_docstrings)
     body = hashlib.sha256(text.encode()).hexdigest() if statements else ""
-    return Syntax(body, imports, "__file__" in words)
+    return Syntax(body, imports, "__file__" in words, _file_names(nodes))
+
+
+def _file_names(nodes: list[ast.AST]) -> list[str]:
+    texts = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+    return sorted(filter(FILE_NAME.fullmatch, texts))
 
 
 def _is_idle(node: Any) -> bool:

@@ -67,7 +67,7 @@ def init_study(
         prepare_study()
         if empty:
             PARAMS.write_text(_NO_FAMILY)
-            STUDY_STAGES.write_text(study_stages(None))
+            STUDY_STAGES.write_text(study_stages())
         else:
             editing_yaml().dump(params, PARAMS)
             add_assets(list(params))

@@ -19,7 +19,8 @@ from rlyard.study.params.stage_files import (
     write_stage_files,
 )
 from rlyard.study.schedule.dvc_locks import holding_the_study
-from rlyard.study.schedule.housekeeping import prepare_study, set_aside
+from rlyard.study.schedule.housekeeping import prepare_study
+from rlyard.study.stage.keeping import set_aside
 
 _RELEASED = Path(__file__).with_name("released_files.json")  # the hashes that each file has had
 _SNAKEFILE, _OLD_RULES = Path("Snakefile"), WORKFLOW / "stages.smk"
@@ -59,7 +60,8 @@ def _retire_first_form(families: list[str]) -> Iterator[str]:
         yield from _retire(_OLD_RULES, "Copy any rule of your own to the Snakefile")
         write_whole(_OLD_RULES, _FORWARDING_RULES)  # an edited Snakefile goes on including it
     if lacks_specs(STUDY_STAGES):  # today's report writes these too
-        set_aside(filter(Path.exists, (RESULTS / "README.md", RESULTS / "comparisons.csv")))
+        taken = filter(Path.exists, (RESULTS / "README.md", RESULTS / "comparisons.csv"))
+        set_aside(taken, "has the name of a file of the report")
     for path in filter(lacks_specs, [STUDY_STAGES, *WORKFLOW.glob("*/dvc.yaml")]):
         yield from _retire(path, "Copy any stage of your own to a dvc.yaml in another folder")
         # An empty generated file, so that the family does not pass for one new to the study.
@@ -76,7 +78,7 @@ def _retire_first_form(families: list[str]) -> Iterator[str]:
 
 def _retire(path: Path, advice: str) -> Iterator[str]:
     if not _is_released(path):
-        [place] = set_aside([path], quietly=True)
+        [place] = set_aside([path])
         yield f"Moved your {path} to {place}, since it cannot run as it is. {advice}"
 
 

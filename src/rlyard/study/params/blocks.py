@@ -24,7 +24,8 @@ from rlyard.study.params.outline import Outline
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
 TAKEN_NAMES = ("all", "report", "resolve", "sections", "specs")  # by rules and by folders
-FILES = "files"  # the key that lists what a block's code reads
+# The keys that list what a block's code reads: files, and environment variables that count or not.
+FILES, ENV, PASS_ENV = LISTS = ("files", "env", "pass_env")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class FamilyParams:
 
     def data(self, split: str) -> Any:
         model, block = self.family.description.data, getattr(self.outline.data, split)
-        return _typed_with_files(model, block, f"{self.family.name}.data.{split}")
+        return _typed_with_lists(model, block, f"{self.family.name}.data.{split}")
 
     def folders(self, split: str) -> dict[str, Path]:
         """Where the split's instances lie: the generated ones, then each named folder's."""
@@ -64,7 +65,7 @@ class FamilyParams:
         """The module and the settings of an entry under `agents` or `baselines`."""
         module, block = self._module(group, name), getattr(self.outline, group)[name]
         key = f"{self.family.name}.{group}.{name}"
-        return module, _typed_with_files(module.Settings, block, key)
+        return module, _typed_with_lists(module.Settings, block, key)
 
     def stored_agent(self, name: str, settings: Block) -> Any:
         """The settings that an agent was trained with, typed by its file as that is now."""
@@ -131,12 +132,12 @@ def _changed(module: ModuleType, block: Block, changes: Block, key: str) -> Any:
             if not isinstance(inner, dict):
                 raise param_error(key, f"{parent} is not a block of settings")
         inner[last] = value
-    return _typed_with_files(module.Settings, block, key)
+    return _typed_with_lists(module.Settings, block, key)
 
 
-def _typed_with_files(model: type[Model], block: Block, key: str) -> Model:
-    """`files` is for the study, which tracks them. Settings get it only if they ask."""
-    kept = {name: v for name, v in block.items() if name != FILES or FILES in model.model_fields}
+def _typed_with_lists(model: type[Model], block: Block, key: str) -> Model:
+    """Types a block. Its `LISTS` are for the study, and settings get one only if they ask."""
+    kept = {name: v for name, v in block.items() if name not in LISTS or name in model.model_fields}
     return typed(model, kept, key)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import mode
 
-from rlyard.contract import InputError, MethodError, suggestion
+from rlyard.contract import InputError, MethodError, Settings, suggestion
 from rlyard.study.base.layout import (
     DATA,
     METHOD_GROUPS,
@@ -13,10 +13,11 @@ from rlyard.study.base.layout import (
     SPECS,
     WORK,
     WORKFLOW,
+    Layout,
     digest,
     write_whole,
 )
-from rlyard.study.params.blocks import FILES, Block, FamilyParams, param_error
+from rlyard.study.params.blocks import ENV, FILES, LISTS, Block, FamilyParams, param_error
 from rlyard.study.params.specs import Key, Specs
 from rlyard.study.params.stage_files import is_generated, require_specs
 
@@ -39,7 +40,8 @@ def check_outline(params: Block) -> Specs:
         family = specs.family(name)
         family.evaluation()
         for split in ("train", "test"):
-            _check_listed(specs, name, f"data.{split}", getattr(family.outline.data, split))
+            block = getattr(family.outline.data, split)
+            _check_lists(f"{name}.data.{split}", block, family.family.description.data)
             family.data(split)
         _check_listed_folders(specs, family)
         _check_folders(specs, family)
@@ -76,7 +78,7 @@ def check_methods(specs: Specs) -> None:
             for row, column in family.outline.search.cells():
                 family.cell(rest[0], row, column)
         else:
-            _check_method(specs, family, "agents" if step == "train" else "baselines", rest[0])
+            _check_method(family, "agents" if step == "train" else "baselines", rest[0])
     write_whole(_CHECKED, "\n".join(_marks(specs).values()))
 
 
@@ -96,7 +98,7 @@ def _methods(family: FamilyParams) -> list[str]:
     return [f"{group}.{name}" for group in METHOD_GROUPS for name in getattr(family.outline, group)]
 
 
-def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> None:
+def _check_method(family: FamilyParams, group: str, name: str) -> None:
     from rlyard.learn.weights import load_weights
 
     module, settings = family.method(group, name)
@@ -112,8 +114,7 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
     is_own_agent = group == "agents" and settings.kind not in family.family.description.agents
     if is_own_agent and family.family.stages and hasattr(module, "solver"):
         family.family.stages.check_splits(family.data("train"), family.data("test"))
-    if FILES not in module.Settings.model_fields:  # a setting of its own may mean anything
-        _check_listed(specs, family.family.name, key, block)
+    _check_lists(f"{family.family.name}.{key}", block, module.Settings)
     if getattr(settings, "init_from", None) is not None:
         try:
             weights, _ = load_weights(Path(settings.init_from), family.family.name)
@@ -122,16 +123,21 @@ def _check_method(specs: Specs, family: FamilyParams, group: str, name: str) -> 
             raise param_error(f"{family.family.name}.{key}.init_from", str(error)) from None
 
 
-def _check_listed(specs: Specs, family: str, part: str, block: Block) -> None:
-    is_own_setting = FILES in specs.family(family).family.description.data.model_fields
-    if block.get(FILES) is None or (part.startswith("data.") and is_own_setting):
-        return
-    key, listed = f"{family}.{part}.{FILES}", block[FILES]
-    if not (isinstance(listed, list) and all(isinstance(name, str) and name for name in listed)):
-        raise param_error(key, f"should be a list of paths, as in [obs.csv] (got {listed!r})")
-    for name in listed:
-        if not Path(name).exists():
-            raise param_error(key, f"{name}: no such file or folder{_tilde_hint(name)}")
+def _check_lists(key: str, block: Block, model: type[Settings]) -> None:
+    examples = {FILES: "paths, as in [obs.csv]", ENV: "names, as in [POWER]"}
+    for name in LISTS:
+        listed = block.get(name)
+        if listed is None or name in model.model_fields:  # a setting of its own may mean anything
+            continue
+        if not (isinstance(listed, list) and all(isinstance(e, str) and e for e in listed)):
+            wanted = examples.get(name, "names or patterns, as in [LAB_*]")
+            raise param_error(f"{key}.{name}", f"should be a list of {wanted} (got {listed!r})")
+        for entry in listed:
+            if name == FILES and not Path(entry).exists():
+                cause = f"{entry}: no such file or folder{_tilde_hint(entry)}"
+                raise param_error(f"{key}.{name}", cause)
+            if name == ENV and set(entry) & set("*?[=$ "):
+                raise param_error(f"{key}.{name}", f"{entry}: give a variable's name alone")
 
 
 def _check_listed_folders(specs: Specs, family: FamilyParams) -> None:
@@ -149,6 +155,8 @@ def _check_folders(specs: Specs, params: FamilyParams) -> None:
     for split in ("train", "test"):
         for name, folder in outline.folders(split).items():
             key = f"{family}.{split}_folders.{name}"
+            if not Path(folder).exists() and Layout(family).data(split, name).is_dir():
+                continue  # as in a clone, which has pulled what was read from it
             if not Path(folder).is_dir():
                 raise param_error(key, f"{folder} is not a folder{_tilde_hint(folder)}")
             _refuse_among_outputs(specs, key, Path(folder))
@@ -217,13 +225,13 @@ def _curves_of(family: FamilyParams, agent: str) -> Iterable[str] | None:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.is_file())
+    return sorted(path for path in folder.glob("*") if path.is_file())
 
 
 def _instance_files(folder: Path) -> list[Path]:
     """Those of the commonest kind: two folders may well share a licence or a list of optima."""
     files = files_in(folder)
-    suffix = mode(path.suffix for path in files)
+    suffix = mode(path.suffix for path in files) if files else ""
     return [path for path in files if path.suffix == suffix]
 
 

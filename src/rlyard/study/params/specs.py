@@ -4,17 +4,20 @@ Stages depend on their specs, and so a study never has to name a source file.
 """
 
 import json
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rlyard.study.base.dvc_files import md5
 from rlyard.study.base.layout import PARAMS, SPECS, digest, shown
 from rlyard.study.base.version import MACHINERY
 from rlyard.study.code.fingerprint import Code, Sources
-from rlyard.study.params.blocks import FILES, Block, FamilyParams, family_params, param_error
+from rlyard.study.code.releases import releases
+from rlyard.study.params.blocks import ENV, FILES, Block, FamilyParams, family_params, param_error
 
 Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
 _KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4}
@@ -30,6 +33,11 @@ class Spec:
     code: Code
     files: dict[str, str]
     text: str
+    blocks: dict[str, Block]  # those that may list what the stage reads, the likeliest first
+
+    def listed(self, key: str) -> list[str]:
+        """Gives the entries under `files`, `env` or `pass_env` in all of the stage's blocks."""
+        return _listed(self.blocks.values(), key)
 
     def difference(self, other: "Spec") -> str | None:
         """What changed between the two, as its user would name it."""
@@ -38,7 +46,7 @@ class Spec:
         changed = [f"{PARAMS}: {key}" for key in _differing(self.params, other.params)]
         changed += _differing(self.files, other.files)
         changed += [str(shown(file)) for file in _differing(self.code.files, other.code.files)]
-        return changed[0] if changed else str(PARAMS)
+        return changed[0] if changed else f"{PARAMS} or an installed library"
 
 
 def spec_key(arguments: Sequence[str]) -> Key:
@@ -57,7 +65,6 @@ class Specs:
         self.params, self.sources = params, Sources()
         self.family = cache(lambda name: family_params(params, name))
         self.of, self._digest = cache(self._make), cache(digest)
-        self.listed_folders = set[Path]()  # under `files`, in the specs made so far
 
     def all_keys(self) -> Iterator[Key]:
         yield ("report",)
@@ -77,7 +84,7 @@ class Specs:
 
     def _make(self, key: Key) -> Spec:
         if key == ("report",):
-            return self._spec(key, list(self.params), ["rlyard.report.page"], [])
+            return self._spec(key, list(self.params), ["rlyard.report.page"], [], {})
         step, family, name = key[0], key[1], key[-1]
         block: FamilyParams = self.family(family)
         own, agent, baseline = block.family.full_name, f"agents.{name}", f"baselines.{name}"
@@ -126,10 +133,11 @@ class Specs:
         files = [file for part in named_in for file in self.named_files(family, part)]
         if step == "generate" and block.family.stages:
             files += filter(Path.is_file, map(Path, block.family.stages.inputs))
-        texts = (text for part in named_in for text in _texts(self.value(f"{family}.{part}")))
+        texts = (text for part in named_in for text in texts_in(self.value(f"{family}.{part}")))
         modules += sorted({named[1] for t in texts if (named := _NAMED_OBJECT.fullmatch(t))})
         keys = [f"{family}.{part}".rstrip(".") for part in keys]
-        return self._spec(key, keys, [own("").rstrip("."), *modules], files)
+        blocks = {f"{family}.{part}": self.value(f"{family}.{part}") for part in named_in}
+        return self._spec(key, keys, [own("").rstrip("."), *modules], files, blocks)
 
     def named_files(self, family: str, part: str) -> list[Path]:
         """Of a block such as agents.pomo or data.test. Raises if one of them is missing."""
@@ -138,7 +146,6 @@ class Specs:
         for name in listed if isinstance(listed, list) else [listed]:
             if isinstance(name, str) and name and Path(name).is_dir():
                 files += _files_under(Path(name))
-                self.listed_folders.add(Path(name).resolve())
             elif isinstance(name, str) and Path(name).is_file():
                 files.append(Path(name))
         if isinstance(start := block.get("init_from"), str):
@@ -153,14 +160,25 @@ class Specs:
                 files.append(Path(name))
         return files
 
-    def _spec(self, key: Key, keys: list[str], modules: list[str], files: list[Path]) -> Spec:
+    def _spec(
+        self,
+        key: Key,
+        keys: list[str],
+        modules: list[str],
+        files: list[Path],
+        blocks: dict[str, Block],
+    ) -> Spec:
         params = {name: self.value(name) for name in keys}
         code = self.sources.code(tuple(modules), tuple(f for f in files if f.suffix == ".py"))
         hashes = {str(f): self._digest(f) for f in files if f.suffix != ".py"}
-        content = {"code": code.fingerprint, "files": hashes, "machinery": MACHINERY}
+        content: Block = {"code": code.fingerprint, "files": hashes, "machinery": MACHINERY}
+        # Hashed, since a value may be a secret and specs are shared.
+        variables = {name: os.environ.get(name) for name in _listed(blocks.values(), ENV)}
+        content["env"] = {name: value and md5(value) for name, value in variables.items()}
+        content["libraries"] = releases(code.deciding)
         plain = json.loads(json.dumps(content | {"params": _with_text_keys(params)}, default=str))
         text = json.dumps(plain, indent=1, sort_keys=key[0] not in _IN_ORDER) + "\n"
-        return Spec(params, code, hashes, text)
+        return Spec(params, code, hashes, text, blocks)
 
     def value(self, key: str) -> Any:
         value: Any = self.params
@@ -169,16 +187,21 @@ class Specs:
         return value
 
 
+def _listed(blocks: Iterable[Block], key: str) -> list[str]:
+    lists = [block[key] for block in blocks if isinstance(block.get(key), list)]
+    return [name for names in lists for name in names if isinstance(name, str)]
+
+
 def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
     return [key for key in old | new if old.get(key) != new.get(key)]
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _texts(item)
+            yield from texts_in(item)
 
 
 def _with_text_keys(value: Any) -> Any:

@@ -6,18 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
+
 from rlyard.contract import InputError
 from rlyard.study.base.layout import (
     FAMILIES,
     LAUNCHER,
     METHOD_GROUPS,
-    PACKAGE_LINK,
-    PARAMS,
     SPECS,
     WORKFLOW,
     Layout,
-    package_folder,
-    shown,
     template_folder,
     write_whole,
 )
@@ -65,7 +63,7 @@ def require_specs(families: Iterable[str]) -> None:
 
 
 def write_stage_files(specs: Specs) -> list[Path]:
-    """Returns the families' files that changed."""
+    """Brings the generated files up to date, and returns the families' whose stages changed."""
     changed = []
     for path in WORKFLOW.glob("*/dvc.yaml"):
         if path.parent.name not in specs.params and is_generated(path):
@@ -73,7 +71,9 @@ def write_stage_files(specs: Specs) -> list[Path]:
     for name in specs.params:
         path, family = Layout(name).stages, specs.family(name)
         if is_generated(path) or not path.exists():
-            changed += [path] if write_whole(path, family_stages(family)) else []
+            old, new = _text(path), family_stages(family)
+            if write_whole(path, new) and _work_of(old) != _work_of(new):
+                changed.append(path)
         elif search := family.outline.search:
             needed = ["cell", "rank"] * bool(search.agents) + ["tune"] * bool(search.baselines)
             offered = {arguments[0] for arguments in written_stages(path)}
@@ -86,11 +86,11 @@ def write_stage_files(specs: Specs) -> list[Path]:
                 shutil.copyfile(template, WORKFLOW / template.name)
 
     if is_generated(STUDY_STAGES) or not STUDY_STAGES.exists():
-        write_whole(STUDY_STAGES, study_stages(specs))
+        write_whole(STUDY_STAGES, study_stages())
         if is_generated(_RESOLVE_ALONE):
             _RESOLVE_ALONE.unlink()
     else:
-        _keep_resolve_beside_own_stages(specs)
+        _keep_resolve_beside_own_stages()
     return changed
 
 
@@ -106,9 +106,8 @@ def family_stages(family: FamilyParams) -> str:
     )
 
 
-def study_stages(specs: Specs | None, with_report: bool = True) -> str:
-    deps, strays = _watched(specs)
-    return _render("study", deps=deps, strays=strays, with_report=with_report)
+def study_stages(with_report: bool = True) -> str:
+    return _render("study", with_report=with_report)
 
 
 def assets(family: str) -> list[Path]:
@@ -127,35 +126,22 @@ def add_assets(families: list[str]) -> None:
                 shutil.copyfile(template_folder() / path, path)
 
 
-def _watched(specs: Specs | None) -> tuple[list[Path], list[Path]]:
-    """What reruns `resolve`, and the files that specs follow outside of that.
-
-    Those are not listed as deps, because DVC would not start after one of them was renamed.
-    """
-    deps = [PARAMS, PACKAGE_LINK, *OWN_CODE]
-    if specs is None:
-        return deps, []
-    deps += [path for family in specs.params for path in assets(family) if path.exists()]
-    every = [specs.of(key) for key in specs.all_keys()]
-    files = {file for spec in every for file in spec.code.files}
-    files |= {Path(name).resolve() for spec in every for name in spec.files}
-    folders = tuple(f"{path}/" for path in (package_folder(), *(d.absolute() for d in deps)))
-    strays = {file for file in files if not f"{file}/".startswith(folders)}
-    strays |= {folder for folder in specs.listed_folders if not f"{folder}/".startswith(folders)}
-    return deps, sorted(map(shown, strays))
-
-
-def _keep_resolve_beside_own_stages(specs: Specs) -> None:
+def _keep_resolve_beside_own_stages() -> None:
     owners = [p for p in (STUDY_STAGES, _RESOLVE_ALONE) if ("resolve",) in written_stages(p)]
     if not owners:
-        write_whole(_RESOLVE_ALONE, study_stages(specs, with_report=False))
-        return
-    stage = written_stages(owners[0])["resolve",]
-    deps, strays = _watched(specs)
-    missed = [path for path in [*deps, *strays] if not any(map(path.is_relative_to, _deps(stage)))]
-    if missed and not stage.get("always_changed"):
-        cure = "add it to the deps of `resolve`, or give that stage `always_changed: true`"
-        raise InputError(f"{owners[0]}: `dvc repro` would miss an edit to {missed[0]}; {cure}")
+        write_whole(_RESOLVE_ALONE, study_stages(with_report=False))
+    elif not written_stages(owners[0])["resolve",].get("always_changed"):
+        cause = "`dvc repro` could pass a stale result or delete a file of yours"
+        raise InputError(f"{owners[0]}: {cause}; give `resolve` the line `always_changed: true`")
+
+
+def _work_of(text: str) -> Any:
+    """Reduces a dvc.yaml to which stages there are, and what each runs and writes."""
+    stages = (YAML(typ="safe").load(text) or {}).get("stages", {})
+    for entry in stages.values():
+        for key in ("params", "meta"):
+            entry.get("do", entry).pop(key, None)
+    return stages
 
 
 def _deps(stage: dict[str, Any]) -> list[str]:

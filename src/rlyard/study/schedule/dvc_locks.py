@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from dvc.config import Config
-from dvc.lock import Lock, LockError
+from dvc.lock import LockError, make_lock
 from dvc.schema import COMPILED_LOCKFILE_SCHEMA
 from dvc.utils.serialize import loads_yaml
 from ruamel.yaml.error import YAMLError
@@ -22,7 +22,9 @@ def holding_the_study() -> Iterator[None]:
     CLAIMS.parent.mkdir(exist_ok=True)
     with lock_study(), ExitStack() as held:
         try:
-            held.enter_context(Lock(str(CLAIMS.with_name("lock"))))
+            by_links = Config(".dvc")["core"].get("hardlink_lock", False)  # DVC's way on NFS
+            file, folder = str(CLAIMS.with_name("lock")), str(CLAIMS.parent)
+            held.enter_context(make_lock(file, tmp_dir=folder, hardlink_lock=by_links))
         except LockError:
             raise InputError(f"{Path.cwd()}: {ALREADY_RUNNING}") from None
         mend_cut_files(_is_valid)

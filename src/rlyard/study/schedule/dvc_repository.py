@@ -6,27 +6,27 @@ and rewrites a whole lock file. Here the stages are loaded once.
 
 import fcntl
 import os
+import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from dvc.dependency import ParamsDependency
 from dvc.exceptions import DvcException
 from dvc.lock import LockNoop
 from dvc.parsing import interpolate
 from dvc.repo import Repo
 from dvc.stage.cache import RunCacheNotFoundError
 from dvc.stage.serialize import to_lockfile
-from dvc.utils.serialize import LOADERS, dumps_yaml, loads_yaml
+from dvc.utils.serialize import LOADERS, dumps_yaml
 
 from rlyard.contract import InputError
 from rlyard.study.base.dvc_files import md5, put_entry
-from rlyard.study.base.layout import PARAMS, WORK
-from rlyard.study.schedule.dvc_cache import VerifiedCache
+from rlyard.study.base.layout import WORK
+from rlyard.study.stage.keeping import Cache, files_at
 
 
 @dataclass(frozen=True)
@@ -53,23 +53,36 @@ class Repository:
                 graph = self._repo.index.graph  # edges point from a stage to those that it needs
         except DvcException as error:
             raise InputError(f"DVC cannot read this study: {error}") from error
+        except sqlite3.Error as error:  # as on a full disk
+            raise InputError(f"DVC cannot write its index: {error}") from error
         self._stages = {stage.addressing: stage for stage in graph}
         self.stages = {address: _described(s, graph) for address, s in self._stages.items()}
-        self._cache, self._turn = VerifiedCache(self._repo), threading.Lock()
-        params = str(Path(self._repo.root_dir, PARAMS))
-        for dep in (dep for stage in graph for dep in stage.deps):
-            if isinstance(dep, ParamsDependency) and dep.fs_path == params:
-                dep.read_params = partial(_read_params, tuple(dep.params))
+        self._turn = threading.Lock()
+        self.cache = Cache(Path(self._repo.cache.local_cache_dir))
+        store, trusting = self._repo.cache.local, self._repo.cache.local.check
 
-    def changed(self, expected: Mapping[Path, str], *, ignore_always: str = "") -> set[str]:
+        def check(name: str, *arguments: Any, **options: Any) -> Any:
+            self.cache.holds(name)
+            return trusting(name, *arguments, **options)
+
+        store.check = check  # DVC asks this before it restores a file, or skips storing one
+
+    def changed(
+        self, expected: Mapping[Path, str], absent: Collection[str] = (), ignore_always: str = ""
+    ) -> set[str]:
         """The stages that differ from their records. A file in `expected` counts with that text,
-        whatever the disk holds. Repo.status() would wait for a live run, and trust time stamps."""
+        whatever the disk holds, and a dep in `absent` counts as unchanged.
+
+        Repo.status() would wait for a live run, and trust time stamps.
+        """
         hashes = {str(path.absolute()): md5(text) for path, text in expected.items()}
         verdicts: dict[tuple[str, str], bool] = {}
 
         def dep_differs(dep: Any) -> bool:
             if dep.fs_path in hashes:
                 return hashes[dep.fs_path] != dep.hash_info.value
+            if dep.hash_info.value and os.path.relpath(dep.fs_path) in absent:
+                return False
             if not isinstance(dep.hash_info.value, str):  # params, or nothing recorded
                 return bool(dep.status())
             if (key := (dep.fs_path, dep.hash_info.value)) not in verdicts:
@@ -124,37 +137,45 @@ class Repository:
         stage = self._stages[address]
         # The run cache keeps metrics and plots there too, even those that git holds.
         kept = (out for out in stage.outs if out.use_cache or out.is_metric or out.is_plot)
-        if not all(map(self._cache.holds, kept)):
+        if not all(map(self._is_cached, kept)):
             with self._alone():
                 for out in stage.outs:
                     out.commit(relink=False)
                 if stage.deps_cached():  # or the outputs would be credited to other inputs
                     self._repo.stage_cache.save(stage)
 
-    def drop_damaged(self) -> list[Path]:
-        return self._cache.drop_damaged(o for stage in self._stages.values() for o in stage.outs)
+    def clear(self, address: str) -> None:
+        """Removes the stage's outputs, but for those marked `persist`."""
+        with self._alone():
+            self._stages[address].remove_outs()
 
-    def strangers(self, address: str) -> list[Path]:
-        """The files that the stage would replace, and that it is not known to have written."""
-        found = []
-        for out in self._stages[address].outs:
-            folder = Path(os.path.relpath(out.fs_path))
-            if folder.is_file() and not (out.hash_info or out.use_cache):  # such as a README
-                found.append(folder)
-            elif folder.is_dir() and not out.persist:
-                recorded = self._cache.recorded_files(out)
-                if recorded is None and out.hash_info and not out.workspace_status():
-                    continue
-                files = (f for f in folder.rglob("*") if f.is_symlink() or f.is_file())
-                found += [f for f in files if f not in (recorded or ())]
-        return [file for file in found if file.name != ".snakemake_timestamp"]
+    def strangers(self, addresses: Iterable[str]) -> list[Path]:
+        """Finds the files that these stages would replace, and that no run wrote."""
+        outs = [out for a in addresses for out in self._stages[a].outs if not out.persist]
+        with self._alone():
+            # The list of a folder's files is lost with the cache, but its hash still vouches.
+            doubtful = [o for o in outs if self._recorded_files(o) or self._differs(o)]
+        return self.cache.strangers(files_at(_path(o) for o in doubtful if o.protocol == "local"))
+
+    def _recorded_files(self, out: Any) -> dict[Path, str] | None:
+        """Gives the hash of each file of an output, or None if they are unknown."""
+        name = out.hash_info.value
+        if not name or not name.endswith(".dir"):
+            return {_path(out): name} if name else None
+        listing = self.cache.listing(name)
+        return None if listing is None else {_path(out) / n: value for n, value in listing.items()}
+
+    def _is_cached(self, out: Any) -> bool:
+        files = self._recorded_files(out)
+        return files is not None and all(map(self.cache.holds, files.values()))
 
     def _differs(self, out: Any) -> bool:
+        """Compares an output with its record by content, where DVC would trust a time stamp."""
         if out.protocol != "local" or out.hash_name != "md5":
             return bool(out.workspace_status())
         if not out.hash_info or (out.is_dir_checksum and out.workspace_status()):
             return True
-        files = self._cache.recorded_files(out) or {}
+        files = self._recorded_files(out) or {}
         return any(not path.is_file() or md5(path) != name for path, name in files.items())
 
     @contextmanager
@@ -164,20 +185,8 @@ class Repository:
             fcntl.flock(file, fcntl.LOCK_EX)
             try:
                 yield
-            except DvcException as error:
+            except (DvcException, sqlite3.Error) as error:
                 raise OSError(": ".join(str(e) for e in (error, error.__cause__) if e)) from None
-
-
-def once_written(lock: Path, folder: Path) -> list[Path]:
-    """The files in the folder that are as a stage of that lock file left them."""
-    stages = (loads_yaml(lock.read_bytes()) or {}).get("stages", {}) if lock.is_file() else {}
-    recorded: dict[Path, str] = {}
-    for out in (out for stage in stages.values() for out in stage.get("outs", ())):
-        if (path := Path(out["path"])).parent == folder:
-            recorded[path] = out.get("md5")
-        elif path == folder:
-            recorded |= VerifiedCache(Repo()).listing(folder, out["md5"]) or {}
-    return [path for path, name in recorded.items() if path.is_file() and md5(path) == name]
 
 
 @contextmanager
@@ -189,6 +198,10 @@ def _parsing_once() -> Iterator[None]:
         yield
     finally:
         LOADERS[".yaml"], interpolate.parse_expr = usual
+
+
+def _path(out: Any) -> Path:
+    return Path(os.path.relpath(out.fs_path))
 
 
 def _described(stage: Any, graph: Any) -> Stage:
@@ -203,27 +216,3 @@ def _described(stage: Any, graph: Any) -> Stage:
         meta=stage.meta if isinstance(stage.meta, dict) else {},
         is_frozen=stage.frozen,
     )
-
-
-def _read_params(keys: tuple[str, ...], **_: Any) -> dict[str, Any]:
-    """DVC would parse the file, and search all of it for each key, several times a stage."""
-    params, found = _parse(PARAMS.read_bytes()), {}
-    for key in keys or params:
-        block, (*parents, last) = params, key.split(".")
-        for parent in parents:
-            block = block.get(parent) if isinstance(block, dict) else None
-        if isinstance(block, dict) and last in block:
-            found[key] = _unshared(block[last])
-    return found
-
-
-@lru_cache(1)
-def _parse(content: bytes) -> Any:
-    return loads_yaml(content)
-
-
-def _unshared(value: Any) -> Any:
-    """A copy with no part in it twice, for which YAML would write an anchor."""
-    if isinstance(value, dict):
-        return {key: _unshared(item) for key, item in value.items()}
-    return [_unshared(item) for item in value] if isinstance(value, list) else value

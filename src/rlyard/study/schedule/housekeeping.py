@@ -1,19 +1,22 @@
 """Small duties around a run, none of which may lose a user's file."""
 
+import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from rlyard.study.base.dvc_files import TIME_STAMP
 from rlyard.study.base.installation import link_to_this_installation
-from rlyard.study.base.layout import SALVAGED, Layout, digest
+from rlyard.study.base.layout import DATA
 from rlyard.study.params.specs import Specs
 from rlyard.study.params.stage_files import OWN_CODE
+from rlyard.study.stage.keeping import set_aside, unwanted_files
 
-SET_ASIDE = Path("set-aside")
+if TYPE_CHECKING:  # `rlyard init` should not wait for DVC to load
+    from rlyard.study.schedule.dvc_repository import Repository
 
 
 def prepare_study() -> None:
@@ -28,36 +31,22 @@ def prepare_study() -> None:
         work_without_git()
 
 
-def set_aside(files: Iterable[Path], quietly: bool = False) -> list[Path]:
-    """Moves files to the same paths under set-aside/, and returns where they went."""
-    moved = []
-    salvaged = SALVAGED.read_text().split() if SALVAGED.exists() else []
-    for file in files:
-        if salvaged and file.is_file() and digest(file) in salvaged:
-            continue
-        names = (f"{file.name}.{number}" if number else file.name for number in count())
-        places = (SET_ASIDE / file.with_name(name) for name in names)
-        place = next(path for path in places if not (path.exists() or path.is_symlink()))
-        place.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(file, place)
-        moved.append(place)
-        if not quietly:
-            print(f"rlyard: no finished stage wrote {file}, so it is now {place}", file=sys.stderr)
-    return moved
+def protect_outputs(repository: "Repository", addresses: Iterable[str]) -> None:
+    """Sets aside whatever these stages would replace, and no run wrote."""
+    strangers = repository.strangers(addresses)
+    set_aside(strangers, "is not as a finished stage wrote it")
 
 
-def remove_unnamed_data(specs: Specs) -> None:
-    """Stages depend on a whole split, so what was read from a folder that params no longer name
-    would keep earlier results from being restored. DVC's cache still has it."""
-    from rlyard.study.schedule.dvc_repository import once_written
-
-    for family in specs.params:
-        lock = Layout(family).stages.with_suffix(".lock")
-        for split in ("train", "test"):
-            named = specs.family(family).folders(split).values()
-            for folder in set(Layout(family).data(split).parent.glob("*/")) - set(named):
-                if files := once_written(lock, folder):
-                    for file in [*files, folder / ".snakemake_timestamp"]:
-                        file.unlink(missing_ok=True)
-                    with suppress(OSError):
-                        folder.rmdir()
+def clear_unwanted(repository: "Repository", specs: Specs) -> None:
+    """Takes away what runs wrote for seeds, methods and folders that params no longer name."""
+    outputs = {Path(path) for stage in repository.stages.values() for path in stage.outputs}
+    unwanted = [f for f in unwanted_files(specs) if outputs.isdisjoint([f, *f.parents])]
+    users = set(repository.cache.strangers(unwanted))
+    for file in (file for file in unwanted if file not in users):
+        if file.is_relative_to(DATA):  # only a copy of the user's own instances
+            file.unlink()
+        else:
+            set_aside([file], "belongs to no stage any more")
+        (file.parent / TIME_STAMP).unlink(missing_ok=True)
+        with suppress(OSError):
+            os.removedirs(file.parent)

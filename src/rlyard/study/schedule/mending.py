@@ -1,6 +1,6 @@
 """Puts a study right after a fault. A stage, which imports no DVC, starts this as a process:
 
-python -m rlyard.study.schedule.mending locks PID | cache | report
+python -m rlyard.study.schedule.mending locks PID | files | report
 """
 
 import json
@@ -17,27 +17,37 @@ from rlyard.study.params.blocks import read_params
 from rlyard.study.params.specs import Specs
 from rlyard.study.schedule.dvc_locks import holding_the_study
 from rlyard.study.schedule.dvc_repository import Repository
+from rlyard.study.schedule.housekeeping import clear_unwanted, protect_outputs
 from rlyard.study.schedule.plan import changed_stages, plan_study
 
 
 def write_partial_report(specs: Specs) -> None:
-    repository, unfinished = Repository(), {}
-    for stage in plan_study(repository, specs, changed_stages(repository, specs)):
-        if stage.stale:
-            cause = failure_file([stage.title])
-            unfinished[stage.title] = cause.read_text("utf-8") if cause.exists() else None
+    """Replaces the reports with ones of what is finished, if some stage has failed."""
+    repository = Repository()
+    stale = [s for s in plan_study(repository, specs, changed_stages(repository, specs)) if s.stale]
+    causes = {stage.title: failure_file([stage.title]) for stage in stale}
+    unfinished = {
+        t: file.read_text("utf-8") if file.exists() else None for t, file in causes.items()
+    }
     if "report" in unfinished and any(unfinished.values()):
+        failed = {stage.family for stage in stale if unfinished[stage.title]}
+        titles = {"report", *(f"figures {family}" for family in failed)}
+        redrawn = [stage.address for stage in stale if stage.title in titles]
+        protect_outputs(repository, redrawn)
+        for address in redrawn:
+            repository.clear(address)  # they may be links into the cache
         UNFINISHED.write_text(json.dumps(dict(sorted(unfinished.items()))))
         subprocess.run([*LAUNCHER, "salvage"], env=os.environ | {SCHEDULED: str(os.getpid())})
 
 
-def _mend_cache() -> None:
-    """Prints the outputs that were copies of damaged entries."""
+def _mend_files(specs: Specs) -> None:
+    """Does before `dvc repro` what Snakemake's jobs do for themselves."""
     repository = Repository()
-    for path in repository.drop_damaged():
-        print(path)
     for address in repository.intact():
         repository.refill_cache(address)
+    clear_unwanted(repository, specs)
+    ours = (stage for stage in plan_study(repository, specs, set()) if stage.arguments)
+    protect_outputs(repository, [stage.address for stage in ours])
 
 
 def _mend_locks_after(pid: int) -> None:
@@ -51,8 +61,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["locks", pid]:
             _mend_locks_after(int(pid))
-        case ["cache"]:
-            _mend_cache()
+        case ["files"]:
+            _mend_files(Specs(read_params()))
         case ["report"]:
             with suppress(InputError):
                 write_partial_report(Specs(read_params()))

@@ -3,6 +3,7 @@
 import os
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from rlyard.study.base.layout import LAUNCHER, WORK, WORKFLOW, log_file
 from rlyard.study.params.specs import Specs, spec_file
@@ -44,7 +45,11 @@ def resolve_address(repository: Repository) -> str:
 def changed_stages(repository: Repository, specs: Specs) -> set[str]:
     """Judged by the specs in memory, so that a dry run need write none."""
     expected = {spec_file(key): specs.of(key).text for key in specs.all_keys()}
-    return repository.changed(expected, ignore_always=resolve_address(repository))
+    # A clone has pulled what was read from a folder of instances, but may lack the folder.
+    outlines = [specs.family(name).outline for name in specs.params]
+    folders = [f for o in outlines for f in (*o.train_folders.values(), *o.test_folders.values())]
+    absent = [os.path.relpath(folder) for folder in folders if not Path(folder).exists()]
+    return repository.changed(expected, absent, ignore_always=resolve_address(repository))
 
 
 def plan_study(repository: Repository, specs: Specs, changed: set[str]) -> list[PlannedStage]:
@@ -73,10 +78,22 @@ def _arguments(stage: Stage) -> list[str]:
     return words[2:] if words[:2] == LAUNCHER and shlex.join(words) == command else []
 
 
+def _rule_name(stage: Stage, family: str | None, stages: dict[str, Stage], specs: Specs) -> str:
+    """Puts its folder before the name of a user's stage, if another rule has that name."""
+    name = stage.name.replace("@", "_")
+    if family or _arguments(stage):
+        return "_".join(filter(None, [family, name]))
+    others = (s for s in stages.values() if s is not stage and s.file.parent.parent != WORKFLOW)
+    taken = {"all", *specs.params, *(other.name.replace("@", "_") for other in others)}
+    if name in taken or name.startswith(tuple(f"{family}_" for family in specs.params)):
+        return "_".join([*(stage.file.parent.parts or ["stage"]), name])
+    return name
+
+
 def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> PlannedStage:
     family = stage.file.parent.name if stage.file.parent.parent == WORKFLOW else None
-    rule = "_".join(filter(None, [family, stage.name.replace("@", "_")]))
     arguments, needs = _arguments(stage), stage.meta
+    rule = _rule_name(stage, family, stages, specs)
     shell = [os.environ.get("SHELL") or "sh", "-ec", "\n".join(stage.commands)]
     parents = [stages[address] for address in stage.parents if address in stages]
     block = specs.family(arguments[1]) if arguments[2:] and arguments[1] in specs.params else None

@@ -1,7 +1,5 @@
 """One rule for each DVC stage, and one target for each family."""
 
-from pathlib import Path
-
 from rlyard.study.schedule.snakemake_adapter import Scheduling
 
 scheduling = Scheduling(workflow, config)
@@ -25,7 +23,7 @@ for stage in stages:
             # ancient() on a stale stage's inputs would hide it behind a parent that reruns.
             [*stage.inputs, stage.marker] if stage.stale else ancient(stage.inputs),
         output:
-            [path if Path(path).suffix else directory(path) for path in stage.outputs],
+            scheduling.outputs(stage),
         log:
             stage.log,
         priority: stage.priority

@@ -18,7 +18,7 @@ from rlyard.study.base.installation import warn_of_a_copy
 from rlyard.study.base.layout import FAILURES, INSTALLED, LAUNCHER, failure_file, package_folder
 from rlyard.study.params.blocks import read_params
 from rlyard.study.params.check import check_outline, unchecked
-from rlyard.study.params.specs import Specs, spec_file, spec_key
+from rlyard.study.params.specs import Specs, spec_key
 from rlyard.study.params.stage_files import add_assets, write_stage_files
 from rlyard.study.schedule import housekeeping
 from rlyard.study.schedule.dvc_locks import holding_the_study
@@ -65,8 +65,6 @@ class Runner:
         if is_main:
             self._check_methods()
             write_stage_files(self._specs)
-        if self._is_live:
-            housekeeping.remove_unnamed_data(self._specs)
         self._repository = Repository()
         self.stages = self._plan() if is_main else plan_study(self._repository, self._specs, set())
         self._planned = {stage.address: stage for stage in self.stages}
@@ -77,8 +75,13 @@ class Runner:
         """Restores the stage's outputs or runs its command, and records them with DVC."""
         stage = self._planned[address]
         try:
+            housekeeping.protect_outputs(self._repository, [address])
             if not self._repository.restore(address, force):
-                self._execute(stage)
+                try:
+                    self._execute(stage)
+                except StageError:
+                    self._repository.clear(address)  # half a result could pass for a whole one
+                    raise
             self._repository.record(address)
         except OSError as error:
             self._note_failure(stage, f"cannot be stored: {error}")
@@ -131,15 +134,13 @@ class Runner:
         if self._is_live:
             if resolve:
                 write_specs(specs)
-            for stage in plan_study(repository, specs, set()):
-                if stage.arguments:
-                    housekeeping.set_aside(repository.strangers(stage.address))
+            housekeeping.clear_unwanted(repository, specs)
         changed = changed_stages(repository, specs)
         if self._is_live:
             for address in repository.stages.keys() - changed:
                 repository.refill_cache(address)
             if resolve in changed:
-                self._record_resolve(resolve)
+                repository.record(resolve)
         stages = plan_study(repository, specs, changed)
         for stage in stages:
             if stage.stale:
@@ -147,15 +148,6 @@ class Runner:
                 # New content, because Snakemake ignores a newer input whose checksum is the same.
                 Path(stage.marker).write_text(str(time.time_ns()))
         return stages
-
-    def _record_resolve(self, address: str) -> None:
-        self._repository.record(address)
-        # DVC has only now hashed the code, which must be the code that the specs were made from.
-        now = Specs(read_params())
-        for key in self._specs.all_keys():
-            if changed := self._specs.of(key).difference(now.of(key)):
-                spec_file(key).unlink()
-                raise InputError(f"{changed} changed while the run began; run it again")
 
     def _execute(self, stage: PlannedStage) -> None:
         is_step = bool(stage.arguments) and stage.arguments[0] in STEPS

@@ -1,15 +1,25 @@
 """All that touches Snakemake's internals. tests/study/test_adapters.py names each attribute."""
 
 import sys
-from collections.abc import Callable, Mapping
-from typing import Any
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from snakemake.exceptions import WorkflowError
+from snakemake.io import flag
+from snakemake.jobs import Job
 
 from rlyard.contract import InputError
 from rlyard.study.schedule.gpus import cluster_has_gpus
 from rlyard.study.schedule.plan import PlannedStage
 from rlyard.study.schedule.runner import Runner, StageError
+
+_LOOKING = (
+    *("dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary", "lint", "unlock"),
+    *("list_rules", "list_target_rules", "list_changes", "list_untracked", "list_input_changes"),
+    *("list_params_changes", "print_compilation"),
+)
 
 
 class Scheduling:
@@ -18,13 +28,17 @@ class Scheduling:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         self._workflow = workflow
         try:
-            self.runner = Runner(
-                config, is_main=workflow.is_main_process, is_dry=workflow.output_settings.dryrun
-            )
+            is_dry = workflow.output_settings.dryrun or _only_looks()
+            self.runner = Runner(config, is_main=workflow.is_main_process, is_dry=is_dry)
         except InputError as error:
             print(f"rlyard: {error}", file=sys.stderr)
             sys.exit(2)
         workflow.register_resource("gpu_slots", self.runner.gpus.slots)
+        _leave_outputs_to_dvc({stage.rule for stage in self.runner.stages})
+
+    def outputs(self, stage: PlannedStage) -> list[Any]:
+        """Flags each as a folder or not when Snakemake asks, since a dvc.yaml does not say."""
+        return [flag(path, "directory", _IsFolder(path)) for path in stage.outputs]
 
     def lift_rate_limit(self) -> None:
         """While Snakemake limits the rate of jobs, each finished one leaves a timer that schedules
@@ -60,3 +74,32 @@ class Scheduling:
             self.runner.run(address, force)
         except StageError as error:
             raise WorkflowError(str(error)) from None
+
+
+class _IsFolder(NamedTuple):
+    path: str
+
+    def __bool__(self) -> bool:
+        return Path(self.path).is_dir()
+
+
+def _only_looks() -> bool:
+    """Tells whether the command runs no job. The workflow is parsed before it is told."""
+    frames = (frame for frame, _ in traceback.walk_stack(None))
+    callers = [frame for frame in frames if frame.f_code.co_name == "args_to_api"]
+    return any(getattr(frame.f_locals["args"], name) for frame in callers for name in _LOOKING)
+
+
+def _leave_outputs_to_dvc(rules: set[str]) -> None:
+    """Stops Snakemake from deleting these rules' outputs before a job and after its failure. It
+    would take users' files and `persist` outputs too."""
+
+    def sparing(usual: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
+        async def remove(job: Any, *arguments: Any, **options: Any) -> None:
+            if job.rule.name not in rules:
+                await usual(job, *arguments, **options)
+
+        return remove
+
+    Job.remove_existing_output = sparing(Job.remove_existing_output)
+    Job.cleanup = sparing(Job.cleanup)

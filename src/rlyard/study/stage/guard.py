@@ -6,21 +6,19 @@ when it ends, and fails unless both equal the one that DVC will hash.
 """
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from rlyard.contract import InputError
-from rlyard.study.base.dvc_files import differing_outputs
-from rlyard.study.base.exclusion import SCHEDULED, call_mending
 from rlyard.study.base.layout import digest
 from rlyard.study.code.libraries import preload
 from rlyard.study.params.blocks import Block, read_params
 from rlyard.study.params.check import files_in
 from rlyard.study.params.specs import Spec, Specs, spec_file, spec_key
 from rlyard.study.params.stage_files import require_specs
-from rlyard.study.stage.watch import Watch
+from rlyard.study.stage.listening import Listener
+from rlyard.study.stage.seal import Seal
 
 
 class OutOfDate(InputError):
@@ -31,10 +29,11 @@ class Guard:
     def __init__(self, params: Block, arguments: Sequence[str]) -> None:
         self.params, self._key = params, spec_key(arguments)
         self._family = arguments[1] if len(arguments) > 1 else None
+        self._listener = Listener()
         self._specs = Specs(params)
-        self._spec: Spec = self._specs.of(self._key)
+        self.spec: Spec = self._specs.of(self._key)
         self._require_recorded_spec()
-        preload(self._spec.code.libraries)
+        preload(self.spec.code.libraries)
 
     @contextmanager
     def working(
@@ -46,44 +45,32 @@ class Guard:
         for folder in upstream:
             if not folder.is_dir():
                 raise OutOfDate(f"{folder} has not been made yet; run the pipeline again")
-        if SCHEDULED not in os.environ:  # Snakemake's jobs verify what they restore
-            _refuse_damaged(upstream)
         before = _contents(upstream)
         if out:
             out.mkdir(parents=True, exist_ok=True)
 
-        watch = Watch(self._spec, [*upstream, *own, *filter(None, [out])])
-        if self._family and self._key[0] != "rank":  # which runs none of the family's code
-            layout = f"rlyard.families.{self._family}.stages"  # it only names files
-            watch.check_loaded(besides=self._specs.sources.code((layout,)).files)
-        with watch:
-            yield hashlib.sha256(repr((self._spec.text, before)).encode()).hexdigest()
+        # The family's stages.py only names files, and `rank` runs none of the family's code.
+        unused = [f"rlyard.families.{self._family}", f"rlyard.families.{self._family}.stages"]
+        untracked = self._specs.sources.code(tuple(unused)).files if self._family else ()
+        seal = Seal(self.spec, [*upstream, *own, *filter(None, [out])], untracked)
+        with seal.holding(), self._listener.judged_by(seal.judge):
+            yield hashlib.sha256(repr((self.spec.text, before)).encode()).hexdigest()
 
         now = _contents(upstream)
-        changed = self._spec.difference(Specs(read_params()).of(self._key))
+        changed = self.spec.difference(Specs(read_params()).of(self._key))
         changed = changed or next((f for f in before | now if before.get(f) != now.get(f)), None)
         if changed:
             raise OutOfDate(f"{changed} changed while this stage ran; run it again")
 
     def _require_recorded_spec(self) -> None:
         file = spec_file(self._key)
-        if not (file.is_file() and file.read_text("utf-8") == self._spec.text):
+        if not (file.is_file() and file.read_text("utf-8") == self.spec.text):
             require_specs(self.params)
-            file.unlink(missing_ok=True)  # so `resolve` runs, even if DVC sees no other reason
             raise OutOfDate(
-                "params, code or files have changed since `resolve` ran; run snakemake again, or"
-                " dvc repro without --single-item"
+                "params, code, files or variables have changed since `resolve` ran; run snakemake"
+                " again, or dvc repro without --single-item"
             )
 
 
 def _contents(folders: list[Path]) -> dict[str, str]:
     return {str(file): digest(file) for folder in folders for file in files_in(folder)}
-
-
-def _refuse_damaged(folders: list[Path]) -> None:
-    """DVC copies from its cache without looking."""
-    if differing_outputs(folders) and (damaged := call_mending("cache")):
-        raise OutOfDate(
-            f"{damaged.splitlines()[0]} was damaged in DVC's cache, and has been dropped; run"
-            " the pipeline again to redo it"
-        )

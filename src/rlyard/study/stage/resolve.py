@@ -1,7 +1,7 @@
-"""The first stage: it checks params.yaml, and writes the specs and the dvc.yaml files."""
+"""The first stage: it checks params.yaml, writes the specs and dvc.yaml files, and guards files."""
 
 from rlyard.contract import InputError
-from rlyard.study.base.dvc_files import has_lost_its_cache, is_under_dvc
+from rlyard.study.base.dvc_files import cache_folder, is_under_dvc
 from rlyard.study.base.exclusion import call_mending
 from rlyard.study.base.installation import warn_of_a_copy
 from rlyard.study.base.layout import SPECS, write_whole
@@ -9,6 +9,7 @@ from rlyard.study.params.blocks import Block
 from rlyard.study.params.check import check_params
 from rlyard.study.params.specs import Specs, spec_file
 from rlyard.study.params.stage_files import add_assets, write_stage_files
+from rlyard.study.stage.keeping import Cache, files_at, unwanted_files, written_folders
 
 
 def resolve(params: Block) -> None:
@@ -18,8 +19,13 @@ def resolve(params: Block) -> None:
     if (changed := write_stage_files(specs)) and is_under_dvc():
         raise InputError(f"{changed[0]} has new stages, which DVC has not loaded; run it again")
     write_specs(specs)
-    if has_lost_its_cache():
-        call_mending("cache")
+    # DVC is about to empty outputs and restore others. Loading it to learn which takes seconds,
+    # so that is done only if some file is in doubt.
+    cache = Cache(cache_folder())
+    cache.drop_damaged(specs)
+    in_doubt = cache.is_lost() or cache.strangers(files_at(written_folders(specs)))
+    if (in_doubt or unwanted_files(specs)) and not call_mending("files"):
+        raise InputError("the files in the study's outputs could not be set aside")
 
 
 def write_specs(specs: Specs) -> None:

@@ -60,7 +60,7 @@ def run_stage(arguments: list[str]) -> int:
             with suppress(OSError):  # as on a full disk
                 note_failure(arguments, failure)
                 if scheduler and not is_scheduled:  # Snakemake does this once, at its end
-                    print(call_mending("report"), end="", file=sys.stderr)
+                    call_mending("report")
     return code
 
 

@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from rlyard.study.base.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout, digest
+from rlyard.study.base.dvc_files import md5
+from rlyard.study.base.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout
 from rlyard.study.params.blocks import Block, FamilyParams, family_params
 from rlyard.study.params.stage_files import is_generated
 
@@ -113,5 +114,5 @@ def salvage(params: Block) -> None:
 
 
 def _hashes_of_reports() -> set[str]:
-    patterns = ("*", "*/curves.csv", "*/figures/**/*", "*/tables/*")
-    return {digest(f) for pattern in patterns for f in RESULTS.glob(pattern) if f.is_file()}
+    patterns = ("*", "*/*", "*/figures/**/*", "*/tables/*")
+    return {md5(f) for pattern in patterns for f in RESULTS.glob(pattern) if f.is_file()}

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from rlyard.study.base.layout import RESULTS, WEIGHTS, Layout
+from rlyard.study.code.releases import running_versions
 from rlyard.study.params.blocks import family_params, param_error
 from rlyard.study.stage.guard import Guard
 from rlyard.study.stage.sections import draw_section, section_inputs
@@ -82,7 +83,7 @@ def evaluate(guard: Guard, family: str, agent: str, seed: str) -> None:
             name=agent, out=out, seed=int(seed), data=data, evaluation=block.evaluation()
         )
         score_agent(block, *block.method("agents", agent), weights, job)
-        save_scores([job], out)
+        save_scores([job], out, running_versions(guard.spec.code.deciding))
         validate_agent(block, agent, int(seed), load_weights(trained / WEIGHTS, family)[0], out)
         if job.device_used != "cpu":
             logging.getLogger("rlyard").info(provenance(job.device_used))
@@ -96,7 +97,7 @@ def baseline(guard: Guard, family: str, name: str) -> None:
         jobs = baseline_jobs(block, name, data, out)
         for job in jobs:
             score_baseline(block, *block.method("baselines", name), job)
-        save_scores(jobs, out)
+        save_scores(jobs, out, running_versions(guard.spec.code.deciding))
 
 
 def tune(guard: Guard, family: str, name: str) -> None:

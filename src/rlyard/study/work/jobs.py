@@ -29,7 +29,7 @@ Item = TypeVar("Item")
 SECONDS_BETWEEN_REPORTS = 10
 CURVE_COLUMNS = ("step", "metric", "value")
 SCORE_COLUMNS = ("task", "instance", "method", "seed", "metric", "value")
-TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds")
+TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds", "device", "versions")
 
 log = logging.getLogger("rlyard")
 
@@ -180,15 +180,17 @@ class ScoringJob(RunJob):
                     cause = f"it scored {metric} = {value}"
                     raise MethodError(f"{method} failed on {task} {instance}: {cause}")
                 self.scores.append((task, instance, method, self.seed, metric, float(value)))
-        self.timings.append((task, method, self.seed, round(cpu_seconds, 6)))
+        self.timings.append((task, method, self.seed, round(cpu_seconds, 6), self.device_used))
 
 
-def save_scores(jobs: Sequence[ScoringJob], folder: Path) -> None:
-    """Timings get a file of their own, because only the scores repeat byte for byte."""
+def save_scores(jobs: Sequence[ScoringJob], folder: Path, versions: Mapping[str, str]) -> None:
+    """Writes the scores, and apart from them the timings, which do not repeat byte for byte."""
     if not any(job.scores for job in jobs):
         log.warning("warning: it declined every task, so it has no score")
     write_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
-    write_table(folder / "timings.csv", [TIMING_COLUMNS, *(r for job in jobs for r in job.timings)])
+    pins = " ".join(f"{name}=={version}" for name, version in versions.items())
+    timings = [(*row, pins) for job in jobs for row in job.timings]
+    write_table(folder / "timings.csv", [TIMING_COLUMNS, *timings])
 
 
 def write_table(path: Path, rows: Iterable[Sequence[Any]], mode: str = "w") -> None:

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import platform
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -18,6 +17,7 @@ import numpy as np
 from rlyard.contract import MethodError, Weights
 from rlyard.learn.arrays import as_array
 from rlyard.study.base.layout import WEIGHTS
+from rlyard.study.code.releases import running_versions
 from rlyard.study.work.checkpoints import Checkpoints
 from rlyard.study.work.jobs import TrainingJob
 from rlyard.study.work.randomness import seed_global_generators
@@ -47,7 +47,7 @@ def run_training(
         initial_weights=(
             load_weights(Path(settings.init_from), family)[0] if settings.init_from else None
         ),
-        checkpoints=Checkpoints(out, f"{inputs} {versions()}") if inputs else None,
+        checkpoints=Checkpoints(out, f"{inputs} {running_versions()}") if inputs else None,
     )
     seed_global_generators(seed)
     weights = _as_arrays(agent, module.train(settings, job))
@@ -75,14 +75,12 @@ def _as_arrays(agent: str, returned: Any) -> Weights:
     return weights
 
 
-def versions() -> dict[str, str]:
-    """Of Python, and of the libraries that decide a run's numbers."""
-    libraries = ("numpy", "numba", "torch", "gymnasium")
-    return {"python": platform.python_version()} | {n: metadata.version(n) for n in libraries}
-
-
 def provenance(device: str) -> dict[str, Any]:
-    facts: dict[str, Any] = {"device": device, "versions": versions(), "commit": _study_commit()}
+    facts: dict[str, Any] = {
+        "device": device,
+        "versions": running_versions(),
+        "commit": _study_commit(),
+    }
     facts["visible_gpus"] = os.environ.get("CUDA_VISIBLE_DEVICES")
     if device == "cuda":
         facts["gpu"] = sys.modules["torch"].cuda.get_device_name()

@@ -1,0 +1,138 @@
+"""Keeps users' files from being replaced, and a damaged cache from being trusted, under both tools.
+
+Either tool empties a stage's outputs before it runs. A file there can be replaced only if a run
+wrote it: if a lock file names its hash, or DVC's cache holds it. Any other is set aside first.
+"""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+
+from rlyard.study.base.dvc_files import TIME_STAMP, lock_files, md5
+from rlyard.study.base.layout import DATA, RESULTS, SALVAGED, Layout
+from rlyard.study.params.blocks import FamilyParams
+from rlyard.study.params.specs import Specs
+
+SET_ASIDE = Path("set-aside")
+_LITTER = (TIME_STAMP, ".DS_Store")
+_HASH = re.compile(r"md5: '?([0-9a-f]{32}(?:\.dir)?)")
+
+
+class Cache:
+    """DVC's cache, verified. DVC itself trusts any read-only file there."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def holds(self, name: str) -> bool:
+        """Tells whether the entry is there and whole. A damaged one is dropped."""
+        entry = self._entry(name)
+        if entry.is_file() and md5(entry) != name.removesuffix(".dir"):
+            entry.unlink()
+            print(f"rlyard: {entry} was damaged in DVC's cache, and is dropped", file=sys.stderr)
+        return entry.is_file()
+
+    def listing(self, name: str) -> dict[str, str] | None:
+        """Gives the hash of each file in a folder's entry, or None if that is lost."""
+        if not self.holds(name):
+            return None
+        return {part["relpath"]: part["md5"] for part in json.loads(self._entry(name).read_bytes())}
+
+    def recorded(self) -> set[str]:
+        """Gives the hashes of all that the lock files record, and that partial reports drew."""
+        texts = [file.read_text("utf-8", errors="replace") for file in lock_files()]
+        salvaged = SALVAGED.read_text().split() if SALVAGED.exists() else []
+        return {*self._with_parts(texts), *salvaged}
+
+    def drop_damaged(self, specs: Specs) -> None:
+        """Verifies all that DVC could restore for these specs, which is not all of its history."""
+        current = {md5(specs.of(key).text) for key in specs.all_keys()}
+        runs = (
+            file.read_text("utf-8", errors="replace") for file in self._folder.glob("runs/*/*/*")
+        )
+        usable = [text for text in runs if not current.isdisjoint(_HASH.findall(text))]
+        for name in self.recorded() | self._with_parts(usable):
+            self.holds(name)
+
+    def is_lost(self) -> bool:
+        return bool(lock_files()) and not (self._folder / "files").is_dir()
+
+    def strangers(self, files: Iterable[Path]) -> list[Path]:
+        """Picks the files that no run is known to have written."""
+        files = list(files)
+        recorded = self.recorded() if files else set()
+        hashes = {file: md5(file) if file.is_file() else "" for file in files}
+        return [f for f, name in hashes.items() if name not in recorded and not self.holds(name)]
+
+    def _with_parts(self, texts: Iterable[str]) -> set[str]:
+        names = {name for text in texts for name in _HASH.findall(text)}
+        folders = (self.listing(name) or {} for name in names if name.endswith(".dir"))
+        return names | {part for listing in folders for part in listing.values()}
+
+    def _entry(self, name: str) -> Path:
+        return self._folder / "files/md5" / name[:2] / name[2:]
+
+
+def set_aside(files: Iterable[Path], why: str = "") -> list[Path]:
+    """Moves files to the same paths under set-aside/, says why if asked, and returns the places."""
+    moved = []
+    for file in files:
+        names = (f"{file.name}.{number}" if number else file.name for number in count())
+        places = (SET_ASIDE / file.with_name(name) for name in names)
+        place = next(path for path in places if not (path.exists() or path.is_symlink()))
+        place.parent.mkdir(parents=True, exist_ok=True)
+        if file.is_symlink() and file.is_file():  # perhaps into the cache, which can be emptied
+            shutil.copyfile(file, place)
+            file.unlink()
+        else:
+            shutil.move(file, place)
+        moved.append(place)
+        if why:
+            print(f"rlyard: {file} {why}, so it is now {place}", file=sys.stderr)
+    return moved
+
+
+def files_at(paths: Iterable[Path]) -> Iterator[Path]:
+    """Yields each path that is a file, and every file below the others."""
+    for path in paths:
+        found = sorted(path.rglob("*")) if path.is_dir() else [path]
+        yield from (f for f in found if (f.is_file() or f.is_symlink()) and f.name not in _LITTER)
+
+
+def written_folders(specs: Specs) -> list[Path]:
+    """Gives the folders that hold all that the generated stages write, the specs aside."""
+    return [RESULTS, *(DATA / family for family in specs.params)]
+
+
+def unwanted_files(specs: Specs) -> list[Path]:
+    """Finds the files of seeds, methods and folders that params no longer name.
+
+    Stages depend on the whole of the folders that hold them, so a clone would be out of date.
+    """
+    found = []
+    for family in specs.params:
+        layout, wanted = Layout(family), set(_wanted_folders(specs.family(family)))
+        shared = [layout.results / "agents", layout.results / "scores"]
+        shared += [layout.data(split).parent for split in ("train", "test")]
+        found += [file for file in files_at(shared) if wanted.isdisjoint(file.parents)]
+    return found
+
+
+def _wanted_folders(block: FamilyParams) -> Iterator[Path]:
+    layout, outline, search = Layout(block.family.name), block.outline, block.outline.search
+    for split in ("train", "test"):
+        yield from block.folders(split).values()
+    for name in outline.agents:
+        yield from (layout.training(name, seed) for seed in outline.seeds)
+        yield from (layout.scores(name, seed) for seed in outline.seeds)
+    yield from map(layout.scores, outline.baselines)
+    if search:
+        yield from map(layout.ranking, [*search.agents, *search.baselines])
+        for name in search.agents:
+            yield from (
+                layout.cell(name, *c, seed) for c in search.cells() for seed in search.seeds
+            )
