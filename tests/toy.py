@@ -12,6 +12,10 @@ AGENT = "families/bandit/gradient.py"
 WEIGHTS = "results/bandit/agents/gradient/0/weights.safetensors"
 SCORES = "results/bandit/scores/gradient/0/scores.csv"
 REPORTS = {"figures bandit", "report"}
+READER = """
+def read_folder(folder, job):
+    (job.out / "names.txt").write_text(" ".join(path.name for path in folder.iterdir()))
+"""
 
 
 def stages_of(agent):

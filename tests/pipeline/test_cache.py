@@ -3,11 +3,11 @@
 import shutil
 
 import pytest
-from toy import DVC, SCORES, WEIGHTS, damage_in_cache, under_both_tools
+from toy import AGENT, DVC, SCORES, WEIGHTS, damage_in_cache, set_agent, under_both_tools
 
 pytestmark = pytest.mark.slow
 MACHINES = "data/bandit/test/generated/machines.npy"  # in an output that is a folder
-DROPPED = "was damaged in DVC's cache, and has been dropped"
+DROPPED = "was damaged in DVC's cache, and is dropped"
 
 
 def other_digit(content):
@@ -20,11 +20,6 @@ def other_last_number(content):
 
 def estimates(study):
     return study.summary().set_index("method").estimate.to_dict()
-
-
-def make_the_report_stale(study):
-    with study.editing() as params:
-        params["bandit"]["search"]["better"] = "lower"
 
 
 @pytest.mark.parametrize("flags", [(), ("--forceall",)], ids=["restored", "forced"])
@@ -44,50 +39,50 @@ def test_snakemake_redoes_what_is_damaged(study, flags):
     assert study.recomputed("snakemake") == set() and study.repeatable_files() == files
 
 
-@pytest.mark.parametrize(
-    ("name", "change", "flags"),
-    [
-        (SCORES, other_digit, ()),
-        (MACHINES, other_last_number, ()),
-        (WEIGHTS, other_last_number, ("-f", "workflow/bandit/dvc.yaml:evaluate@gradient-0")),
-    ],
-    ids=["scores", "data in a folder", "weights, forced"],
-)
-def test_under_dvc_the_reader_drops_what_is_damaged_and_the_next_run_is_right(
-    study, name, change, flags
-):
-    right, content = estimates(study), (study / name).read_bytes()
-    damage_in_cache(study, name, change)
-    (study / name).unlink()
-    make_the_report_stale(study)
-    assert f"{name} {DROPPED}" in study.run(*DVC, *flags, fails=True)
-    study.run(*DVC)
-    assert estimates(study) == right and (study / name).read_bytes() == content
-
-
-def test_under_dvc_every_copy_of_a_damaged_entry_is_dropped(study):
-    with study.editing() as params:
-        params["bandit"]["agents"]["averager"] = dict(params["bandit"]["agents"]["gradient"])
-    study.run("snakemake", WEIGHTS.replace("gradient", "averager"))
-    twins, files = [WEIGHTS, WEIGHTS.replace("gradient", "averager")], study.repeatable_files()
-    assert files[twins[0]] == files[twins[1]]
-    damage_in_cache(study, WEIGHTS, other_last_number)
-    for name in twins:
-        (study / name).unlink()
-    study.run("dvc", "checkout", *twins)
-    assert DROPPED in study.run(
-        "sh", "workflow/stage", "evaluate", "bandit", "gradient", 0, fails=True
+def test_dvc_redoes_what_is_damaged_even_if_no_stage_would_read_it(study):
+    right, files = estimates(study), study.repeatable_files()
+    tables = (study / "results/bandit/tables/payout.tex").read_bytes()
+    damaged = {SCORES: other_digit, WEIGHTS: other_last_number, MACHINES: other_last_number}
+    damaged |= dict.fromkeys(
+        ["results/report.html", "results/bandit/tables/payout.tex"], bytes.upper
     )
-    assert not any((study / name).exists() for name in twins)
+    for name, change in damaged.items():
+        damage_in_cache(study, name, change)
+        (study / name).unlink()
+    assert DROPPED in study.run(*DVC)
+    assert estimates(study) == right and study.repeatable_files() == files
+    assert "One seed gives no verdict" in (study / "results/report.html").read_text()
+    assert (study / "results/bandit/tables/payout.tex").read_bytes()[:40] == tables[:40]
 
 
-def test_snakemake_notices_a_damaged_copy_that_dvc_has_checked_out(study):
+def test_dvc_does_not_restore_a_damaged_result_of_earlier_params(study):
+    files = study.repeatable_files()
+    damage_in_cache(study, WEIGHTS, other_last_number)
+    set_agent(study, pulls=10)
+    study.run("snakemake", WEIGHTS)
+    set_agent(study, pulls=400)
+    assert "train bandit gradient 0" in study.recomputed(*DVC)
+    assert study.repeatable_files() == files
+
+
+def test_a_failure_does_not_write_through_links_into_the_cache(study):
+    study.run("dvc", "config", "cache.type", "symlink")
+    study.run("dvc", "checkout", "--relink")
+    entries = {file: file.read_bytes() for file in study.path.glob(".dvc/cache/files/*/*/*")}
+    study.append(AGENT, "train = lambda *_: 1 / 0\n")
+    study.run("snakemake", fails=True)
+    assert "ZeroDivisionError" in (study / "results/report.html").read_text()
+    assert {file: file.read_bytes() for file in entries} == entries
+
+
+@under_both_tools
+def test_a_damaged_copy_that_dvc_has_checked_out_is_noticed(study, tool):
     files = study.repeatable_files()
     damage_in_cache(study, SCORES, other_digit)
     (study / SCORES).unlink()
     study.run("dvc", "checkout")
     assert study.repeatable_files() != files
-    assert "evaluate bandit gradient 0" in study.recomputed("snakemake")
+    assert "evaluate bandit gradient 0" in study.recomputed(*tool)
     assert study.repeatable_files() == files
 
 

@@ -23,8 +23,8 @@ def train(settings, job):
     steps = job.resumable
     def faulty(*arguments):
         for step in steps(*arguments):
-            if step == 50 and pathlib.Path("fault").exists():
-                exec(pathlib.Path("fault").read_text(), globals(), {"job": job})
+            if step == 50 and pathlib.Path(".work/fault").exists():
+                exec(pathlib.Path(".work/fault").read_text(), globals(), {"job": job})
             yield step
     job.resumable = faulty
     return honest_train(settings, job)
@@ -35,7 +35,7 @@ FULL_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
 
 def add_fault(study, code):
     study.append(AGENT, FAULT)
-    (study / "fault").write_text(code)
+    (study / ".work/fault").write_text(code)
 
 
 def processes_in(study):
@@ -60,7 +60,7 @@ def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
     started = processes_in(study)
     assert len(started) >= 3
     kill(process.pid, sign)
-    (study / "fault").unlink()
+    (study / ".work/fault").unlink()
     # Snakemake stays unreaped, which must not pass for alive. DVC's own lock cannot tell.
     if sign == signal.SIGINT or tool == "dvc":
         process.wait()

@@ -11,14 +11,12 @@ TRAIN = "workflow/bandit/dvc.yaml:train@gradient-0"
 
 # Appended to an agent, to stand in for a person who saves a file at an awkward moment.
 MEDDLER = """
-import atexit, pathlib
+import atexit, os, pathlib
 honest_train = train
 
 def meddle():
-    if pathlib.Path("meddle").exists():
-        pathlib.Path("meddle").unlink()
-        path = pathlib.Path({file!r})
-        path.write_text(path.read_text().replace({old!r}, {new!r}))
+    if pathlib.Path(".work/meddle").exists():
+        os.rename(".work/meddle", pathlib.Path(".work/target").read_text())
 
 def train(settings, job):
     {when}
@@ -27,8 +25,9 @@ def train(settings, job):
 
 
 def add_meddler(study, when, file="params.yaml", old="rate: 0.2", new="rate: 0.01"):
-    study.append(AGENT, MEDDLER.format(**locals()))
-    (study / "meddle").touch()
+    study.append(AGENT, MEDDLER.format(when=when))
+    study.write(".work/meddle", (study / file).read_text().replace(old, new))
+    study.write(".work/target", file)
 
 
 @under_both_tools

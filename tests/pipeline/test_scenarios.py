@@ -1,11 +1,13 @@
 """What reruns after what, with the real Snakemake and DVC, on a family outside the package."""
 
+import io
 import json
 import shutil
 
+import pandas as pd
 import pytest
 from studies import Study, done_in
-from toy import EVERYTHING, REPORTS, WEIGHTS, set_agent, stages_of, under_both_tools
+from toy import EVERYTHING, READER, REPORTS, WEIGHTS, set_agent, stages_of, under_both_tools
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +33,13 @@ def test_a_deleted_result_named_as_the_target_is_restored(study):
 
 
 def test_a_clone_in_a_path_with_a_space_pulls_from_a_folder_remote(study, tmp_path):
+    study.append("families/bandit/generate.py", READER)
+    study.write("../private/a.txt", "")
+    with study.editing() as params:
+        params["bandit"]["test_folders"] = {"mine": "../private"}
+        params["bandit"]["agents"].pop("averager")  # whose results the clone will not get
+    study.run("snakemake")
+    shutil.rmtree(tmp_path / "private")
     study.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
     study.run("dvc", "push")
     study.commit()
@@ -38,7 +47,7 @@ def test_a_clone_in_a_path_with_a_space_pulls_from_a_folder_remote(study, tmp_pa
     clone = Study(tmp_path / "my clone", draws=False)
     clone.run("dvc", "pull")
     assert clone.recomputed("snakemake") == set()
-    assert clone.recomputed("dvc", "repro") == set()
+    assert clone.recomputed("dvc", "repro", "--allow-missing") == set()
     assert clone.repeatable_files() == study.repeatable_files()
 
     set_agent(clone, learning_rate=0.01)
@@ -49,6 +58,7 @@ def test_an_experiment_shows_in_metrics_and_plots_and_an_older_commit_checks_out
     before = study.repeatable_files()
     ran = study.recomputed("dvc", "exp", "run", "-S", "bandit.agents.gradient.pulls=0")
     assert ran == stages_of("gradient") | REPORTS
+    assert "bandit.agents.gradient.pulls" in study.run("dvc", "params", "diff")
     changes = json.loads(study.run("dvc", "metrics", "diff", "--json"))["results/metrics.json"]
     assert list(changes) == ["bandit.four_arms.gradient.payout"]
     assert changes["bandit.four_arms.gradient.payout"]["diff"] < 0
@@ -61,6 +71,15 @@ def test_an_experiment_shows_in_metrics_and_plots_and_an_older_commit_checks_out
     study.run("dvc", "checkout")
     assert "Nothing to be done" in study.run("snakemake")
     assert study.repeatable_files() == before
+
+
+def test_an_experiment_runs_in_a_copy_that_has_only_what_git_carries(study):
+    before = study.repeatable_files()
+    setting = "bandit.agents.gradient.pulls"
+    ran = study.recomputed("dvc", "exp", "run", "--temp", "-S", f"{setting}=123")
+    assert ran == stages_of("gradient") | REPORTS and study.repeatable_files() == before
+    shown = pd.read_csv(io.StringIO(study.run("dvc", "exp", "show", "--csv")))
+    assert set(shown[setting]) == {123, 400}
 
 
 def test_a_study_without_git(study):
@@ -83,7 +102,7 @@ def test_forcing_recomputes_and_many_jobs_at_once_lose_no_lock_entry(study):
     (study / "workflow/bandit/dvc.lock").unlink()
     assert study.recomputed("snakemake", "-F", "--cores", "8") == EVERYTHING
     assert study.repeatable_files() == before
-    assert "up to date" in study.run("dvc", "status")
+    assert json.loads(study.run("dvc", "status", "--json")) == {"resolve": ["always changed"]}
     assert study.recomputed("snakemake", "-f", WEIGHTS) == {"train bandit gradient 0"}
 
 
@@ -105,7 +124,8 @@ def test_a_new_agent_and_seed_run_alone_and_a_family_target_leaves_the_report_st
 
     runs = study.summary().set_index("method").runs
     assert runs["bold"] == 2 and runs["first_arm"] == 1
-    assert "averager" not in runs  # though its files are still there
+    assert "averager" not in runs
+    assert (study / "set-aside" / WEIGHTS.replace("gradient", "averager")).exists()
 
 
 def test_editing_a_copy_of_the_package_reruns_only_what_imports_it(study):

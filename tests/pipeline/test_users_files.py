@@ -1,13 +1,9 @@
 """Nothing that a stage did not write is deleted."""
 
 import pytest
-from toy import DVC, WEIGHTS, under_both_tools
+from toy import DVC, READER, WEIGHTS, under_both_tools
 
 pytestmark = pytest.mark.slow
-READER = """
-def read_folder(folder, job):
-    (job.out / "names.txt").write_text(" ".join(path.name for path in folder.iterdir()))
-"""
 
 
 @under_both_tools
@@ -22,12 +18,14 @@ def test_a_folder_among_the_outputs_cannot_be_named_and_is_kept(study, tool):
     assert (study / "data/bandit/test/mine/notes.txt").read_text() == "mine"
 
 
-def test_snakemake_sets_aside_what_it_finds_in_an_output_folder(study):
+@under_both_tools
+def test_files_in_output_folders_and_edits_to_results_are_set_aside(study, tool):
     inside = ["data/bandit/test/generated/deep/notes.txt", "results/bandit/figures/mine.png"]
+    inside += ["results/bandit/tables/payout.tex", "results/README.md"]
     beside = ["results/bandit/agents/gradient/0/notes.txt", "data/specs/mine.json"]
     for name in inside + beside:
         study.write(name, "mine")
-    output = study.run("snakemake")
+    output = study.run(*tool)
     for name in inside:
         assert f"it is now set-aside/{name}" in output
     for name in [*beside, *(f"set-aside/{name}" for name in inside)]:
@@ -47,3 +45,38 @@ def test_what_was_read_from_a_folder_that_params_no_longer_name_makes_nothing_st
     assert study.recomputed("snakemake", WEIGHTS) == set()
     assert not (study / "data/bandit/train/former").exists()
     assert (study / "data/bandit/train/stray/a.txt").exists() and (study / "mine/a.txt").exists()
+
+
+OWN_STAGES = """
+stages:
+  diary:
+    cmd: echo later >> diary.txt && test ! -e fail
+    deps: [../params.yaml]
+    outs: [{diary.txt: {persist: true}}]
+  report:
+    cmd: mkdir v1.2 && cp diary.txt v1.2/ && cp diary.txt MODEL
+    deps: [diary.txt]
+    outs: [MODEL, v1.2]
+"""
+
+
+def test_own_stages_of_any_shape_run_and_keep_what_persists(study):
+    study.write("paper/dvc.yaml", OWN_STAGES)
+    study.write("paper/diary.txt", "earlier\n")
+    study.write("paper/fail", "")
+    study.run("snakemake", "paper/MODEL", fails=True)
+    (study / "paper/fail").unlink()
+    study.run("snakemake", "paper/MODEL")
+    assert (study / "paper/v1.2/diary.txt").read_text() == "earlier\nlater\nlater\n"
+    assert "Nothing to be done" in study.run("snakemake", "paper/MODEL", "paper/v1.2")
+
+
+def test_drawing_the_dag_moves_nothing_and_leaves_dvcs_lock_for_nfs_free(study):
+    for lock in study.path.glob(".dvc/tmp/*lock"):
+        lock.unlink()
+    study.write(".dvc/config.local", "[core]\nhardlink_lock = true\n")
+    with study.editing() as params:
+        params["bandit"]["seeds"] = [1]
+    study.run("snakemake", "--dag")
+    assert study.run("git", "status", "--porcelain") == " M params.yaml\n"
+    assert (study / WEIGHTS).exists() and "resolve" in study.run("dvc", "status")

@@ -1,6 +1,5 @@
 """The `paper` preset has its sources' settings, and each of its methods runs for a few steps."""
 
-
 import pytest
 from briefly import BriefBench
 from ruamel.yaml import YAML

@@ -180,7 +180,7 @@ class ScoringJob(RunJob):
                     cause = f"it scored {metric} = {value}"
                     raise MethodError(f"{method} failed on {task} {instance}: {cause}")
                 self.scores.append((task, instance, method, self.seed, metric, float(value)))
-        self.timings.append((task, method, self.seed, round(cpu_seconds, 6), self.device_used))
+        self.timings.append((task, method, self.seed, round(cpu_seconds, 6)))
 
 
 def save_scores(jobs: Sequence[ScoringJob], folder: Path, versions: Mapping[str, str]) -> None:
@@ -189,7 +189,7 @@ def save_scores(jobs: Sequence[ScoringJob], folder: Path, versions: Mapping[str,
         log.warning("warning: it declined every task, so it has no score")
     write_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
     pins = " ".join(f"{name}=={version}" for name, version in versions.items())
-    timings = [(*row, pins) for job in jobs for row in job.timings]
+    timings = [(*row, job.device_used, pins) for job in jobs for row in job.timings]
     write_table(folder / "timings.csv", [TIMING_COLUMNS, *timings])
 
 
