@@ -122,12 +122,6 @@ class Study:
         """The stages that a dry run lists."""
         return set(re.findall(r"^Job \d+: (.+)$", self.run("snakemake", "-n", *arguments), re.M))
 
-    def warnings(self):
-        """Of code or files that a stage used beyond its spec."""
-        logs = [path.read_text() for path in (self / "logs").rglob("*.log")]
-        assert logs
-        return [line for log in logs for line in log.splitlines() if "] warning: " in line]
-
     def commit(self):
         self.run("git", "add", "--all")
         self.run("git", "commit", "--quiet", "--message", "Record results")

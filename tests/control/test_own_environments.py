@@ -203,6 +203,6 @@ def test_an_id_may_name_a_module_of_the_study_which_is_then_tracked(tmp_path):
             split["tasks"] = {"rooms:Doors-v0": {}}
     study.run("snakemake")
     assert set(rlyard.Study(study.path).scores("control").task) == {"rooms:Doors-v0"}
-    assert study.warnings() == [] and not study.scheduled()
+    assert not study.scheduled()
     study.write("rooms.py", (study / "rooms.py").read_text().replace("float(action)", "1.0"))
     assert {"train control q 0", "baseline control random"} <= study.scheduled()

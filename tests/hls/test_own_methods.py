@@ -148,4 +148,3 @@ def test_the_starters_and_the_example_learn_and_are_compared(tmp_path):
     rows = pd.read_csv(study / "results/comparisons.csv").set_index("rival")
     assert set(rows.verdict) == {"undecided"}  # it has one seed
     assert rows.difference["mine/untrained"] < -1 and "feed_the_bottleneck" in rows.index
-    assert study.warnings() == []

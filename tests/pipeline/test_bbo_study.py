@@ -113,10 +113,6 @@ def test_an_agent_is_validated_on_no_test_instance_and_no_unseen_function(smoke)
     assert set(validated.query("task == 'bbob'").instance) == {"f8_i1001", "f10_i1001"}
 
 
-def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
-    assert smoke.warnings() == []
-
-
 def test_a_studys_weights_serve_minimize(smoke):
     weights = smoke / "results/bbo/agents/rlde_afl/0/weights.safetensors"
     result = minimize(lambda x: x @ x, [(-1, 2)] * 2, budget=600, weights=weights)

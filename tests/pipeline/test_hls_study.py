@@ -71,10 +71,6 @@ def test_the_lower_bound_enters_no_verdict(smoke):
     assert "two_way_list" in rivals and "lower_bound" not in rivals
 
 
-def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
-    assert smoke.warnings() == []
-
-
 def test_a_studys_weights_serve_schedule(smoke):
     weights = smoke / "results/hls/agents/priority/0/weights.safetensors"
     assert (

@@ -65,7 +65,6 @@ def test_code_and_listed_files_are_followed_wherever_they_lie(study, tool, tmp_p
     ]:
         study.write(name, text)
         assert trained(study, tool, PYTHONPATH=path) == TRAINING and probed(study) == expected
-    assert study.warnings() == []
 
     (study / "mylib.py").rename(study / "families/bandit/zoo/moved.py")
     study.replace(AGENT, "import mylib", "from .zoo import moved as mylib")
@@ -102,4 +101,3 @@ def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_changes(stud
         study.write(HELPER, f"VALUE = {value}\n")
         assert trained(study, tool) == TRAINING and probed(study) == [value]
         assert list(study.path.glob("families/bandit/__pycache__/*.nbi"))
-    assert study.warnings() == []

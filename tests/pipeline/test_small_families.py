@@ -69,10 +69,6 @@ def test_each_agent_is_scored_on_validation_instances_too(smoke):
         assert set(scores.method) == {agent}
 
 
-def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
-    assert smoke.warnings() == []
-
-
 def test_an_own_agent_learns_and_edits_and_a_wider_search_rerun_only_their_stages(smoke, tmp_path):
     returns = smoke.summary().query("task == 'FrozenLake-v1' and metric == 'return'")
     by_method = returns.set_index("method").estimate

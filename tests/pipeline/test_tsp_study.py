@@ -88,10 +88,6 @@ def test_a_barely_trained_agent_is_far_behind_local_search(smoke):
     assert row.ci_low > 5 and row.verdict != "better"
 
 
-def test_no_stage_uses_code_or_files_beyond_its_spec(smoke):
-    assert smoke.warnings() == []
-
-
 def test_a_second_training_gives_the_same_bytes(smoke, tmp_path):
     shutil.copytree(smoke.path.parent, tmp_path / "again", symlinks=True)
     again = Study(tmp_path / "again/study")

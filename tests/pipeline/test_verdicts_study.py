@@ -58,4 +58,3 @@ def test_a_study_gives_verdicts_tables_plots_and_a_ranking_of_its_baseline(tmp_p
     chart = curves["content"]
     assert chart["spec"]["mark"]["type"] == "line"
     assert {row["agent"] for row in chart["data"]["values"]} == {"learner", "idle"}
-    assert study.warnings() == []

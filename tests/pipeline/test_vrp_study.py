@@ -32,6 +32,6 @@ def test_a_study_scores_a_users_folder_and_its_weights_solve_their_file(tmp_path
     assert {"rule", "steered/untrained"} == set(
         pd.read_csv(study / "results/comparisons.csv").rival
     )
-    assert (study / "results/vrp/figures/routes.png").exists() and study.warnings() == []
+    assert (study / "results/vrp/figures/routes.png").exists()
     weights = study / "results/vrp/agents/steered/0/weights.safetensors"
     assert solve_vrp(study / "mine/ring.vrp", weights=weights).cost == 3

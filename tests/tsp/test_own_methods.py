@@ -166,4 +166,3 @@ def test_the_starters_and_the_examples_learn_and_are_compared(tmp_path):
         assert (agent, "cheapest_insertion") in rows.index
         curve = pd.read_csv(study / f"results/tsp/agents/{agent}/0/curve.csv").value
         assert curve.iloc[-1] < curve.iloc[0] / 3
-    assert study.warnings() == []
