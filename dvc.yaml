@@ -4,28 +4,19 @@ stages:
   # Checks params.yaml, and writes each stage's spec. Unchanged specs stop a rerun here.
   resolve:
     cmd: sh workflow/stage resolve
-    deps:
-      - params.yaml
-      - src/rlyard
-      - agents
-      - baselines
-      - families
-      - workflow/tsp/optima.csv
-      - workflow/bbo/functions.py
-      - workflow/control/environments.py
+    always_changed: true  # DVC cannot see imports, libraries or variables, nor guard your files
     outs:
       - data/specs: {persist: true}  # so that it never comes from the run cache
 
   report:
     cmd: sh workflow/stage report
-    params:
-      - params.yaml:
     deps:
       - results/sections
       - data/specs/report.json
     outs:
       - results/report.html
       - results/README.md: {cache: false}
+      - results/requirements.txt: {cache: false}
     metrics:
       - results/metrics.json: {cache: false}
     plots:  # unlike `outs`, this list can keep a file in git and still use the run cache

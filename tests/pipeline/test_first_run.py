@@ -18,7 +18,7 @@ def test_one_run_does_everything_and_neither_tool_then_has_work(finished_toy, st
     assert study.recomputed("dvc", "repro") == set()
     assert study.run("git", "status", "--porcelain") == ""
     assert "done in" in (study / "logs/bandit/train-gradient-0.log").read_text()
-    assert len(list((study / "logs").rglob("*.log"))) == len(EVERYTHING)
+    assert len(list((study / "logs").rglob("*.log"))) == len(EVERYTHING) + 1  # and `resolve`
     assert f"\nnumpy=={np.__version__}\n" in (study / "results/requirements.txt").read_text()
 
     payout = study.summary().set_index("method").estimate

@@ -1,4 +1,4 @@
-"""Random sequences of edits, kills and runs, under both tools, leave nothing stale and lose nothing.
+"""Random edits, kills and runs, under both tools, leave nothing stale and lose nothing.
 
 RLYARD_TEST_SEQUENCES=200 tries that many. Every score of the study has a closed form.
 """
@@ -16,6 +16,8 @@ from toy import AGENT, DVC, SNAKEMAKE
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("sequences")]
 SCORING = """
+Solver = object
+
 def score(solver, job, *, variant, untrained):
     scores = {name: {"payout": solver()} for name in "ab"}
     job.record("sum", scores, cpu_seconds=1, variant=variant, untrained=untrained)

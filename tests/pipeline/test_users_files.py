@@ -1,5 +1,7 @@
 """Nothing that a stage did not write is deleted."""
 
+import shutil
+
 import pytest
 from toy import DVC, READER, WEIGHTS, under_both_tools
 
@@ -25,7 +27,9 @@ def test_files_in_output_folders_and_edits_to_results_are_set_aside(study, tool)
     beside = ["results/bandit/agents/gradient/0/notes.txt", "data/specs/mine.json"]
     for name in inside + beside:
         study.write(name, "mine")
+    shutil.copy(study / "results/bandit/figures/cost.png", study / "results/bandit/figures/v1.png")
     output = study.run(*tool)
+    assert (study / "set-aside/results/bandit/figures/v1.png").exists()
     for name in inside:
         assert f"it is now set-aside/{name}" in output
     for name in [*beside, *(f"set-aside/{name}" for name in inside)]:

@@ -7,35 +7,38 @@ from functools import reduce
 
 import pytest
 from dvc.repo import Repo
+from snakemake import cli
 from snakemake.api import Workflow
+from snakemake.jobs import Job
 from snakemake.settings.types import DAGSettings, OutputSettings
 
 from rlyard.study.base.layout import INSTALLED
+from rlyard.study.schedule.snakemake_adapter import _LOOKING
 
-ADAPTERS = {tool: INSTALLED / f"study/{tool}_adapter" for tool in ("dvc", "snakemake")}
+ADAPTERS = {tool: f"study/*/{tool}_*.py" for tool in ("dvc", "snakemake")}
 IMPORTED = {
     "dvc": {
-        *("config.Config", "dependency.ParamsDependency", "exceptions.DvcException"),
-        *("lock.Lock", "lock.LockError", "lock.LockNoop", "repo.Repo"),
+        *("config.Config", "exceptions.DvcException"),
+        *("lock.make_lock", "lock.LockError", "lock.LockNoop", "repo.Repo"),
         *("schema.COMPILED_LOCKFILE_SCHEMA", "stage.cache.RunCacheNotFoundError"),
         *("stage.serialize.to_lockfile", "utils.serialize.dumps_yaml"),
         *("utils.serialize.loads_yaml", "utils.serialize.LOADERS", "parsing.interpolate"),
     },
-    "snakemake": {"exceptions.WorkflowError"},
+    "snakemake": {"exceptions.WorkflowError", "io.flag", "jobs.Job"},
 }
 DVC_ATTRIBUTES = {
-    "repo": "lock root_dir index.graph cache.local.check cache.local.oid_to_path config.edit"
+    "repo": "lock root_dir index.graph cache.local.check cache.local_cache_dir config.edit"
     " stage_cache.restore stage_cache.save",
     "stage": "addressing always_changed changed_stage checkout cmd commit deps deps_cached frozen"
     " meta name outs path relpath remove_outs save wdir",
     "out": "commit fs_path hash_info.value hash_name is_dir_checksum is_metric is_plot"
     " persist protocol use_cache workspace_status",
-    "dep": "fs_path hash_info.value params read_params status",
+    "dep": "fs_path hash_info.value status",
 }
 
 
-def sources(folder):
-    return [ast.parse(file.read_bytes()) for file in folder.rglob("*.py")]
+def sources(pattern):
+    return [ast.parse(file.read_bytes()) for file in INSTALLED.glob(pattern)]
 
 
 def imported(trees, tool):
@@ -52,7 +55,7 @@ def imported(trees, tool):
 def test_only_its_adapter_imports_a_tool(tool):
     inside = imported(sources(ADAPTERS[tool]), tool)
     assert set(inside) == IMPORTED[tool]
-    assert sorted(imported(sources(INSTALLED), tool)) == sorted(inside)
+    assert sorted(imported(sources("**/*.py"), tool)) == sorted(inside)
 
 
 def test_dvc_has_each_attribute_that_its_adapter_touches(toy):
@@ -82,6 +85,9 @@ def test_snakemake_has_each_attribute_that_its_adapter_touches():
     assert {"forceall", "forcerun", "forcetargets", "targets"} <= {
         *DAGSettings.__dataclass_fields__
     }
+    assert all(map(inspect.iscoroutinefunction, (Job.remove_existing_output, Job.cleanup)))
+    assert "args" in inspect.signature(cli.args_to_api).parameters
+    assert set(_LOOKING) <= set(vars(cli.parse_args([])[1]))
     assert "dryrun" in OutputSettings.__dataclass_fields__
     assert "self.job_rate_limiter =" in inspect.getsource(JobScheduler)
     assert all(

@@ -164,7 +164,7 @@ def test_a_read_only_installation_runs_a_study_and_solves(site, tmp_path):
 def test_the_checkouts_stage_files_are_what_the_templates_give(monkeypatch):
     monkeypatch.chdir(CHECKOUT)
     specs = Specs(read_params())
-    assert Path("dvc.yaml").read_text() == study_stages(specs)
+    assert Path("dvc.yaml").read_text() == study_stages()
     for name in specs.params:
         assert Layout(name).stages.read_text() == family_stages(specs.family(name)), name
 

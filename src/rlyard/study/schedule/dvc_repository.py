@@ -155,7 +155,9 @@ class Repository:
         with self._alone():
             # The list of a folder's files is lost with the cache, but its hash still vouches.
             doubtful = [o for o in outs if self._recorded_files(o) or self._differs(o)]
-        return self.cache.strangers(files_at(_path(o) for o in doubtful if o.protocol == "local"))
+        recorded = {f: n for out in doubtful for f, n in (self._recorded_files(out) or {}).items()}
+        files = files_at(_path(out) for out in doubtful if out.protocol == "local")
+        return self.cache.strangers(f for f in files if not f.exists() or recorded.get(f) != md5(f))
 
     def _recorded_files(self, out: Any) -> dict[Path, str] | None:
         """Gives the hash of each file of an output, or None if they are unknown."""

@@ -1,7 +1,7 @@
 """Keeps users' files from being replaced, and a damaged cache from being trusted, under both tools.
 
 Either tool empties a stage's outputs before it runs. A file there can be replaced only if a run
-wrote it: if a lock file names its hash, or DVC's cache holds it. Any other is set aside first.
+wrote it: if a lock file or DVC's run cache has its path with its hash. Any other is set aside.
 """
 
 import json
@@ -19,7 +19,10 @@ from rlyard.study.params.specs import Specs
 
 SET_ASIDE = Path("set-aside")
 _LITTER = (TIME_STAMP, ".DS_Store")
-_HASH = re.compile(r"md5: '?([0-9a-f]{32}(?:\.dir)?)")
+# Lock files are searched as text, since parsing them and the run cache would take seconds.
+_OUTS = re.compile(r"^ *outs:\n(?:[ -]+\w+: .*\n)+", re.MULTILINE)
+_OUT = re.compile(r"path: (.+)\n(?: +hash: md5\n)? +md5: '?([0-9a-f]{32}(?:\.dir)?)")
+_HASH = re.compile(r"[0-9a-f]{32}")
 
 
 class Cache:
@@ -42,20 +45,11 @@ class Cache:
             return None
         return {part["relpath"]: part["md5"] for part in json.loads(self._entry(name).read_bytes())}
 
-    def recorded(self) -> set[str]:
-        """Gives the hashes of all that the lock files record, and that partial reports drew."""
-        texts = [file.read_text("utf-8", errors="replace") for file in lock_files()]
-        salvaged = SALVAGED.read_text().split() if SALVAGED.exists() else []
-        return {*self._with_parts(texts), *salvaged}
-
     def drop_damaged(self, specs: Specs) -> None:
         """Verifies all that DVC could restore for these specs, which is not all of its history."""
         current = {md5(specs.of(key).text) for key in specs.all_keys()}
-        runs = (
-            file.read_text("utf-8", errors="replace") for file in self._folder.glob("runs/*/*/*")
-        )
-        usable = [text for text in runs if not current.isdisjoint(_HASH.findall(text))]
-        for name in self.recorded() | self._with_parts(usable):
+        usable = [run for run in self._runs() if not current.isdisjoint(_HASH.findall(run))]
+        for name in {name for _, name in self._outputs([*_texts(lock_files()), *usable])}:
             self.holds(name)
 
     def is_lost(self) -> bool:
@@ -63,18 +57,35 @@ class Cache:
 
     def strangers(self, files: Iterable[Path]) -> list[Path]:
         """Picks the files that no run is known to have written."""
-        files = list(files)
-        recorded = self.recorded() if files else set()
-        hashes = {file: md5(file) if file.is_file() else "" for file in files}
-        return [f for f, name in hashes.items() if name not in recorded and not self.holds(name)]
+        left = [(file, md5(file) if file.is_file() else "") for file in files]
+        for records in (_texts([*lock_files(), SALVAGED]), self._runs()):
+            written = self._outputs(records) if left else set()
+            left = [(file, name) for file, name in left if (str(file), name) not in written]
+        return [file for file, _ in left]
 
-    def _with_parts(self, texts: Iterable[str]) -> set[str]:
-        names = {name for text in texts for name in _HASH.findall(text)}
-        folders = (self.listing(name) or {} for name in names if name.endswith(".dir"))
-        return names | {part for listing in folders for part in listing.values()}
+    def _outputs(self, records: Iterable[str]) -> set[tuple[str, str]]:
+        """Gives the path and the hash of each file that these records have among their `outs`."""
+        outs = {o for text in records for part in _OUTS.findall(text) for o in _OUT.findall(part)}
+        folders = [(path, self.listing(name) or {}) for path, name in outs if name.endswith(".dir")]
+        return outs | {
+            (f"{path}/{f}", name) for path, files in folders for f, name in files.items()
+        }
+
+    def _runs(self) -> Iterator[str]:
+        return _texts(self._folder.glob("runs/*/*/*"))
 
     def _entry(self, name: str) -> Path:
         return self._folder / "files/md5" / name[:2] / name[2:]
+
+
+def note_as_written(files: Iterable[Path]) -> None:
+    """Records the files of a partial report, which DVC never sees, in the form of a lock file."""
+    with SALVAGED.open("a", encoding="utf-8") as record:
+        record.writelines(f"outs:\n- path: {file}\n  md5: {md5(file)}\n" for file in files)
+
+
+def _texts(files: Iterable[Path]) -> Iterator[str]:
+    return (file.read_text("utf-8", errors="replace") for file in files if file.is_file())
 
 
 def set_aside(files: Iterable[Path], why: str = "") -> list[Path]:

@@ -9,7 +9,6 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 
 from rlyard.contract import InputError
@@ -43,6 +42,7 @@ class Seal:
         self._free = [path.resolve() for path in (*folders, *listed, WORK, LOGS, INSTALLED)]
         self._known = {*self._code, *(Path(name).resolve() for name in spec.files)}
         self._variables = [*PASSED, *spec.listed(ENV), *spec.listed(PASS_ENV)]
+        self._exempt = _outside_users_data()  # now, as a hook may fire while tempfile holds a lock
         self._breach: InputError | None = None
 
     def judge(self, use: Use) -> None:
@@ -108,7 +108,7 @@ class Seal:
         """Tells the files of Python, the system and temporary folders, unless the study's own."""
         if not path.is_absolute() or path.is_relative_to(self._study):
             return False
-        return bool(_outside_users_data().match(str(path)))
+        return bool(self._exempt.match(str(path)))
 
     def _started(self, words: list[str]) -> None:
         """Judges the program, and each argument that is a file, as if the stage had read them."""
@@ -154,7 +154,6 @@ def _stamp(file: Path) -> int | None:
     return file.stat().st_mtime_ns if file.is_file() else None
 
 
-@cache
 def _outside_users_data() -> re.Pattern[str]:
     """Matches paths in the system's folders, and in the hidden ones where libraries keep caches."""
     caches = [

@@ -2,14 +2,13 @@
 
 import json
 import logging
-import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from rlyard.study.base.dvc_files import md5
-from rlyard.study.base.layout import RESULTS, SALVAGED, UNFINISHED, WORK, Layout
+from rlyard.study.base.layout import RESULTS, UNFINISHED, WORK, Layout
 from rlyard.study.params.blocks import Block, FamilyParams, family_params
 from rlyard.study.params.stage_files import is_generated
+from rlyard.study.stage.keeping import files_at, note_as_written
 
 log = logging.getLogger("rlyard")
 
@@ -81,7 +80,8 @@ def salvage(params: Block) -> None:
     from rlyard.report.page import write_page, write_study_report
 
     unfinished = json.loads(UNFINISHED.read_bytes())  # a stage's title -> the cause, if it failed
-    sections, notices, earlier = [], [], _hashes_of_reports()
+    sections, notices = [], []
+    earlier = set(files_at([RESULTS]))  # the reports to be drawn have been removed
     for family in params:
         layout, block = Layout(family), family_params(params, family)
         stages = {k: v for k, v in unfinished.items() if k.split()[1:2] == [family]}
@@ -103,16 +103,9 @@ def salvage(params: Block) -> None:
             except Exception:  # no method is finished, or the drawing is what failed
                 layout.results.mkdir(parents=True, exist_ok=True)
                 (layout.results / "summary.csv").unlink(missing_ok=True)
-                shutil.rmtree(layout.results / "tables", ignore_errors=True)
                 write_page(layout.results / "report.html", [], failures)
     notices += [f"The report failed: {unfinished['report']}"] if unfinished.get("report") else []
     RESULTS.mkdir(exist_ok=True)
     write_study_report(sections, RESULTS, notices)
-    with SALVAGED.open("a") as file:
-        file.writelines(f"{name}\n" for name in _hashes_of_reports() - earlier)
+    note_as_written(file for file in files_at([RESULTS]) if file not in earlier)
     log.info(f"{RESULTS / 'report.html'} shows what is finished, and names what failed")
-
-
-def _hashes_of_reports() -> set[str]:
-    patterns = ("*", "*/*", "*/figures/**/*", "*/tables/*")
-    return {md5(f) for pattern in patterns for f in RESULTS.glob(pattern) if f.is_file()}
