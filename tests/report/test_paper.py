@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from report.boards import board_of, scores
 
-from rlyard.report.markup import latex, markdown, spreadsheet_text
+from rlyard.report.markup import latex, markdown, probability
 from rlyard.report.paper import write_tables
 
 AGENT, RULE = "a_b&c", "=1+1"
@@ -50,6 +51,21 @@ def test_markdown_keeps_names_as_text(tables):
 def test_no_text_becomes_markup(text):
     assert not re.search(r"[_&%$#~^\n]", re.sub(r"\\[_&%$#]", "", latex(text)))
     assert not re.search(r"[|*<\[\n]", re.sub(r"\\.", "", markdown(text)))
-    assert re.fullmatch(r"-1+", text) or not spreadsheet_text(text).lstrip().startswith(
-        tuple("=+-@")
-    )
+
+
+def test_a_label_that_looks_like_a_mark_stays_as_it_is(tmp_path):
+    board = board_of(tmp_path, scores({AGENT: 1, RULE: 5}), [AGENT])
+    board.metrics = {"cost": replace(board.metrics["cost"], label="Cost {better}")}
+    write_tables(board, tmp_path)
+    for name in ("cost", "cost_wins"):
+        assert r"\caption{Cost \{better\}" in (tmp_path / f"{name}.tex").read_text()
+        assert "Cost {better}" in (tmp_path / f"{name}.md").read_text()
+    assert "method: $+$ better, $-$ worse" in (tmp_path / "cost.tex").read_text()
+
+
+def test_a_tiny_p_is_not_shown_as_zero():
+    assert [probability(p) for p in (2e-22, 0.04321, float("nan"))] == [
+        "2e-22",
+        "0.0432",
+        "\N{EN DASH}",
+    ]

@@ -1,4 +1,4 @@
-"""Writes users' names and numbers so that they stay text in LaTeX, Markdown and spreadsheets."""
+"""Writes users' names and numbers so that they stay text in LaTeX and Markdown."""
 
 import math
 import re
@@ -32,17 +32,16 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
 
 
-def spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula, unless a quote leads it."""
-    is_number = re.fullmatch(r"-\d+(\.\d*)?(e[+-]?\d+)?", text)
-    return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) and not is_number else text
-
-
 def number(value: float) -> str:
     """Three significant digits, and never an exponent for a value of everyday size."""
     if math.isnan(value):
         return "\N{EN DASH}"
     return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{round(value, 12) + 0.0:.3g}"
+
+
+def probability(value: float) -> str:
+    """Three significant digits, however small it is: unlike a score's, they are not noise."""
+    return number(value) if math.isnan(value) else f"{value:.3g}"
 
 
 def _one_line(text: str) -> str:

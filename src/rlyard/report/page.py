@@ -10,7 +10,8 @@ from urllib.parse import quote
 import jinja2
 from ruamel.yaml import YAML
 
-from rlyard.report.markup import markdown, markdown_table, number
+from rlyard.files.output import write_file
+from rlyard.report.markup import markdown, markdown_table, number, probability
 from rlyard.report.tables import write_comparisons, write_metrics, write_summary
 from rlyard.report.verdicts import overview
 from rlyard.report.versions import requirements, version_notes
@@ -36,7 +37,7 @@ def write_study_report(folders: Sequence[Path], out: Path, notices: Sequence[str
     write_metrics(out / "metrics.json", sections)
     write_page(out / "report.html", sections, notices)
     _write_readme(out / "README.md", sections, notices)
-    (out / "requirements.txt").write_text(requirements(sections), encoding="utf-8")
+    write_file(out / "requirements.txt", requirements(sections))
 
 
 def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence[str] = ()) -> None:
@@ -47,12 +48,14 @@ def write_page(path: Path, sections: Sequence[dict[str, Any]], notices: Sequence
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, yaml=_yaml, overview=overview)
+    environment.filters.update(
+        number=number, probability=probability, yaml=_yaml, overview=overview
+    )
     environment.filters["agent_of"] = lambda method: method.split("/")[0]
     page = environment.get_template("page.html").render(
         sections=sections, notices=notices, version_notes=version_notes(sections)
     )
-    path.write_text(page, encoding="utf-8")
+    write_file(path, page)
 
 
 def _yaml(value: Any) -> str:
@@ -84,7 +87,7 @@ def _write_readme(path: Path, sections: Sequence[dict[str, Any]], notices: Seque
             for figure in section["figures"]
             if figure["path"].endswith(("/scores.png", "/learning.png"))
         ]
-    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    write_file(path, "\n\n".join(parts) + "\n")
 
 
 def _headlines(section: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlyard.files.output import write_file
 from rlyard.report.comparisons import POOLED, UNTRAINED, Comparison
 from rlyard.report.markup import latex, markdown, markdown_table, number
 from rlyard.report.scoreboard import Scoreboard
@@ -34,8 +35,13 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Mark:
+    verdict: str
+
+
+@dataclass(frozen=True)
 class Table:
-    caption: str
+    caption: list[str | Mark]
     rows: list[list[str | Score]]  # the first is the header
     tidy: pd.DataFrame
 
@@ -48,8 +54,8 @@ def write_tables(board: Scoreboard, folder: Path) -> None:
             (stem, scores_table(board, metric)),
             (f"{stem}_wins", wins_table(board, metric)),
         ]:
-            (folder / f"{name}.tex").write_text(as_latex(table), "utf-8")
-            (folder / f"{name}.md").write_text(as_markdown(table), "utf-8")
+            write_file(folder / f"{name}.tex", as_latex(table))
+            write_file(folder / f"{name}.md", as_markdown(table))
             write_csv(folder / f"{name}.csv", table.tidy)
 
 
@@ -74,15 +80,18 @@ def scores_table(board: Scoreboard, metric: str) -> Table:
             | {"mean_rank": ranks[method]}
             for task, score in own.items()
         ]
-    caption = (
+    caption: list[str | Mark] = [
         f"{board.metrics[metric].label}; {board.metrics[metric].better} is better. Mean and"
         " standard deviation over seeds, with the best mean in bold. A mark compares an agent with"
-        " the task's best classical method: {better} better, {worse} worse, {equal} equal,"
-        " {undecided} undecided (5% level, Holm's correction). W/T/L counts those marks, with"
-        " undecided as a tie. The mean rank is over the tasks that the method ran."
-    )
+        " the task's best classical method: ",
+        *(Mark("better"), " better, ", Mark("worse"), " worse, ", Mark("equal"), " equal, "),
+        Mark("undecided"),
+        " undecided (5% level, Holm's correction). W/T/L counts those marks, with"
+        " undecided as a tie. The mean rank is over the tasks that the method ran.",
+    ]
     if POOLED in tasks:
-        caption += f" The column {POOLED} is the mean over {', '.join(board.pooled_tasks[metric])}."
+        pooled = ", ".join(board.pooled_tasks[metric])
+        caption.append(f" The column {POOLED} is the mean over {pooled}.")
     return Table(caption, rows, pd.DataFrame(records))
 
 
@@ -102,9 +111,8 @@ def wins_table(board: Scoreboard, metric: str) -> Table:
         f"{board.metrics[metric].label}: the tasks on which each column's method wins, ties and"
         " loses against each row's (5% level, Holm's correction). Undecided counts as a tie."
     )
-    return Table(
-        caption, rows, pd.DataFrame(records, columns=["method", "rival", "wins", "ties", "losses"])
-    )
+    tidy = pd.DataFrame(records, columns=["method", "rival", "wins", "ties", "losses"])
+    return Table([caption], rows, tidy)
 
 
 def as_markdown(table: Table) -> str:
@@ -171,7 +179,4 @@ def _joined(tally: dict[str, int]) -> str:
 
 
 def _caption(table: Table, escaped: Callable[[str], str], marks: dict[str, str]) -> str:
-    text = escaped(table.caption)
-    for verdict, mark in marks.items():
-        text = text.replace(escaped(f"{{{verdict}}}"), mark)
-    return text
+    return "".join(escaped(p) if isinstance(p, str) else marks[p.verdict] for p in table.caption)

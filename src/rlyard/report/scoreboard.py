@@ -11,6 +11,7 @@ import pandas as pd
 from rlyard.contract import InputError, Metric, suggestion
 from rlyard.report.comparisons import POOLED, UNTRAINED, Comparison, ScoreTables
 from rlyard.report.statistics import Interval, mean_of
+from rlyard.report.tables import read_csv
 
 VALIDATION = "validation.csv"
 
@@ -209,6 +210,6 @@ def agent_of(method: str) -> str:
 
 def read_tables(folders: Sequence[Path], name: str) -> pd.DataFrame:
     texts = dict.fromkeys(["task", "instance", "method", "metric"], str)  # as NA or 007 may be
-    tables = [pd.read_csv(folder / name, dtype=texts, keep_default_na=False) for folder in folders]
+    tables = [read_csv(folder / name, texts) for folder in folders]
     empty = pd.DataFrame(columns=[*texts, "seed", "value", "cpu_seconds"])
     return pd.concat([table for table in tables if len(table)] or [empty], ignore_index=True)

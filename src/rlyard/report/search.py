@@ -9,8 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rlyard.contract import InputError
+from rlyard.files.output import save_figure
 from rlyard.report.charts import STYLE
-from rlyard.report.tables import write_csv
+from rlyard.report.tables import read_csv, write_csv
 
 RANKING, HEAT_MAP = "ranking.csv", "heat_map.png"
 
@@ -71,12 +72,12 @@ def _write(
     with matplotlib.rc_context(STYLE):
         figure = _heat_maps(table, ranked, settings[:2], titles, better)
         figure.suptitle(f"{curve} on validation; {better} is better", fontsize=10)
-        figure.savefig(out / HEAT_MAP, metadata={"Software": None})
+        save_figure(figure, out / HEAT_MAP, metadata={"Software": None})
     return ranked.iloc[0]
 
 
 def _points(folder: Path, curve: str) -> np.typing.NDArray[np.float64]:
-    table = pd.read_csv(folder / "curve.csv", dtype={"metric": str})
+    table = read_csv(folder / "curve.csv", {"metric": str})
     if curve not in set(table.metric):
         recorded = ", ".join(table.metric.unique()) or "nothing"
         raise InputError(f"params.yaml: search.curve: the agent records {recorded}, not {curve}")

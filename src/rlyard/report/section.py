@@ -14,11 +14,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rlyard.contract import Family, InputError
+from rlyard.files.output import save_figure, write_file
+from rlyard.files.tables.writing import unguarded
 from rlyard.report import charts, paper, verdicts
 from rlyard.report.page import SECTION, write_page
 from rlyard.report.scoreboard import Scoreboard, agent_of
 from rlyard.report.search import HEAT_MAP, RANKING
-from rlyard.report.tables import write_csv, write_summary
+from rlyard.report.tables import read_csv, write_csv, write_summary
 from rlyard.report.versions import versions_used
 
 
@@ -46,10 +48,10 @@ class Section:
     def add_figure(self, name: str, figure: Figure, caption: str) -> None:
         path = self.out / "figures" / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, metadata={"Software": None})
+        save_figure(figure, path, metadata={"Software": None})
         figure.set_layout_engine("none")  # the layout is most of the time that drawing takes
         unstamped = dict.fromkeys(["CreationDate", "Creator", "Producer"])
-        figure.savefig(path.with_suffix(".pdf"), metadata=unstamped)
+        save_figure(figure, path.with_suffix(".pdf"), metadata=unstamped)
         self._show(path, caption)
 
     def add_note(self, text: str) -> None:
@@ -110,7 +112,8 @@ class Section:
             f"The search over {agent}'s settings, as means over seeds. The star marks the best.",
         )
         with (folder / RANKING).open(encoding="utf-8", newline="") as file:
-            self.add_table(f"The search over {agent}'s settings, best first", [*csv.reader(file)])
+            rows = [list(map(unguarded, row)) for row in csv.reader(file)]
+        self.add_table(f"The search over {agent}'s settings, best first", rows)
 
     def save(self, folder: Path, params: Mapping[str, Any], notices: Sequence[str] = ()) -> None:
         board = self.board
@@ -136,7 +139,7 @@ class Section:
             "params": params,
             "versions": versions_used(self.outputs, self.trainings),
         }
-        (folder / SECTION).write_text(json.dumps(section, default=str), encoding="utf-8")
+        write_file(folder / SECTION, json.dumps(section, default=str))
         write_summary(self.out / "summary.csv", summary)
         paper.write_tables(board, self.out / "tables")
         write_page(self.out / "report.html", [section], notices)
@@ -158,9 +161,9 @@ class Section:
 
     def _curves(self) -> pd.DataFrame:
         return pd.concat(
-            pd.read_csv(
-                folder / "curve.csv", dtype={"step": int, "metric": str, "value": float}
-            ).assign(agent=agent, seed=seed)
+            read_csv(folder / "curve.csv", {"step": int, "metric": str, "value": float}).assign(
+                agent=agent, seed=seed
+            )
             for agent, runs in self.trainings.items()
             for seed, folder in runs.items()
         )

@@ -1,14 +1,15 @@
 """The tables that are kept in git: short numbers, so that they read and diff well."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from rlyard.files.output import write_file
+from rlyard.files.tables.writing import unguarded, write_table
 from rlyard.report.comparisons import COLUMNS
-from rlyard.report.markup import spreadsheet_text
 
 SUMMARY_COLUMNS = [
     *("family", "task", "method", "metric"),
@@ -17,9 +18,17 @@ SUMMARY_COLUMNS = [
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
-    texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    table = table.assign(**{name: table[name].map(_as_text) for name in texts})
-    table.to_csv(path, index=False, float_format=_short, lineterminator="\n")
+    rows = (map(_cell, row) for row in table.itertuples(index=False, name=None))
+    write_table(path, [table.columns, *rows], for_excel=False)
+
+
+def read_csv(path: Path, types: Mapping[str, type]) -> pd.DataFrame:
+    """Reads a study's table. The columns that `types` gives as str are as they were recorded."""
+    table = pd.read_csv(path, dtype=dict(types), keep_default_na=False)
+    for name in (name for name in table if types.get(name) is str):
+        if guarded := {text: unguarded(text) for text in table[name].unique() if "'" in text}:
+            table[name] = table[name].replace(guarded)
+    return table
 
 
 def write_summary(path: Path, rows: Sequence[dict[str, Any]]) -> None:
@@ -45,11 +54,13 @@ def write_metrics(path: Path, sections: Sequence[dict[str, Any]]) -> None:
             if row["metric"] == section["metric"]:
                 task = metrics.setdefault(row["family"], {}).setdefault(row["task"], {})
                 task[row["method"]] = {row["metric"]: float(_short(row["estimate"]))}
-    path.write_text(json.dumps(metrics, indent=1) + "\n", encoding="utf-8")
+    write_file(path, json.dumps(metrics, indent=1) + "\n")
 
 
-def _as_text(value: Any) -> Any:
-    return spreadsheet_text(value) if isinstance(value, str) else value
+def _cell(value: Any) -> Any:
+    if pd.isna(value):
+        return ""
+    return _short(value) if isinstance(value, float) else value
 
 
 def _short(value: float) -> str:

@@ -12,8 +12,9 @@ from typing import Any
 from rlyard.contract import InputError
 from rlyard.files.tables import limits
 from rlyard.files.tables.limits import Limit
-from rlyard.files.tables.sheet import WORKBOOKS, Sheet
+from rlyard.files.tables.sheet import Sheet
 from rlyard.files.tables.workbook import EXCEL, as_sheet, read_workbook
+from rlyard.files.tables.writing import WORKBOOKS
 from rlyard.files.text import as_text, read_bytes
 from rlyard.files.tsplib import LARGEST_MATRIX, looks_like_tsplib
 

@@ -18,7 +18,6 @@ from rlyard.files.text import read_text
 
 Floats: TypeAlias = NDArray[np.float64]
 
-WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".xlsx", ".ods", ".numbers")
 _DELIMITERS = {
     "\t": 3.0,
     ";": 3.0,
