@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "report": {"report", "files", "contract"},
     "learn": {"learn", "files", "contract"},
     "files": {"files", "contract"},
-    "scoring.py": {"contract"},
+    "scoring.py": {"contract", "files"},
     "contract.py": set(),
     **{f"families/{name}": {f"families.{name}", *SHARED} for name in FAMILIES},
 }

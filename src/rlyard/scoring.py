@@ -21,6 +21,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rlyard.contract import Declined, InputError, InvalidAnswer, MethodError, Scoring
+from rlyard.files.output import write_file
 
 __all__ = ["Attempt", "Declined", "score_tasks"]
 
@@ -124,7 +125,7 @@ def save_examples(job: Scoring, file: str, variant: str, examples: Mapping[str, 
     path = job.out / file
     saved = json.loads(path.read_text()) if path.exists() else {}
     saved.setdefault(variant, examples)
-    path.write_text(json.dumps(saved) + "\n")
+    write_file(path, json.dumps(saved) + "\n")
 
 
 def validate_tasks(

@@ -93,7 +93,7 @@ def test_a_killed_dqn_ends_with_the_same_bytes(smoke, tmp_path):
         "results/control/agents/dqn/0/weights.safetensors",
     )
     process = study.start("snakemake", "-f", weights, RLYARD_CHECKPOINT_SECONDS="0")
-    study.wait_for(".work/checkpoints/results/control/agents/dqn/0/1.safetensors", process)
+    study.wait_for(".work/checkpoints/results/control/agents/dqn/0/1.checkpoint", process)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
     assert "snake resumes from its checkpoint" in study.run("snakemake", "-f", weights)

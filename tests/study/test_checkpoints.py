@@ -1,6 +1,7 @@
 """Every trainer, stopped after a checkpoint and started afresh, ends with the same bytes."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,11 @@ from jobs import Bench
 from studies import CHECKOUT
 
 from rlyard.contract import InputError
+from rlyard.files.output import DRAFT
 from rlyard.study.params.blocks import read_params
 from rlyard.study.params.families import family_names
 from rlyard.study.work.checkpoints import Checkpoints
+from rlyard.study.work.jobs import TrainingJob
 from rlyard.study.work.state import capture, restore
 
 ONE_TASK = {"overrides": {}, "validations": 2}
@@ -109,7 +112,7 @@ def test_a_foreign_checkpoint_is_ignored_and_a_corrupt_one_is_named(tmp_path):
 
     [file] = Path(".work/checkpoints/run").iterdir()
     file.write_bytes(file.read_bytes()[:-1] + b"?")
-    with pytest.raises(InputError, match=r"0\.safetensors: this checkpoint is corrupt"):
+    with pytest.raises(InputError, match=r"0\.checkpoint: this checkpoint is corrupt"):
         bench.train("bee_q", checkpoints=Stopping(-1, "other params"))
     assert as_bytes(bench.train("bee_q", checkpoints=Stopping(-1, "other params"))) == fresh
 
@@ -119,3 +122,67 @@ def test_state_comes_back_with_its_types():
     arrays = {}
     saved = json.loads(json.dumps(capture(state, arrays)))
     assert repr(restore({"array": np.zeros(2, int), "gone": 1}, saved, arrays)) == repr(state)
+
+
+def through_a_checkpoint(state, live):
+    Checkpoints(Path("run"), "key").save(0, state, {"device": "cpu"})
+    assert Checkpoints(Path("run"), "key").load(0, live, str) == {"device": "cpu"}
+    return live
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.array([((1, 2), 3)], [("state", "f4", 2), ("action", "i8")]),
+        np.ones(2, np.dtype([("flag", "u1"), ("value", "f8")], align=True)),
+        np.ones(1, [(f"field{number}", "u1") for number in range(1000)]),
+        np.array(["2020-02-29", "NaT"], "datetime64[D]"),
+        np.array([3], "timedelta64[ns]"),
+        np.array(["größe", ""]),
+        np.array([b"a"]),
+        np.array([1 + 2j]),
+        np.array([1], np.longdouble) / 3,
+        np.arange(6, dtype=">i4").reshape(2, 3).T,
+    ],
+    ids=lambda array: array.dtype.str,
+)
+def test_an_array_of_any_fixed_dtype_and_its_items_come_back(array):
+    buffer = np.zeros_like(array)
+    state = [array, array, array.flat[0], array[:0]]
+    restored = through_a_checkpoint(state, [buffer])
+    assert restored[0] is buffer
+    for ours, saved in zip(restored, state, strict=True):
+        assert (type(ours), ours.dtype, str(ours)) == (type(saved), saved.dtype, str(saved))
+
+
+def test_a_state_larger_than_a_safetensors_header_comes_back():
+    state = {"a" * 100_000_001: 1}
+    is_same = through_a_checkpoint(state, {}) == state  # apart, so that a failure prints no diff
+    assert is_same
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [
+        (np.array([None]), "an array of dtype object"),
+        (np.zeros(1, [("info", "O")]), "whose items are objects"),
+        (np.ma.array([1], mask=[True]), "a masked array"),
+        (object(), "cannot hold a object"),
+    ],
+)
+def test_what_cannot_be_saved_is_refused_before_the_first_step(state, cause):
+    job = TrainingJob(name="own", out=Path("out"), seed=0, data={})
+    with pytest.raises(TypeError, match=cause):
+        next(job.resumable(1, {"nested": [state]}))
+
+
+def test_a_checkpoint_obeys_the_umask_and_clears_a_killed_runs_draft():
+    checkpoints = Checkpoints(Path("run"), "key")
+    checkpoints.folder.mkdir(parents=True)
+    (checkpoints.folder / f"{DRAFT}killed").touch()
+    before = os.umask(0o002)
+    try:
+        checkpoints.save(0, [np.zeros(1)], {})
+    finally:
+        os.umask(before)
+    assert [file.stat().st_mode & 0o777 for file in checkpoints.folder.iterdir()] == [0o664]

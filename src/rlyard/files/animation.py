@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from rlyard.files.output import drafting
+
 SMALLEST_SIDE = 200  # pixels; a smaller frame is enlarged
 
 
@@ -30,6 +32,7 @@ def as_picture(frame: NDArray[Any]) -> Image.Image:
 
 def save_gif(path: Path, pictures: Sequence[Image.Image], seconds_each: float) -> None:
     milliseconds = max(20, round(1000 * seconds_each))  # browsers slow down anything faster
-    pictures[0].save(
-        path, "GIF", save_all=True, append_images=pictures[1:], duration=milliseconds, loop=0
-    )
+    with drafting(path) as draft:
+        pictures[0].save(
+            draft, "GIF", save_all=True, append_images=pictures[1:], duration=milliseconds, loop=0
+        )

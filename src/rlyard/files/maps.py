@@ -8,11 +8,13 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
+from rlyard.files.output import save_figure
+
 
 def save_map(figure: Figure, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box instead
-        figure.savefig(path, bbox_inches="tight")
+        save_figure(figure, path, bbox_inches="tight")
 
 
 def estimated_positions(distances: NDArray[np.float64]) -> NDArray[np.float64]:

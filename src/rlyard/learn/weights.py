@@ -11,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from rlyard.contract import InputError, Weights
+from rlyard.files.output import write_file
 
 FORMAT_VERSION = 1
 Model = TypeVar("Model", bound=BaseModel)
@@ -24,11 +25,7 @@ def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> N
     for name, array in arrays.items():
         if not np.isfinite(array).all():
             raise FloatingPointError(f"the weights {name} are NaN or infinite")
-    try:
-        path.write_bytes(save(arrays, metadata={"rlyard": text}))
-    except OSError as error:
-        path.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    write_file(path, save(arrays, metadata={"rlyard": text}))
 
 
 def load_agent(path: Path, family: str, models: Mapping[str, type[Model]]) -> tuple[Model, Weights]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from rlyard.contract import InputError, Job
 from rlyard.families.control.problem.envs.making import make_env, step_limit
@@ -21,6 +21,7 @@ from rlyard.families.control.problem.probing import (
 from rlyard.families.control.problem.published import Untrue, read_model, verified
 from rlyard.families.control.problem.tasks import MODELS, OWN_FILE, TASKS
 from rlyard.families.control.settings import DataSettings
+from rlyard.files.output import write_file
 from rlyard.files.scripts import run_script
 
 _RUNS_OWN_FILE = """\
@@ -36,7 +37,7 @@ log = logging.getLogger("rlyard")
 
 def generate(settings: DataSettings, job: Job) -> None:
     run_script(Path(settings.own_file))
-    (job.out / OWN_FILE).write_text(_RUNS_OWN_FILE.format(settings.own_file), "utf-8")
+    write_file(job.out / OWN_FILE, _RUNS_OWN_FILE.format(settings.own_file))
     tasks, models = {}, dict[str, Any]()
     for name, given in settings.tasks.items():
         key, (rules, env) = task_key(job.name, name), first_env(job.name, name, given)
@@ -72,5 +73,5 @@ def generate(settings: DataSettings, job: Job) -> None:
             "limit": limit,
             "seeds": rng.integers(2**31, size=settings.episodes).tolist(),
         }
-    (job.out / TASKS).write_text(json.dumps(tasks))
-    save_file(models, job.out / MODELS)
+    write_file(job.out / TASKS, json.dumps(tasks))
+    write_file(job.out / MODELS, save(models))

@@ -3,7 +3,7 @@
 import json
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from rlyard.contract import InputError, Job, Weights
 from rlyard.families.games.boards.game import OVER
@@ -11,6 +11,7 @@ from rlyard.families.games.boards.making import make_game
 from rlyard.families.games.settings import DataSettings
 from rlyard.families.games.solution import Solution
 from rlyard.families.games.tasks import GAMES, POSITIONS
+from rlyard.files.output import write_file
 
 VALIDATION_STRIDE = 4  # every fourth position belongs to the train split, and the rest to the test
 
@@ -34,5 +35,5 @@ def generate(settings: DataSettings, job: Job) -> None:
         )
         if len(drawn):
             arrays |= {name: live[drawn], f"{name}/optimal": optimal[drawn]}
-    save_file(arrays, job.out / POSITIONS)
-    (job.out / GAMES).write_text(json.dumps(settings.model_dump()["games"]))
+    write_file(job.out / POSITIONS, save(arrays))
+    write_file(job.out / GAMES, json.dumps(settings.model_dump()["games"]))

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
+from rlyard.files.output import write_file
 from rlyard.learn.parts import split_parts
 
 Array = NDArray[Any]
@@ -97,7 +98,7 @@ def save_victims(folder: Path, cases: dict[str, Victims]) -> None:
         for name, victims in cases.items()
         for part, array in victims._asdict().items()
     }
-    save_file(arrays, folder / "graphs.safetensors")
+    write_file(folder / "graphs.safetensors", save(arrays))
 
 
 def load_victims(folder: Path) -> dict[str, Victims]:

@@ -1,6 +1,5 @@
 """A GIF of each world, and a still from it."""
 
-import shutil
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ from rlyard.contract import Results
 from rlyard.families.populations import films
 from rlyard.families.populations.life import physics
 from rlyard.files.animation import save_gif
+from rlyard.files.output import write_file
 
 FILMS = {"life": ("herbivores", "predators"), "bees": ("bees",)}  # and their tasks
 STILL = 40
@@ -25,7 +25,7 @@ def draw(results: Results) -> None:
         # An agent's film is of the first task that it was scored on.
         ours = [run for run in filmed if pd.read_csv(run / "scores.csv").task[:1].isin(tasks).any()]
         if ours:
-            shutil.copyfile(ours[0] / "example.gif", film)
+            write_file(film, (ours[0] / "example.gif").read_bytes())
         else:  # DVC expects the file even if no agent of the study lives in that world
             save_gif(film, [Image.new("P", (1, 1), "white")], 1)
         with Image.open(film) as picture:

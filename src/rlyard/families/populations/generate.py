@@ -5,11 +5,12 @@ from pathlib import Path
 
 from rlyard.contract import Job
 from rlyard.families.populations import DataSettings
+from rlyard.files.output import write_file
 
 
 def generate(settings: DataSettings, job: Job) -> None:
     stream = 2 * settings.seed + (job.name == "test")
-    (job.out / "settings.json").write_text(json.dumps(settings.model_dump() | {"seed": stream}))
+    write_file(job.out / "settings.json", json.dumps(settings.model_dump() | {"seed": stream}))
 
 
 def load(folder: Path) -> DataSettings:

@@ -9,6 +9,7 @@ import numpy as np
 from rlyard.contract import Job
 from rlyard.families.transfer import DataSettings
 from rlyard.families.transfer.rooms import LIMITS, Ints, Rooms, place_keys
+from rlyard.files.output import write_file
 
 FILE = "rooms.json"
 
@@ -25,7 +26,7 @@ def generate(settings: DataSettings, job: Job) -> None:
         rooms = Rooms(place_keys(room, settings.episodes, rng))
         lengths = [len(rooms.shortest_path(episode)) for episode in range(settings.episodes)]
         stored[room] = [rooms.keys.tolist(), lengths]
-    (job.out / FILE).write_text(json.dumps(stored))
+    write_file(job.out / FILE, json.dumps(stored))
 
 
 def load(folder: Path) -> dict[int, Episodes]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rlyard.families.transfer.generate import FILE
 from rlyard.families.transfer.rooms import LIMITS
+from rlyard.files.output import write_file
 
 LIMIT_DIVISOR = 5
 
@@ -15,5 +16,5 @@ def instances(train: Path, scratch: Path) -> Path:
     stored = json.loads((train / FILE).read_text())
     for room, parts in stored.items():
         parts.append(LIMITS[int(room)] // LIMIT_DIVISOR)
-    (scratch / FILE).write_text(json.dumps(stored))
+    write_file(scratch / FILE, json.dumps(stored))
     return scratch

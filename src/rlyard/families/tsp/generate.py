@@ -12,6 +12,7 @@ from rlyard.families.tsp.problem.distributions import DISTRIBUTIONS
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.problem.optima import known_optima
 from rlyard.families.tsp.settings import DataSettings
+from rlyard.files.output import write_file
 
 
 def generate(settings: DataSettings, job: Job) -> None:
@@ -36,7 +37,7 @@ def read_folder(folder: Path, job: Job) -> None:
 
     cases, notes = read_tsplib_folder(folder, job)
     save_cases(job.out, cases)
-    (job.out / "notes.txt").write_text("".join(f"{note}\n" for note in notes), encoding="utf-8")
+    write_file(job.out / "notes.txt", "".join(f"{note}\n" for note in notes))
 
 
 def _with_reference(

@@ -10,6 +10,7 @@ from rlyard.families.vrp.problem.cases import RoutingCase, save_cases
 from rlyard.families.vrp.problem.distributions import DISTRIBUTIONS, draw_size
 from rlyard.families.vrp.search.solvers import reference_cost
 from rlyard.families.vrp.settings import DataSettings
+from rlyard.files.output import write_file
 
 
 def generate(settings: DataSettings, job: Job) -> None:
@@ -31,4 +32,4 @@ def read_folder(folder: Path, job: Job) -> None:
 
     cases, notes = read_cases(folder, job)
     save_cases(job.out, cases)
-    (job.out / "notes.txt").write_text("".join(f"{note}\n" for note in notes), encoding="utf-8")
+    write_file(job.out / "notes.txt", "".join(f"{note}\n" for note in notes))

@@ -4,6 +4,7 @@ import filecmp
 import sys
 from pathlib import Path
 
+from rlyard.files.output import write_file
 from rlyard.study.base.layout import INSTALLED, PACKAGE_LINK, WORK
 
 
@@ -12,7 +13,7 @@ def link_to_this_installation() -> None:
     WORK.mkdir(exist_ok=True)
     python = WORK / "python"
     if not python.exists() or python.read_text() != sys.executable:  # a live run may be reading it
-        python.write_text(sys.executable)
+        write_file(python, sys.executable)
     if PACKAGE_LINK.is_symlink() and PACKAGE_LINK.resolve() != INSTALLED:
         PACKAGE_LINK.unlink()
     if not PACKAGE_LINK.exists():

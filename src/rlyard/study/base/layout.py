@@ -1,10 +1,11 @@
 """Where a study keeps things, and how. Paths are relative to the study: the working directory."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from rlyard.files.output import write_file
 
 PARAMS = Path("params.yaml")
 RESULTS = Path("results")
@@ -97,11 +98,9 @@ def shown(file: Path) -> Path:
 
 
 def write_whole(path: Path, text: str) -> bool:
-    """Replaces a file so that no reader sees half of it, and says whether it changed."""
+    """Writes a file and its folders unless it is the same already, and says whether it changed."""
     if path.is_file() and path.read_bytes() == text.encode():
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_bytes(text.encode())
-    draft.replace(path)
+    write_file(path, text)
     return True

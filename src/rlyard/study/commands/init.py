@@ -11,6 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from rlyard.contract import InputError, suggestion
+from rlyard.files.output import drafting, write_file
 from rlyard.study.base.layout import PARAMS, WORKFLOW, template_folder
 from rlyard.study.params.blocks import read_params
 from rlyard.study.params.specs import Specs
@@ -61,15 +62,16 @@ def init_study(
     with chdir(study):
         for name in COPIED:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(copied_text(name), "utf-8")
+            write_file(Path(name), copied_text(name))
         if shutil.which("git"):
             subprocess.run(["git", "init", "--quiet"], check=True)
         prepare_study()
         if empty:
-            PARAMS.write_text(_NO_FAMILY)
-            STUDY_STAGES.write_text(study_stages())
+            write_file(PARAMS, _NO_FAMILY)
+            write_file(STUDY_STAGES, study_stages())
         else:
-            editing_yaml().dump(params, PARAMS)
+            with drafting(PARAMS) as draft:
+                editing_yaml().dump(params, draft)
             add_assets(list(params))
             for family in params:  # or `cp mine.py agents/FAMILY` would make a file of that name
                 Path("agents", family).mkdir()

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError, suggestion
-from rlyard.study.base.layout import FAMILIES, METHOD_GROUPS, PARAMS, Layout, write_whole
+from rlyard.files.output import write_file
+from rlyard.study.base.layout import FAMILIES, METHOD_GROUPS, PARAMS, Layout
 from rlyard.study.code.modules import Finder
 from rlyard.study.commands.init import editing_yaml
 from rlyard.study.params.blocks import TAKEN_NAMES, FamilyParams, family_params, read_params
@@ -127,8 +128,8 @@ def _write(files: Mapping[Path, str], parents: Sequence[str], block: str) -> Non
     params = with_block(_params_text(), parents, block)  # first, since it may refuse
     for path, source in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(source, "utf-8")
-    write_whole(PARAMS.resolve(), params)
+        write_file(path, source)
+    write_file(PARAMS, params)
 
 
 def with_block(text: str, parents: Sequence[str], block: str) -> str:

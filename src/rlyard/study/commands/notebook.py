@@ -14,6 +14,7 @@ import pandas as pd
 from rlyard.contract import InputError, Weights, suggestion
 from rlyard.learn.weights import load_weights
 from rlyard.report.scoreboard import read_tables
+from rlyard.report.tables import read_csv
 from rlyard.study.base.layout import METHOD_GROUPS, PARAMS, WEIGHTS, Layout
 from rlyard.study.commands.records import Records, Scratch
 from rlyard.study.commands.visit import computing_as_a_stage, visiting
@@ -243,4 +244,4 @@ def _recorded(
 
 def _curves(folder: Path) -> pd.DataFrame:
     types = {"step": int, "metric": str, "value": float}
-    return pd.read_csv(folder / "curve.csv", dtype=types, keep_default_na=False)
+    return read_csv(folder / "curve.csv", types)

@@ -1,6 +1,5 @@
 """Writes the study's dvc.yaml files from the templates. One that a user owns is never touched."""
 
-import shutil
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from rlyard.contract import InputError
+from rlyard.files.output import write_file
 from rlyard.study.base.layout import (
     FAMILIES,
     LAUNCHER,
@@ -83,7 +83,7 @@ def write_stage_files(specs: Specs) -> list[Path]:
     if any(is_generated(Layout(name).stages) for name in specs.params):
         for template in _TEMPLATES.glob("*.json"):
             if not (WORKFLOW / template.name).exists():  # it is the user's to edit
-                shutil.copyfile(template, WORKFLOW / template.name)
+                write_file(WORKFLOW / template.name, template.read_bytes())
 
     if is_generated(STUDY_STAGES) or not STUDY_STAGES.exists():
         write_whole(STUDY_STAGES, study_stages())
@@ -123,7 +123,7 @@ def add_assets(families: list[str]) -> None:
         if str(family).isidentifier() and not Layout(family).stages.exists():
             for path in (path for path in assets(family) if not path.exists()):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(template_folder() / path, path)
+                write_file(path, (template_folder() / path).read_bytes())
 
 
 def _keep_resolve_beside_own_stages() -> None:

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 
 from rlyard.contract import InputError
+from rlyard.files.output import write_file
 from rlyard.study.base.exclusion import SCHEDULED, is_alive
 from rlyard.study.base.layout import LAUNCHER, UNFINISHED, failure_file
 from rlyard.study.params.blocks import read_params
@@ -36,7 +37,7 @@ def write_partial_report(specs: Specs) -> None:
         protect_outputs(repository, redrawn)
         for address in redrawn:
             repository.clear(address)  # they may be links into the cache
-        UNFINISHED.write_text(json.dumps(dict(sorted(unfinished.items()))))
+        write_file(UNFINISHED, json.dumps(dict(sorted(unfinished.items()))))
         subprocess.run([*LAUNCHER, "salvage"], env=os.environ | {SCHEDULED: str(os.getpid())})
 
 

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from rlyard.files.output import write_file
 from rlyard.study.base.layout import RESULTS, UNFINISHED, WORK, Layout
 from rlyard.study.params.blocks import Block, FamilyParams, family_params
 from rlyard.study.params.stage_files import is_generated
@@ -63,7 +64,7 @@ def draw_section(
         section.add_search(name, layout.ranking(name))
     if stages is None:
         # The whole folder is then one output that git keeps, so a clone needs its PDFs too.
-        (layout.results / "figures/.gitignore").write_text("!*.pdf\n", encoding="utf-8")
+        write_file(layout.results / "figures/.gitignore", "!*.pdf\n")
     section.save(folder, params, notices)
 
 

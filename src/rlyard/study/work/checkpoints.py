@@ -8,18 +8,20 @@ import time
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from numpy.lib.format import read_array, write_array
 
 from rlyard.contract import InputError, Weights
+from rlyard.files.output import DRAFT, drafting
 from rlyard.study.base.layout import WORK
 from rlyard.study.work.state import capture, restore
 
 INTERVAL = "RLYARD_CHECKPOINT_SECONDS"
 DEFAULT_SECONDS = 10.0
 LARGEST_SHARE = 0.05  # of the time goes to saving, unless the interval was set
+_CHECKSUM_BYTES = 4
+_CHUNK_BYTES = 2**24
 
 log = logging.getLogger("rlyard")
 
@@ -42,20 +44,12 @@ class Checkpoints:
         return time.monotonic() >= self._due
 
     def save(self, loop: int, state: Any, facts: dict[str, Any]) -> None:
-        started, arrays = time.monotonic(), dict[str, Any]()
-        contents = {"key": self.key, "facts": facts}
-        text = json.dumps(contents | {"state": capture(state, arrays)})
+        started = time.monotonic()
         self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.folder / "draft"
-        try:
-            save_file(arrays, draft, {"contents": text, "checksum": _checksum(text, arrays)})
-            with draft.open("rb") as file:
-                os.fsync(file.fileno())
-            draft.replace(self._file(loop))
-        except SafetensorError as error:
-            raise OSError(f"{self._file(loop)}: {error}") from error
-        finally:
-            draft.unlink(missing_ok=True)
+        for leftover in self.folder.glob(f"{DRAFT}*"):  # of a run that was killed while it saved
+            leftover.unlink()
+        with drafting(self._file(loop)) as draft, draft.open("wb") as file:
+            _write(file, state, {"key": self.key, "facts": facts})
         now = time.monotonic()
         rest = 0 if os.environ.get(INTERVAL) else (now - started) / LARGEST_SHARE
         self._due = now + max(self._seconds, rest)
@@ -67,18 +61,13 @@ class Checkpoints:
         if not path.exists():
             return None
         try:
-            with safe_open(path, framework="numpy") as file:
-                text, checksum = file.metadata()["contents"], file.metadata()["checksum"]
-                arrays = file.get_tensors()
-            if checksum != _checksum(text, arrays):
-                raise ValueError("its checksum differs")
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            contents, arrays = _read(path)
+        except ValueError as error:
             path.replace(path.with_suffix(".corrupt"))
             raise InputError(
                 f"{path}: this checkpoint is corrupt ({error}). It has been set aside, and the"
                 " next run trains without it"
             ) from None
-        contents = json.loads(text)
         if contents["key"] != self.key:
             log.info("the checkpoint is from other params, inputs or code: not using it")
             return None
@@ -94,14 +83,53 @@ class Checkpoints:
         return contents["facts"]
 
     def _file(self, loop: int) -> Path:
-        return self.folder / f"{loop}.safetensors"
+        return self.folder / f"{loop}.checkpoint"
 
 
-def _checksum(text: str, arrays: Weights) -> str:
-    checksum = zlib.crc32(text.encode())
-    for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].reshape(-1).view("uint8"), checksum)
-    return str(checksum)
+def check_saveable(state: Any) -> None:
+    """Raises whatever a save of `state` would."""
+    with Path(os.devnull).open("wb") as nowhere:
+        _write(nowhere, state, {})
+
+
+class _Summing:
+    """A file that keeps the checksum of what is written to it."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.checksum = 0
+
+    def write(self, data: bytes) -> None:
+        self.checksum = zlib.crc32(data, self.checksum)
+        self._file.write(data)
+
+
+def _write(file: BinaryIO, state: Any, contents: dict[str, Any]) -> None:
+    """Writes a line of JSON, each array in NumPy's .npy format, and a checksum of all that."""
+    arrays: Weights = {}
+    tree = capture(state, arrays)
+    summing = _Summing(file)
+    summing.write(json.dumps(contents | {"state": tree, "arrays": list(arrays)}).encode() + b"\n")
+    for array in arrays.values():
+        write_array(summing, array, allow_pickle=False)
+    file.write(summing.checksum.to_bytes(_CHECKSUM_BYTES))
+
+
+def _read(path: Path) -> tuple[dict[str, Any], Weights]:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        checksum, end = 0, size - _CHECKSUM_BYTES
+        for start in range(0, end, _CHUNK_BYTES):
+            checksum = zlib.crc32(file.read(min(_CHUNK_BYTES, end - start)), checksum)
+        if file.read() != checksum.to_bytes(_CHECKSUM_BYTES):
+            raise ValueError("its checksum differs")
+        file.seek(0)
+        contents = json.loads(file.readline())
+        arrays = {
+            key: read_array(file, allow_pickle=False, max_header_size=size)
+            for key in contents["arrays"]
+        }
+    return contents, arrays
 
 
 class Unplaceable(Exception):

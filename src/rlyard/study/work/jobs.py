@@ -1,12 +1,11 @@
 """The objects that a study hands to a family's steps. rlyard.contract describes them."""
 
-import csv
 import logging
 import math
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,12 +17,12 @@ from tqdm import tqdm
 
 from rlyard.contract import InputError, MethodError, Weights
 from rlyard.files.faults import blaming
+from rlyard.files.tables.writing import Rows, table_text, write_table
 from rlyard.learn.arrays import as_array
 from rlyard.study.base.layout import LOGS
-from rlyard.study.work.checkpoints import Checkpoints
+from rlyard.study.work.checkpoints import Checkpoints, check_saveable
 from rlyard.study.work.devices import prepare_torch
 from rlyard.study.work.randomness import GlobalGenerators
-from rlyard.study.work.state import capture
 
 Item = TypeVar("Item")
 SECONDS_BETWEEN_REPORTS = 10
@@ -86,7 +85,7 @@ class TrainingJob(RunJob):
 
     def __post_init__(self) -> None:
         self.out.mkdir(parents=True, exist_ok=True)
-        write_table(self.out / "curve.csv", [CURVE_COLUMNS])
+        save_table(self.out / "curve.csv", [CURVE_COLUMNS])
 
     def seconds(self) -> tuple[float, float]:
         """CPU and wall time, with what the checkpoints' own runs had spent."""
@@ -98,13 +97,13 @@ class TrainingJob(RunJob):
     def resumable(self, count: int, state: Any, label: str = "") -> Iterator[int]:
         loop, self._loops = self._loops, self._loops + 1
         checkpoints, start, state = self.checkpoints, 0, [state, GlobalGenerators()]
-        capture(state, {})  # what cannot be saved should fail a smoke run, not only a long one
+        check_saveable(state)  # what cannot be saved should fail a smoke run, not only a long one
         if checkpoints and (facts := checkpoints.load(loop, state, self._device_after)):
             is_moved = facts["device"] != self.device_used
             earlier = facts["device"] if is_moved else facts.get("earlier_device")
             self.earlier_device = earlier or self.earlier_device
             start, self._rows = facts["step"], facts["curve"]
-            write_table(self.out / "curve.csv", [CURVE_COLUMNS, *self._rows])
+            save_table(self.out / "curve.csv", [CURVE_COLUMNS, *self._rows])
             self._cpu_origin = time.process_time() - facts["seconds"][0]
             self._wall_origin = time.monotonic() - facts["seconds"][1]
             log.info(f"{label} resumes from its checkpoint at step {start} of {count}".strip())
@@ -128,7 +127,8 @@ class TrainingJob(RunJob):
                 raise FloatingPointError(f"{name} is NaN at step {step}")
         rows = [(int(step), name, f"{value:.6g}") for name, value in values.items()]
         self._rows += rows
-        write_table(self.out / "curve.csv", rows, mode="a")
+        with (self.out / "curve.csv").open("a", newline="", encoding="utf-8") as file:
+            file.write(table_text(rows))  # appended, so that it can be watched as it grows
         self.status = ", ".join(f"{name} {value:.3g}" for name, value in values.items())
         if self._tensorboard:
             for name, value in values.items():
@@ -187,12 +187,11 @@ def save_scores(jobs: Sequence[ScoringJob], folder: Path, versions: Mapping[str,
     """Writes the scores, and apart from them the timings, which do not repeat byte for byte."""
     if not any(job.scores for job in jobs):
         log.warning("warning: it declined every task, so it has no score")
-    write_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
+    save_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
     pins = " ".join(f"{name}=={version}" for name, version in versions.items())
     timings = [(*row, job.device_used, pins) for job in jobs for row in job.timings]
-    write_table(folder / "timings.csv", [TIMING_COLUMNS, *timings])
+    save_table(folder / "timings.csv", [TIMING_COLUMNS, *timings])
 
 
-def write_table(path: Path, rows: Iterable[Sequence[Any]], mode: str = "w") -> None:
-    with path.open(mode, newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerows(rows)
+def save_table(path: Path, rows: Rows) -> None:
+    write_table(path, rows, for_excel=False)

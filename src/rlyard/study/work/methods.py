@@ -13,7 +13,7 @@ from typing import Any
 from rlyard.contract import MethodError, Weights
 from rlyard.study.base.layout import GENERATED
 from rlyard.study.params.blocks import FamilyParams
-from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob, write_table
+from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob, save_table
 from rlyard.study.work.randomness import seed_global_generators
 
 
@@ -97,7 +97,7 @@ def validate_agent(block: FamilyParams, name: str, seed: int, weights: Weights, 
         rows = [
             (*row[:3], seed, *row[4:]) for row in job.scores if not row[2].endswith("/untrained")
         ]
-    write_table(out / "validation.csv", [SCORE_COLUMNS, *rows])
+    save_table(out / "validation.csv", [SCORE_COLUMNS, *rows])
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlyard.contract import Weights
 
@@ -21,6 +22,8 @@ def capture(thing: Any, arrays: Weights, is_torchs: bool = False) -> Any:
     Inside a state_dict, which `is_torchs` marks, what cannot be saved is left as it is.
     """
     if isinstance(thing, np.generic):
+        if thing.dtype.kind not in "biuf" or thing.itemsize > 8:  # JSON has no such value
+            return {"element": capture(np.asarray(thing), arrays)}
         return {"scalar": thing.item(), "type": thing.dtype.str}
     if thing is None or isinstance(thing, int | float | str):
         return thing
@@ -32,6 +35,7 @@ def capture(thing: Any, arrays: Weights, is_torchs: bool = False) -> Any:
     if isinstance(thing, dict):
         return {"pairs": [capture(list(pair), arrays, is_torchs) for pair in thing.items()]}
     if isinstance(thing, np.ndarray):
+        _check_array(thing)
         key = str(len(arrays))
         arrays[key] = np.asarray(thing, order="C")
         return {"array": key}
@@ -67,6 +71,8 @@ def restore(live: Any, saved: Any, arrays: Weights) -> Any:
         return live
     if "scalar" in saved:
         return np.dtype(saved["type"]).type(saved["scalar"])
+    if "element" in saved:
+        return restore(None, saved["element"], arrays)[()]
     if "tuple" in saved:
         return getattr(live, "_make", tuple)(restore(list(live or ()), saved["tuple"], arrays))
     if "deque" in saved or "set" in saved:
@@ -93,6 +99,16 @@ def restore(live: Any, saved: Any, arrays: Weights) -> Any:
     }
     _put_parts(live, parts)
     return live
+
+
+def _check_array(array: NDArray[Any]) -> None:
+    if array.dtype.hasobject:
+        raise TypeError(
+            f"a checkpoint cannot hold an array of dtype {array.dtype}, whose items are objects:"
+            " keep them in a list, or give the array a dtype of fixed size"
+        )
+    if isinstance(array, np.ma.MaskedArray):
+        raise TypeError("a checkpoint cannot hold a masked array: keep its data and mask apart")
 
 
 def _parts(thing: Any) -> dict[str, Any] | None:

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from rlyard.contract import MethodError, Weights
+from rlyard.files.output import write_file
 from rlyard.learn.arrays import as_array
 from rlyard.study.base.layout import WEIGHTS
 from rlyard.study.code.releases import running_versions
@@ -57,7 +58,7 @@ def run_training(
     timings = {"cpu_seconds": round(cpu, 3), "wall_seconds": round(wall, 3)}
     moves = {"earlier_device": job.earlier_device} if job.earlier_device else {}
     text = json.dumps(timings | provenance(job.device_used) | moves, indent=1)
-    (out / "timings.json").write_text(text + "\n")
+    write_file(out / "timings.json", text + "\n")
     logging.getLogger("rlyard").info(job.status or "recorded no curve")
     return job.curve_names()
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from rlyard.contract import InputError, Weights
 from rlyard.families.bbo.settings import UNSEEN, OwnFunction
+from rlyard.files.output import write_file
 
 FILE = "problems.json"
 TRAINED_ON = "trained_bbob_functions"  # kept with the weights, so that "unseen" can be checked
@@ -70,7 +71,7 @@ class Catalogue(_Record):
 
 def save_functions(folder: Path, functions: Iterable[Function]) -> None:
     text = Catalogue(functions=list(functions)).model_dump_json(exclude_defaults=True)
-    (folder / FILE).write_text(text + "\n", encoding="utf-8")
+    write_file(folder / FILE, text + "\n")
 
 
 def load_functions(folder: Path) -> list[Function]:

@@ -8,9 +8,10 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from rlyard.families.bbo.problem.catalogue import Function
+from rlyard.files.output import write_file
 
 TARGETS = 10 ** np.linspace(2, -8, 51)
 FINAL_TARGET = 1e-8
@@ -79,7 +80,7 @@ def save_runs(out: Path, seed: int, variant: str, runs: Sequence[Trace | None]) 
         "errors": np.concatenate([run.errors for run in made]),
     }
     name = f"{seed}-{quote(variant, safe='')}" if variant else seed
-    save_file(arrays, out / "runs" / f"{name}.safetensors")
+    write_file(out / "runs" / f"{name}.safetensors", save(arrays))
 
 
 def load_runs(out: Path, functions: Sequence[Function]) -> Iterator[tuple[str, Record]]:
@@ -96,7 +97,7 @@ def load_runs(out: Path, functions: Sequence[Function]) -> Iterator[tuple[str, R
 
 def save_choices(out: Path, choices: Mapping[str, NDArray[np.float32]]) -> None:
     """Each array has the mean of one share or parameter at each decision."""
-    save_file(dict(choices), out / "choices.safetensors")
+    write_file(out / "choices.safetensors", save(dict(choices)))
 
 
 def is_an_agents(out: Path) -> bool:

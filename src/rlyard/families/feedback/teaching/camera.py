@@ -1,5 +1,6 @@
 """The optional camera: a preview, a clip around each rating, and the user's analyser on it."""
 
+import errno
 import os
 import shlex
 import shutil
@@ -14,6 +15,7 @@ from typing import Any
 
 from rlyard.contract import InputError
 from rlyard.families.feedback.teaching.log import Log
+from rlyard.files.output import drafting
 
 SECONDS_BEFORE, SECONDS_AFTER, ANALYSER_SECONDS = 2.0, 1.0, 600
 USUAL_RATE = 25.0  # frames a second, for a source that does not say
@@ -85,12 +87,19 @@ class Camera:
     def _write(self, clip: Path, frames: deque[Any]) -> None:
         clip.parent.mkdir(exist_ok=True)
         codec, size = self._cv2.VideoWriter_fourcc(*"MJPG"), frames[0].shape[1::-1]
-        writer = self._cv2.VideoWriter(str(clip), codec, self._rate, size)
-        if not writer.isOpened():
-            raise OSError(f"{clip} cannot be written")
-        for frame in frames:
-            writer.write(frame)
-        writer.release()
+        with drafting(clip) as draft:
+            writer = self._cv2.VideoWriter(str(draft), codec, self._rate, size)
+            for frame in frames:
+                writer.write(frame)
+            writer.release()
+            if self._frames_in(draft) < len(frames):  # OpenCV is silent about a full disk
+                raise OSError(errno.EIO, "the clip cannot be written")
+
+    def _frames_in(self, clip: Path) -> int:
+        reader = self._cv2.VideoCapture(str(clip))
+        count = sum(iter(reader.grab, False))
+        reader.release()
+        return count
 
     def _analyse(self, clip: Path) -> Path:
         table = clip.with_suffix(".csv")

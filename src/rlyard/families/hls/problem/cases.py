@@ -12,6 +12,7 @@ from rlyard.families.hls.problem.checker import Verdict, check_schedule
 from rlyard.families.hls.problem.design import Design, Goal, Limited, Timed
 from rlyard.families.hls.problem.graph import Graph, Ints
 from rlyard.families.hls.problem.library import Library, UnitClass
+from rlyard.files.output import drafting
 
 FILE = "cases.jsonl"
 EXAMPLE = "example.json"  # by variant and task, a schedule of the case that the report draws
@@ -56,7 +57,7 @@ def example_case(cases: Iterable[SolvedGraph]) -> SolvedGraph:
 
 
 def save_cases(folder: Path, cases: Iterable[SolvedGraph]) -> None:
-    with (folder / FILE).open("w", encoding="utf-8") as file:
+    with drafting(folder / FILE) as draft, draft.open("w", encoding="utf-8") as file:
         for case in cases:
             file.write(json.dumps(_as_data(case), separators=(",", ":")) + "\n")
 

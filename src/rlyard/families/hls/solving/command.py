@@ -1,7 +1,5 @@
 """`rlyard solve hls`: reads the files, schedules, and writes each output that was asked for."""
 
-import csv
-import io
 import json
 import re
 import sys
@@ -15,7 +13,15 @@ from rlyard.families.hls.problem.design import Design, Limited
 from rlyard.families.hls.problem.graph import Graph, Ints
 from rlyard.families.hls.solving.request import Request, load_request
 from rlyard.families.hls.solving.schedule import LOOP_FIELDS, Schedule, answer
-from rlyard.files.output import check_picture_name, check_writable, printable, show
+from rlyard.files.output import (
+    check_picture_name,
+    check_writable,
+    printable,
+    save_figure,
+    show,
+    write_file,
+)
+from rlyard.files.tables.writing import check_table_name, write_table
 
 COLUMNS = ["operation", "label", "class", "start", "end"]
 MOST_DRAWN = 20_000  # operations, over the iterations of a loop
@@ -41,6 +47,7 @@ def solve_file(
 ) -> None:
     # A long search must not be lost to a mistyped path, nor an input to a careless one.
     check_picture_name(plot)
+    check_table_name(out)
     check_writable(out, [file, library, weights])
     check_writable(plot, [file, library, weights, out])
     goals = sum(goal is not None for goal in (factor, deadline, units))
@@ -60,12 +67,20 @@ def solve_file(
 
     for note in result.notes:
         print(f"rlyard: {file}: {printable(note)}", file=sys.stderr)
-    show(_as_json(request, result) if as_json else _as_table(request, result))
-    if out:
-        writer = {".json": _as_json, ".txt": _as_table}.get(out.suffix.lower(), _as_csv)
-        out.write_text(writer(request, result).rstrip("\n") + "\n", encoding="utf-8")
+    try:  # the file comes first, in case the reader of a pipe has gone
+        if out:
+            _save_schedule(out, request, result)
+    finally:
+        show(_as_json(request, result) if as_json else _as_table(request, result))
     if plot:
         _save_gantt(plot, request.design, result)
+
+
+def _save_schedule(path: Path, request: Request, result: Schedule) -> None:
+    if as_text := {".json": _as_json, ".txt": _as_table}.get(path.suffix.lower()):
+        write_file(path, as_text(request, result) + "\n")
+    else:
+        write_table(path, [COLUMNS, *_rows(request.design, result)])
 
 
 def _counts(text: str) -> dict[str, int]:
@@ -100,19 +115,6 @@ def _rows(design: Design, result: Schedule) -> list[list[str]]:
 def _as_json(request: Request, result: Schedule) -> str:
     fields = asdict(result) | {"seconds": round(result.seconds, 4)}
     return json.dumps({k: v for k, v in fields.items() if request.loop or k not in LOOP_FIELDS})
-
-
-def _as_csv(request: Request, result: Schedule) -> str:
-    text = io.StringIO()
-    rows = ([_as_text_cell(cell) for cell in row] for row in _rows(request.design, result))
-    csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
-    return text.getvalue()
-
-
-def _as_text_cell(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    is_formula = re.match(r"\s*[=+\-@]|[\t\r]", cell) and not re.fullmatch(r"-[0-9.]+", cell)
-    return ("'" + cell if is_formula else cell).replace("\r", "\n")
 
 
 def _as_table(request: Request, result: Schedule) -> str:
@@ -168,7 +170,7 @@ def _save_gantt(path: Path, design: Design, result: Schedule) -> None:
         draw_gantt(figure, Design(graph, design.library), starts, _title(design, result))
     else:
         figure.suptitle(printable(_title(design, result)), parse_math=False)
-    figure.savefig(path, dpi=130)
+    save_figure(figure, path, dpi=130)
 
 
 def _bars(design: Design, result: Schedule) -> tuple[Graph, Ints]:

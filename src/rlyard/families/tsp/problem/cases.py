@@ -10,6 +10,8 @@ from typing import Literal, cast
 from safetensors.numpy import load_file, save
 
 from rlyard.families.tsp.problem.instance import Instance, Rule
+from rlyard.files.output import write_file
+from rlyard.files.tables.writing import unguarded, write_table
 
 Status = Literal["proven", "best known", "given", "none"]
 _COLUMNS = ("task", "instance", "rule", "cities", "hash", "reference", "status")
@@ -36,14 +38,13 @@ def instance_hash(instance: Instance) -> str:
 
 def save_cases(folder: Path, cases: Sequence[TourCase]) -> None:
     arrays = {str(index): case.instance.data for index, case in enumerate(cases)}
-    (folder / "instances.safetensors").write_bytes(save(arrays))
-    with (folder / "references.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(_COLUMNS)
-        for case in cases:
-            instance = case.instance
-            facts = (instance.name, instance.rule, len(instance), instance_hash(instance))
-            writer.writerow((case.task, *facts, case.reference, case.status))
+    write_file(folder / "instances.safetensors", save(arrays))
+    rows: list[Sequence[object]] = [_COLUMNS]
+    for case in cases:
+        instance = case.instance
+        facts = (instance.name, instance.rule, len(instance), instance_hash(instance))
+        rows.append((case.task, *facts, case.reference, case.status))
+    write_table(folder / "references.csv", rows, for_excel=False)
 
 
 def load_cases(folders: Iterable[Path]) -> list[TourCase]:
@@ -51,7 +52,8 @@ def load_cases(folders: Iterable[Path]) -> list[TourCase]:
     for folder in folders:
         arrays = load_file(folder / "instances.safetensors")
         with (folder / "references.csv").open(newline="", encoding="utf-8") as file:
-            for index, row in enumerate(csv.DictReader(file)):
+            for index, cells in enumerate(csv.DictReader(file)):
+                row = {column: unguarded(cell) for column, cell in cells.items()}
                 instance = Instance(row["instance"], cast(Rule, row["rule"]), arrays[str(index)])
                 reference = float(row["reference"]) if row["reference"] else None
                 cases.append(

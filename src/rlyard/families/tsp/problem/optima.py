@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rlyard.families.tsp.problem.cases import instance_hash, load_cases
+from rlyard.files.output import write_file
 
 TABLE = Path("workflow/tsp/optima.csv")
 
@@ -26,7 +27,7 @@ def keep_optima(folders: Iterable[Path]) -> None:
         if case.status == "proven" and case.reference is not None:
             optima[instance_hash(case.instance)] = case.reference
     lines = [f"{key},{length!r}\n" for key, length in sorted(optima.items())]
-    TABLE.write_text("".join(["hash,length\n", *lines]))
+    write_file(TABLE, "".join(["hash,length\n", *lines]))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rlyard.families.tsp.files.reading import load_problem
 from rlyard.families.tsp.solving.ends import find_ends
-from rlyard.files.output import check_picture_name, check_writable, printable, show
+from rlyard.files.output import check_picture_name, check_writable, printable, show, write_file
 from rlyard.files.tables.writing import check_table_name, write_table
 
 
@@ -47,7 +47,7 @@ def solve_file(
         print(f"rlyard: {printable(note)}", file=sys.stderr)
     try:  # the files come first, in case the reader of a pipe has gone
         if out:
-            out.write_text(outputs.as_tour_file(problem, solution), encoding="utf-8")
+            write_file(out, outputs.as_tour_file(problem, solution))
         if table:
             write_table(table, outputs.as_table(problem, solution))
     finally:

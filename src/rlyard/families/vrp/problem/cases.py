@@ -11,6 +11,7 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from rlyard.families.vrp.problem.instance import Instance
+from rlyard.files.output import write_file
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ def save_cases(folder: Path, cases: Sequence[RoutingCase]) -> None:
             else:
                 plain[field] = value.item() if isinstance(value, np.generic) else value
         lines.append(json.dumps(vars(case) | {"instance": plain}) + "\n")
-    (folder / "instances.safetensors").write_bytes(save(arrays))
-    (folder / "cases.jsonl").write_text("".join(lines), encoding="utf-8")
+    write_file(folder / "instances.safetensors", save(arrays))
+    write_file(folder / "cases.jsonl", "".join(lines))
 
 
 def load_cases(folders: Iterable[Path]) -> list[RoutingCase]:

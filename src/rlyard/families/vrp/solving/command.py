@@ -8,7 +8,7 @@ from rlyard.families.vrp.files.solution import solution_text
 from rlyard.families.vrp.solving.outputs import as_json, as_table, as_text
 from rlyard.families.vrp.solving.request import Request
 from rlyard.families.vrp.solving.solve import Plan, make_plan
-from rlyard.files.output import check_picture_name, check_writable, printable, show
+from rlyard.files.output import check_picture_name, check_writable, printable, show, write_file
 from rlyard.files.tables.writing import check_table_name, write_table
 
 
@@ -30,7 +30,7 @@ def solve_file(
     try:  # the files come first, in case the reader of a pipe has gone
         if out:
             text = solution_text(plan.problem, plan.routes, plan.solution.cost)
-            out.write_text(text, encoding="utf-8")
+            write_file(out, text)
         if table:
             write_table(table, as_table(plan))
     finally:
