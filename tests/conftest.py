@@ -8,10 +8,6 @@ import pytest
 from groups import group_by_family
 from hypothesis import HealthCheck, settings
 
-from rlyard.study.code.libraries import follow_imports_in_numba
-
-follow_imports_in_numba()  # so that tests and stages share compiled kernels
-
 # Test workers run side by side, one to a core.
 for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")

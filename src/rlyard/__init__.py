@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from rlyard.study.code.kernels import follow_imports_in_numba
+
 if TYPE_CHECKING:
     from rlyard.families.bbo.solving.minimize import Minimizer, minimize
     from rlyard.families.hls.solving.schedule import Schedule, schedule
@@ -35,6 +37,8 @@ HOMES = {
     "Study": "rlyard.study.commands.notebook",
     "__version__": "rlyard.study.base.version",
 }
+
+follow_imports_in_numba()
 
 
 def __getattr__(name: str) -> Any:

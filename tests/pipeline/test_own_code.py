@@ -100,4 +100,4 @@ def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_changes(stud
     for value, tool in enumerate([("snakemake",), DVC]):
         study.write(HELPER, f"VALUE = {value}\n")
         assert trained(study, tool) == TRAINING and probed(study) == [value]
-        assert list(study.path.glob("families/bandit/__pycache__/*.nbi"))
+        assert list(study.path.glob("families/bandit/__pycache__/*.nbc"))

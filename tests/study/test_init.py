@@ -158,7 +158,7 @@ def test_a_read_only_installation_runs_a_study_and_solves(site, tmp_path):
         Study(tmp_path).run("chmod", "-R", "u+w", site)
     assert (study / "src/rlyard").resolve() == (site / "rlyard").resolve()
     assert "gradient" in set(study.summary().method)
-    assert any((tmp_path / "cache").rglob("*.nbi"))  # Numba's cache, which has nowhere else to go
+    assert any((tmp_path / "cache").rglob("*.nbc"))  # Numba's cache, which has nowhere else to go
 
 
 def test_the_checkouts_stage_files_are_what_the_templates_give(monkeypatch):

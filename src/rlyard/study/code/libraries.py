@@ -1,8 +1,7 @@
-"""Loads the large libraries quickly, and makes Numba's cache follow imports."""
+"""Loads the large libraries quickly."""
 
 import gc
 import importlib
-import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,7 +12,6 @@ _PLAIN = (
     *("PIL", "cma", "gymnasium", "jinja2", "matplotlib", "numba", "numpy", "pandas"),
     *("safetensors", "scipy", "torch"),
 )
-_LOCATORS = ("UserProvided", "InTree", "UserWide")
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -27,12 +25,6 @@ def preload(modules: Iterable[str]) -> None:
         _start_numba()
     gc.freeze()
     gc.enable()
-
-
-def follow_imports_in_numba() -> None:
-    """To be called before Numba is imported."""
-    classes = ",".join(f"rlyard.study.code.kernels.{name}" for name in _LOCATORS)
-    os.environ.setdefault("NUMBA_CACHE_LOCATOR_CLASSES", classes)
 
 
 @cache
