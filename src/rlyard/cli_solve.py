@@ -41,7 +41,9 @@ def vrp(
     ] = None,
     rounding: Annotated[
         str | None,
-        typer.Option("--round", metavar="R", help="Of each leg: nearest, dimacs or none."),
+        typer.Option(
+            "--round", metavar="R", help="Of each leg: nearest, ceil, floor, dimacs, none."
+        ),
     ] = None,
     start: Annotated[
         str | None, typer.Option(metavar="ID", help="The depot, if the file does not say.")

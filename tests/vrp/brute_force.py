@@ -29,7 +29,7 @@ def tiny_instance(seed, customers=6):
     else:
         fields["coordinates"] = generator.uniform(0, 60 if kind == "plane" else 0.5, (size, 2))
         fields["metric"] = str(kind)
-        fields["rounding"] = str(generator.choice(["nearest", "dimacs", "none"]))
+        fields["rounding"] = str(generator.choice(["nearest", "dimacs", "none", "ceil", "floor"]))
     if generator.random() < 0.6:
         fields["speed"] = float(generator.choice([1, 0.7, 3]))
         fields["durations"] = table() if generator.random() < 0.3 else None
@@ -53,9 +53,13 @@ def distance(instance, a, b):
             for north, east in np.radians([p, q])
         )
         exact = 6371.0088 * 2 * math.asin(math.dist(p, q) / 2)
-    return {"none": exact, "nearest": int(exact + 0.5), "dimacs": int(exact * 10) / 10}[
-        instance.rounding
-    ]
+    return {
+        "none": exact,
+        "nearest": int(exact + 0.5),
+        "ceil": math.ceil(exact),
+        "floor": int(exact),
+        "dimacs": int(exact * 10) / 10,
+    }[instance.rounding]
 
 
 def route_costs(instance):

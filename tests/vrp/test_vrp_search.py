@@ -15,8 +15,11 @@ from rlyard.families.vrp.problem import distributions
 from rlyard.families.vrp.problem.checker import check, leg_distances
 from rlyard.families.vrp.problem.instance import Instance
 from rlyard.families.vrp.search import space
+from rlyard.families.vrp.search.kernels import improve
 from rlyard.families.vrp.search.policy import FACTS, KNOBS, Policy
 from rlyard.families.vrp.search.run import search
+from rlyard.families.vrp.search.savings import savings_routes
+from rlyard.families.vrp.search.state import best_routes, first_state
 from rlyard.families.vrp.solving.searches import default_method, policy_of
 
 pytestmark = pytest.mark.slow  # they compile
@@ -133,13 +136,38 @@ def test_matrices_and_other_units_do_as_well_as_coordinates(kind):
     assert [solved(tables, 1e8) * 1e4, solved(far, 1e8)] == pytest.approx([usual] * 2, rel=0.02)
 
 
-def test_routes_from_the_flat_map_are_on_time_on_the_globe(monkeypatch):
+def test_routes_without_a_table_are_on_time_on_the_globe(monkeypatch):
     plane = generated("windows", 80)
     degrees = plane.coordinates / 120 + [0, 176]  # across the date line, and a unit is under a km
     globe = replace(plane, coordinates=degrees, metric="great_circle", rounding="none")
     by_table = solved(globe, 1e8)
     monkeypatch.setattr(space, "LARGEST_GLOBE_TABLE", 0)
     assert solved(globe, 1e8) == pytest.approx(by_table, rel=0.02)
+
+
+@pytest.mark.parametrize("rounding", ["none", "nearest", "dimacs", "ceil", "floor"])
+@pytest.mark.parametrize(
+    ("metric", "low", "high"),
+    [
+        ("great_circle", (-90, -180), (90, 180)),
+        ("great_circle", (-38, 115), (-20, 153)),
+        ("great_circle", (52, 4), (52.1, 4.1)),
+        ("plane", (0, 0), (60, 60)),
+    ],
+)
+def test_the_search_measures_legs_as_the_checker_does(monkeypatch, rounding, metric, low, high):
+    monkeypatch.setattr(space, "LARGEST_GLOBE_TABLE", 0)
+    places = np.vstack([(52, 4), np.random.default_rng(0).uniform(low, high, (60, 2))])
+    fields = {"coordinates": places, "metric": metric, "rounding": rounding}
+    instance = Instance(name="a", demands=np.ones(61), capacity=20, **fields)
+    laid_out = space.build_space(instance)
+    state = first_state(laid_out, savings_routes(laid_out), None, 0)
+    state.settings[:] = tuple(Policy().values(np.zeros(len(FACTS))).values())
+    first = state.run["best_cost"][0]
+    improve(laid_out, state, 10**7, 0.0, 1e-7)
+    assert state.run["trials"][0] > 100 and state.run["best_cost"][0] <= first
+    believed = state.run["best_cost"][0] * laid_out.geometry["unit"][0]
+    assert believed == pytest.approx(check(instance, best_routes(state)).cost, rel=2e-5)
 
 
 def test_ten_thousand_customers_need_no_matrix():

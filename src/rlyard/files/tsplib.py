@@ -58,6 +58,12 @@ class Document:
             raise self.error(f"DIMENSION {found}; it should be the number of {self.nouns[1]}")
         return int(dimension)
 
+    def scale(self) -> int:
+        """LKH's factor, by which lengths are multiplied before they are rounded."""
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", scale := self.keys.get("SCALE", "1")):
+            raise self.error(f"SCALE is {scale[:40]!r}; it should be a whole number above 0")
+        return int(scale)
+
     def check_ending(self) -> None:
         if self.cut_short:
             raise self.error(

@@ -8,9 +8,9 @@ import numpy as np
 
 from rlyard.families.tsp.problem.instance import Floats, Instance, Rule, Tour
 from rlyard.files.text import read_text
-from rlyard.files.tsplib import Document, parse, read_coordinates, read_weights
+from rlyard.files.tsplib import LARGEST_NUMBER, Document, parse, read_coordinates, read_weights
 
-_RULES = ("EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT")
+_RULES = ("EUC_2D", "CEIL_2D", "FLOOR_2D", "ATT", "GEO", "EXPLICIT")
 _OTHER_TYPES = {
     "ATSP": "asymmetric TSP",
     "CVRP": "vehicle routing",
@@ -20,9 +20,9 @@ _OTHER_TYPES = {
 }
 _KEYS = {
     *("NAME", "TYPE", "COMMENT", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT"),
-    *("NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"),
+    *("NODE_COORD_TYPE", "DISPLAY_DATA_TYPE", "SCALE", "VEHICLES", "SALESMEN"),
 }
-_CONSTRAINTS = {"CAPACITY", "DISTANCE", "EDGE_DATA_FORMAT", "SALESMEN", "SERVICE_TIME", "VEHICLES"}
+_CONSTRAINTS = {"CAPACITY", "DISTANCE", "EDGE_DATA_FORMAT", "SERVICE_TIME"}
 _SECTIONS = {"NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"}
 
 
@@ -66,6 +66,9 @@ def read_tsplib(path: Path, text: str | None = None, takes_routes: bool = False)
         for key in document.keys
         if key not in _KEYS
     )
+    if (scale := document.scale()) != 1:
+        data = _scaled(document, data, scale)
+        notes += (f"Lengths are multiplied by the file's SCALE, {scale}, and then rounded.",)
     return NamedInstance(Instance(name, rule, data), ids, display, notes)
 
 
@@ -90,6 +93,9 @@ def _refuse_other_problems(document: Document, takes_routes: bool) -> None:
         raise document.unsupported("fixed edges (FIXED_EDGES_SECTION) are not supported")
     for name in [*document.sections.keys() - _SECTIONS, *document.keys.keys() & _CONSTRAINTS]:
         raise document.unsupported(f"{name} is not supported")
+    for name in ("VEHICLES", "SALESMEN"):
+        if document.keys.get(name, "1") != "1":
+            raise document.unsupported(f"{name} is not supported, unless it is 1")
     rule = document.word("EDGE_WEIGHT_TYPE")
     if not rule:
         raise document.error(f"EDGE_WEIGHT_TYPE is missing; choose from {', '.join(_RULES)}")
@@ -98,6 +104,15 @@ def _refuse_other_problems(document: Document, takes_routes: bool) -> None:
         raise document.unsupported(f"EDGE_WEIGHT_TYPE {rule} is not supported, only {supported}")
     if rule != "EXPLICIT" and "EDGE_WEIGHT_SECTION" in document.sections:
         raise document.error(f"an EDGE_WEIGHT_SECTION needs EDGE_WEIGHT_TYPE EXPLICIT, not {rule}")
+
+
+def _scaled(document: Document, data: Floats, scale: int) -> Floats:
+    rule = document.word("EDGE_WEIGHT_TYPE")
+    if rule == "GEO":
+        raise document.unsupported("SCALE is not supported with GEO")
+    if scale * np.abs(data).max(where=np.isfinite(data), initial=0) > LARGEST_NUMBER:
+        raise document.error(f"SCALE {scale} takes its numbers beyond 1e15")
+    return np.floor(scale * data + 0.5) if rule == "EXPLICIT" else scale * data
 
 
 def _refuse_routes(document: Document, matrix: Floats) -> None:

@@ -61,6 +61,8 @@ def edge_lengths(instance: Instance, tails: Tour, heads: Tour) -> Floats:
             return np.floor(np.sqrt(dx * dx + dy * dy) + 0.5)
         case "CEIL_2D":
             return np.ceil(np.sqrt(dx * dx + dy * dy))
+        case "FLOOR_2D":
+            return np.floor(np.sqrt(dx * dx + dy * dy))
         case "ATT":
             return np.ceil(np.sqrt((dx * dx + dy * dy) / 10))
     return np.hypot(dx, dy)

@@ -11,7 +11,7 @@ Tour: TypeAlias = NDArray[np.integer[Any]]  # each city's index once; the closin
 
 # The upper-case rules are TSPLIB's, and give whole numbers.
 Rule: TypeAlias = Literal[
-    "euclidean", "great_circle", "EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT"
+    "euclidean", "great_circle", "EUC_2D", "CEIL_2D", "FLOOR_2D", "ATT", "GEO", "EXPLICIT"
 ]
 
 

@@ -20,7 +20,8 @@ int64: Any = np.int64
 
 # How `points` gives distances. On a sphere its rows are unit vectors. With ONE_WAY costs, stop s
 # is two cities that a fixed edge joins: 2s to arrive at, and 2s + 1 to leave from.
-MATRIX, PLANE, PLANE_ROUNDED, PLANE_CEILING, PLANE_ATT, SPHERE, SPHERE_GEO, ONE_WAY = range(8)
+MATRIX, PLANE, PLANE_ROUNDED, PLANE_CEILING, PLANE_FLOOR, PLANE_ATT = range(6)
+SPHERE, SPHERE_GEO, ONE_WAY = range(6, 9)
 FIXED = -np.inf  # the length of an edge that must stay: no move that removes it can gain
 
 MOST_CANDIDATES = 10
@@ -84,6 +85,8 @@ def distance(kind: int, points: Array, a: int, b: int) -> float:
         return np.floor(math.sqrt(square) + 0.5)
     if kind == PLANE_CEILING:
         return np.ceil(math.sqrt(square))
+    if kind == PLANE_FLOOR:
+        return np.floor(math.sqrt(square))
     if kind == PLANE_ATT:
         return np.ceil(math.sqrt(square / 10))
     dz = points[a, 2] - points[b, 2]

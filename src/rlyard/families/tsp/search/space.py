@@ -16,6 +16,7 @@ _KINDS = {
     "euclidean": kernels.PLANE,
     "EUC_2D": kernels.PLANE_ROUNDED,
     "CEIL_2D": kernels.PLANE_CEILING,
+    "FLOOR_2D": kernels.PLANE_FLOOR,
     "ATT": kernels.PLANE_ATT,
     "great_circle": kernels.SPHERE,
     "GEO": kernels.SPHERE_GEO,
@@ -161,7 +162,8 @@ def _candidates(instance: Instance) -> Array:
     tails = np.concatenate([cities.repeat(np.diff(starts)), cities.repeat(NEAREST)])
     heads = np.concatenate([linked, _nearest(instance, NEAREST).ravel()])
     tails, heads = np.divmod(np.unique(tails * size + heads), size)
-    by_length = np.lexsort((np.square(flat[tails] - flat[heads]).sum(axis=1), tails))
+    points = instance.on_unit_sphere() if instance.is_geographic else flat  # a map distorts
+    by_length = np.lexsort((np.square(points[tails] - points[heads]).sum(axis=1), tails))
     tails, heads = tails[by_length], heads[by_length]
     rank = np.arange(len(tails)) - np.searchsorted(tails, tails)
     kept = rank < MOST_CANDIDATES

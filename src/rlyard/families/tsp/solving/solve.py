@@ -178,7 +178,7 @@ def _checked_length(instance: Instance, tour: Tour, is_open: bool) -> float:
 
 
 def _rounding_note(instance: Instance, tour: Tour, is_open: bool, length: float) -> list[str]:
-    if instance.rule not in ("EUC_2D", "CEIL_2D", "ATT"):
+    if instance.rule not in ("EUC_2D", "CEIL_2D", "FLOOR_2D", "ATT"):
         return []
     exact = _checked_length(replace(instance, rule="euclidean"), tour, is_open)
     exact /= math.sqrt(10) if instance.rule == "ATT" else 1

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rlyard.contract import InputError
 from rlyard.families.vrp.files.stops import Id, Stops
 from rlyard.families.vrp.files.times import as_clock
+from rlyard.families.vrp.problem.checker import rounded
 from rlyard.families.vrp.problem.instance import Ending, Floats, Instance, Rounding
 from rlyard.files.tables.values import InvalidRow, check_degrees, look_like_degrees
 from rlyard.files.tsplib import LARGEST_NUMBER, UnsupportedProblem
@@ -64,6 +65,7 @@ def as_problem(stops: Stops, options: Options) -> Deliveries:
     distances = stops.distances if options.distances is None else options.distances
     _check_values(stops, distances, options.durations)
     _note_units(stops, options, has_matrix=distances is not None)
+    rounding, scale = _rounding(stops, options)
 
     def ordered(values: Floats | None) -> Floats | None:
         return None if values is None else values[rows]
@@ -78,8 +80,9 @@ def as_problem(stops: Stops, options: Options) -> Deliveries:
         vehicles=stops.vehicles if options.vehicles is None else int(options.vehicles),
         coordinates=ordered(stops.coordinates),
         metric=stops.metric,
-        rounding=_rounding(stops, options.rounding, has_matrix=distances is not None),
-        distances=square(_rounded(distances, options.rounding)),
+        rounding=rounding,
+        scale=scale,
+        distances=square(_rounded(distances, rounding, scale)),
         durations=square(options.durations),
         speed=_speed(stops, options, has_matrix=distances is not None),
         windows=ordered(stops.windows),
@@ -187,28 +190,37 @@ def _speed(stops: Stops, options: Options, has_matrix: bool) -> float:
     return (options.speed or 60) / 60 * (stops.time_unit or 1.0)
 
 
-def _rounding(stops: Stops, asked: str | None, has_matrix: bool) -> Rounding:
-    if asked is not None:
+def _rounding(stops: Stops, options: Options) -> tuple[Rounding, int]:
+    """Gives the rule and its scale, with a note wherever the file and not the user chose them."""
+    if (asked := options.rounding) is not None:
         if asked not in get_args(Rounding):
             choices = ", ".join(get_args(Rounding))
             raise InputError(f"round {asked!r} is unknown; choose from {choices}")
-        return cast(Rounding, asked)
-    if has_matrix or stops.coordinates is None:
-        return "none"
-    if stops.rounding == "dimacs":
-        how = "cut to one decimal, as is the custom with time windows"
-        stops.notes.append(f"Distances were {how}. --round none keeps them exact.")
-    if stops.rounding == "nearest" and (stops.coordinates % 1).any():
-        how = "rounded to whole numbers, as EUC_2D says"
-        stops.notes.append(f"Distances were {how}. --round none keeps them exact.")
-    return stops.rounding
+        return cast(Rounding, asked), 1
+    if options.distances is not None or stops.rounding == "none":
+        return "none", 1
+    how = rounding_in_words(stops.rounding, stops.scale)
+    why = "the custom with time windows" if stops.rounding == "dimacs" else "the file's rule"
+    stops.notes.append(f"Distances were {how}, as is {why}. --round none keeps them exact.")
+    return stops.rounding, stops.scale
 
 
-def _rounded(matrix: Floats | None, rounding: str | None) -> Floats | None:
-    if matrix is None or rounding not in ("nearest", "dimacs"):
-        return matrix
+def rounding_in_words(rounding: Rounding, scale: int) -> str:
+    steps = "whole numbers" if scale == 1 else f"multiples of 1/{scale}"
+    return {
+        "nearest": f"rounded to {steps}",
+        "ceil": f"rounded up to {steps}",
+        "floor": f"rounded down to {steps}",
+        "dimacs": "cut to one decimal",
+        "none": "not rounded",
+    }[rounding]
+
+
+def _rounded(matrix: Floats | None, rounding: Rounding, scale: int) -> Floats | None:
+    if matrix is None:
+        return None
     # A matrix has decimal entries, and 10 times 2.3 must not fall short of 23.
-    return np.floor(matrix + 0.5) if rounding == "nearest" else np.floor(10 * matrix + 1e-9) / 10
+    return rounded(matrix, rounding, 10 if rounding == "dimacs" else scale, slack=1e-9)
 
 
 def _note_units(stops: Stops, options: Options, has_matrix: bool) -> None:

@@ -24,6 +24,7 @@ class Stops:
     coordinates: Floats | None = None
     metric: Metric = "plane"
     rounding: Rounding = "none"  # the format's custom
+    scale: int = 1  # it rounds to multiples of 1 / scale
     distances: Floats | None = None
 
     demands: Floats | None = None  # NaN where a cell is blank

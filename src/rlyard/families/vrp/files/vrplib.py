@@ -7,7 +7,7 @@ import numpy as np
 
 from rlyard.families.vrp.files.stops import NOUNS, Stops
 from rlyard.families.vrp.files.unsupported import constraint_in
-from rlyard.families.vrp.problem.instance import Floats
+from rlyard.families.vrp.problem.instance import Floats, Rounding
 from rlyard.files.tsplib import Document, parse, read_weights
 
 _TYPES = {"", "VRP", "CVRP", "AVRP", "ACVRP", "VRPTW", "CVRPTW", "ACVRPTW", "OVRP"}
@@ -22,10 +22,17 @@ _OTHER_TYPES = {
     r"MT.*|.*MT": "several trips for a vehicle",
     r"PVRP.*": "visits on several days",
 }
-_RULES = ("EUC_2D", "EXACT_2D", "EXPLICIT")
+_RULES: dict[str, Rounding] = {
+    "EUC_2D": "nearest",
+    "CEIL_2D": "ceil",
+    "FLOOR_2D": "floor",
+    "EXACT_2D": "none",
+    "EXPLICIT": "none",
+}
 _KEYS = {
     *("NAME", "TYPE", "COMMENT", "DIMENSION", "CAPACITY", "VEHICLES", "SERVICE_TIME", "DISTANCE"),
     *("EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"),
+    "SCALE",
 }
 _REMARK = re.compile(r"AUTHORS?|SOURCE|DATE|LICEN[CS]E|BKS|(BEST|OPTIM)\w*")
 _SECTIONS = {
@@ -75,8 +82,11 @@ def read_vrplib(path: Path, text: str) -> Stops:
         if not vehicles.is_integer() or vehicles < 1:
             raise document.error(f"VEHICLES is {vehicles:g}; it should be a whole number above 0")
         stops.vehicles = int(vehicles)
-    if document.word("EDGE_WEIGHT_TYPE") == "EUC_2D":
-        stops.rounding = "nearest" if stops.windows is None else "dimacs"
+    stops.rounding, stops.scale = _RULES[document.word("EDGE_WEIGHT_TYPE")], document.scale()
+    if "SCALE" in document.keys:  # LKH then rounds exact lengths and matrices too
+        stops.rounding = "nearest" if stops.rounding == "none" else stops.rounding
+    elif stops.rounding == "nearest" and stops.windows is not None:
+        stops.rounding = "dimacs"
     if not text.endswith("-1"):
         document.check_ending()
     return stops

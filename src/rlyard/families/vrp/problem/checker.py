@@ -9,7 +9,14 @@ from typing import Any, Literal
 import numpy as np
 
 from rlyard.contract import InvalidAnswer
-from rlyard.families.vrp.problem.instance import EARTH_RADIUS, Floats, Instance, Places, Routes
+from rlyard.families.vrp.problem.instance import (
+    EARTH_RADIUS,
+    Floats,
+    Instance,
+    Places,
+    Rounding,
+    Routes,
+)
 from rlyard.learn.arrays import as_plain
 
 TOLERANCE = 1e-9  # relative, so that loads of 0.1 and 0.2 fit a capacity of 0.3
@@ -102,9 +109,17 @@ def leg_distances(instance: Instance, tails: Places, heads: Places) -> Floats:
         exact = 2 * EARTH_RADIUS * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
     else:
         exact = np.sqrt((x[tails] - x[heads]) ** 2 + (y[tails] - y[heads]) ** 2)
-    if instance.rounding == "nearest":
-        return np.floor(exact + 0.5)
-    return np.floor(10 * exact) / 10 if instance.rounding == "dimacs" else exact
+    return rounded(exact, instance.rounding, instance.steps_a_unit)
+
+
+def rounded(lengths: Floats, rounding: Rounding, steps_a_unit: int, slack: float = 0.0) -> Floats:
+    """A length within `slack` steps of a whole step counts as on it."""
+    if rounding == "none":
+        return lengths
+    steps = steps_a_unit * lengths
+    if rounding == "ceil":
+        return np.ceil(steps - slack) / steps_a_unit + 0.0  # which turns -0 into 0
+    return np.floor(steps + (0.5 if rounding == "nearest" else slack)) / steps_a_unit
 
 
 def leg_durations(instance: Instance, tails: Places, heads: Places) -> Floats:

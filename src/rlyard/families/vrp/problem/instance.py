@@ -12,7 +12,7 @@ Places: TypeAlias = NDArray[np.integer[Any]]
 Routes: TypeAlias = list[list[int]]  # each route's customers in order, without the depot
 
 Metric: TypeAlias = Literal["plane", "great_circle"]
-Rounding: TypeAlias = Literal["nearest", "dimacs", "none"]
+Rounding: TypeAlias = Literal["nearest", "dimacs", "none", "ceil", "floor"]
 Ending: TypeAlias = Literal["depot", "open", "last"]
 
 EARTH_RADIUS = 6371.0088  # the mean, in km
@@ -33,6 +33,7 @@ class Instance:
     coordinates: Floats | None = None  # x and y; on a great circle, latitude and longitude
     metric: Metric = "plane"  # a great circle gives km
     rounding: Rounding = "none"  # of each leg from coordinates; dimacs cuts it to one decimal
+    scale: int = 1  # legs are rounded to multiples of 1 / scale, as by LKH's SCALE
 
     # Row to column. They overrule the coordinates, and inf in either forbids the leg.
     distances: Floats | None = None
@@ -70,6 +71,11 @@ class Instance:
     def __len__(self) -> int:
         """The number of places."""
         return len(self.demands)
+
+    @property
+    def steps_a_unit(self) -> int:
+        """How many of the steps to which legs are rounded make one unit of length."""
+        return 10 if self.rounding == "dimacs" else self.scale
 
     @property
     def customers(self) -> range:

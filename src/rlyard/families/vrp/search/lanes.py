@@ -103,6 +103,11 @@ def floor(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def ceil(_: Any, lanes: Any) -> Any:
+    return _lowered(_LANES, (lanes,), lambda b, v: _call(b, "llvm.ceil.v16f32", _FLOATS, v))
+
+
+@intrinsic
 def least(_: Any, lanes: Any) -> Any:
     """The smallest value, in every lane."""
 

@@ -28,14 +28,16 @@ GEOMETRY = _record(
     f8="leg"  # a typical one
     " forbidden"  # what such a leg costs during a trial
     " unit"  # of length, in the instance's own
+    " diameter"  # of the globe
+    " exact_scale"  # from a length between exact coordinates to the search's
     " leg_time mean_demand horizon",
     f4="rounding",  # added before the fraction is dropped
     i8="customers",
-    b1="has_matrix has_durations symmetric reversible rounded timed open",
+    b1="has_matrix has_durations symmetric reversible rounded rounds_up on_globe timed open",
 )
 PLACE = _record(
-    f8="demand exact_x exact_y exact_opens exact_closes exact_service",
-    f4="x y opens closes service"
+    f8="demand exact_x exact_y exact_z exact_opens exact_closes exact_service",
+    f4="x y z opens closes service"
     " from_depot to_end isolation"  # the distance to its nearest customers
     " spacing remoteness"  # from its neighbours and from the depot, as logs of the usual
     " alone",  # the cost of a route of its own, or inf
@@ -72,6 +74,7 @@ class Space(NamedTuple):
 
     geometry: Array  # one GEOMETRY
     places: Array
+    heights: Array  # each place's z, which is 0 on the plane
     near: Array  # each customer, and then its nearest others
     lengths: Array
     durations: Array

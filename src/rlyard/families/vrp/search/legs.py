@@ -20,6 +20,9 @@ _PRIVATE = {
 inlined = njit(forceinline=True, **_PRIVATE)
 called = njit(**_PRIVATE)
 
+# Taylor's coefficients, from x ** 17 down to x ** 3: as exact as float32 up to x = 0.5.
+_ARCSINE = tuple(math.comb(2 * k, k) / 4**k / (2 * k + 1) for k in range(8, 0, -1))
+
 
 @inlined
 def leg_length(geometry: Any, places: Array, lengths: Array, tail: int, head: int) -> Any:
@@ -28,16 +31,49 @@ def leg_length(geometry: Any, places: Array, lengths: Array, tail: int, head: in
     if head > geometry.customers and (geometry.open or tail == 0):
         return np.float32(0)
     a, b = places[np.uint64(tail)], places[np.uint64(head)]
-    length = np.sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y))
-    return np.floor(length + geometry.rounding) if geometry.rounded else length
+    square = (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y)
+    if geometry.on_globe:
+        length = _arc(geometry, np.sqrt(square + (a.z - b.z) * (a.z - b.z)))
+    else:
+        length = np.sqrt(square)
+    if not geometry.rounded:
+        return length
+    return np.ceil(length) if geometry.rounds_up else np.floor(length + geometry.rounding)
 
 
 @inlined
-def plane_lengths(geometry: Any, place: Any, row: Row, first: int) -> Any:
+def row_lengths(geometry: Any, heights: Array, place: Any, row: Row, first: int) -> Any:
     """Between a place and sixteen stops of a route."""
     east, north = lanes.load(row.x, first) - place.x, lanes.load(row.y, first) - place.y
-    length = lanes.root(east * east + north * north)
-    return lanes.floor(length + geometry.rounding) if geometry.rounded else length
+    square = east * east + north * north
+    if geometry.on_globe:  # rows hold no z, since copying it would slow the plane
+        up = lanes.gather(lanes.pointer(heights, 0), lanes.load(row.place, first), 1) - place.z
+        length = _arcs(geometry, lanes.root(square + up * up))
+    else:
+        length = lanes.root(square)
+    if not geometry.rounded:
+        return length
+    return lanes.ceil(length) if geometry.rounds_up else lanes.floor(length + geometry.rounding)
+
+
+@inlined
+def _arcs(geometry: Any, chords: Any) -> Any:
+    """The great circles over chords. LLVM has no arcsine of vectors, so this sums its series."""
+    sine = chords * (1 / geometry.diameter)
+    sine = lanes.where(sine < 1, sine, 1)
+    is_near = sine <= 0.5
+    small = lanes.where(is_near, sine, lanes.root(sine * -0.5 + 0.5))  # by the half angle
+    square, series = small * small, lanes.filled(0)
+    for coefficient in _ARCSINE:
+        series = (series + coefficient) * square
+    angle = small + small * series
+    return lanes.where(is_near, angle, angle * -2 + math.pi / 2) * geometry.diameter
+
+
+@called
+def _arc(geometry: Any, chord: Any) -> Any:
+    """By the same arithmetic, so that putting a customer back changes nothing."""
+    return lanes.lane(_arcs(geometry, lanes.filled(chord)), 0)
 
 
 @inlined
@@ -47,10 +83,13 @@ def exact_duration(geometry: Any, places: Array, table: Array, tail: int, head: 
     if head > geometry.customers and geometry.open:
         return 0.0
     a, b = places[tail], places[head]
-    length = math.sqrt((a.exact_x - b.exact_x) ** 2 + (a.exact_y - b.exact_y) ** 2)
-    if geometry.rounded:
-        return np.floor(length + 0.5 if geometry.rounding else 10 * length)
-    return length
+    square = (a.exact_x - b.exact_x) ** 2 + (a.exact_y - b.exact_y) ** 2
+    length = geometry.exact_scale * math.sqrt(square + (a.exact_z - b.exact_z) ** 2)
+    if geometry.on_globe:
+        length = geometry.diameter * math.asin(min(length / geometry.diameter, 1.0))
+    if not geometry.rounded:
+        return length
+    return np.ceil(length) if geometry.rounds_up else np.floor(length + geometry.rounding)
 
 
 @called

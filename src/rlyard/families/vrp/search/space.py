@@ -6,11 +6,12 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from rlyard.families.vrp.problem.checker import rounded
 from rlyard.families.vrp.problem.instance import EARTH_RADIUS, Floats, Instance, Places
 from rlyard.families.vrp.search.layout import GEOMETRY, PLACE, Array, Space
 
 NEIGHBOURS = 64
-LARGEST_GLOBE_TABLE = 2000  # places; more are put on a flat map
+LARGEST_GLOBE_TABLE = 2000  # places; up to here, a table beats trigonometry
 _NEVER = 1e30  # stands for inf in float32 times
 
 
@@ -28,7 +29,7 @@ def build_space(instance: Instance) -> Space:
     exact_durations = np.zeros((0, 0))
     is_small_globe = instance.metric == "great_circle" and len(instance) <= LARGEST_GLOBE_TABLE
     if instance.distances is None and instance.durations is None and not is_small_globe:
-        unit, near = _lay_out_plane(instance, order, geometry, places)
+        unit, near = _lay_out_points(instance, order, geometry, places)
     else:
         table = _arranged(_distance_table(instance), order, instance)
         banned = np.isinf(table)
@@ -47,30 +48,29 @@ def build_space(instance: Instance) -> Space:
         geometry["horizon"] = closes.max(initial=0) or 1.0
     geometry["unit"] = unit
     geometry["reversible"] = geometry["symmetric"] & (not timed and instance.ending == "depot")
-    return Space(geometry, places, near.astype(np.uint32), lengths, durations, exact_durations)
+    heights, near = places["z"].copy(), near.astype(np.uint32)
+    return Space(geometry, places, heights, near, lengths, durations, exact_durations)
 
 
 def _shares(demands: Floats, capacity: float) -> Floats:
     return demands / capacity if capacity > 0 else (demands > 0).astype(np.float64) * 2
 
 
-def _lay_out_plane(
+def _lay_out_points(
     instance: Instance, order: Places, geometry: Array, places: Array
 ) -> tuple[float, Array]:
     """Returns the search's unit of length, and the neighbours."""
-    assert instance.coordinates is not None
-    points = instance.coordinates[order]
-    points = _around_depot(points) if instance.metric == "great_circle" else points
+    points, is_rounded = _points(instance)[order], instance.rounding != "none"
     centred = points - np.sort(points, axis=0)[len(points) // 2]
-    unit = {"nearest": 1.0, "dimacs": 0.1}.get(instance.rounding) or _power_of_two(
-        abs(centred).max()
-    )
-    places["exact_x"], places["exact_y"] = (
-        points.T if instance.rounding != "none" else points.T / unit
-    )
-    places["x"], places["y"] = centred.T / unit
+    unit = 1 / instance.steps_a_unit if is_rounded else _power_of_two(abs(centred).max())
+    for axis, exact, near_zero in zip("xyz", points.T, centred.T, strict=False):
+        places[f"exact_{axis}"] = exact if is_rounded else exact / unit
+        places[axis] = near_zero / unit
+    geometry["exact_scale"] = instance.steps_a_unit if is_rounded else 1
+    geometry["on_globe"] = instance.metric == "great_circle"
+    geometry["diameter"] = 2 * EARTH_RADIUS / unit
     geometry["symmetric"], geometry["forbidden"] = True, np.inf
-    geometry["rounded"] = instance.rounding != "none"
+    geometry["rounded"], geometry["rounds_up"] = is_rounded, instance.rounding == "ceil"
     geometry["rounding"] = 0.5 * (instance.rounding == "nearest")
     customers = centred[1:-1] / unit
     count = min(NEIGHBOURS + 1, len(customers))
@@ -118,18 +118,11 @@ def log_of_usual(lengths: Array) -> Array:
 def _distance_table(instance: Instance) -> Floats:
     if instance.distances is not None:
         return instance.distances
-    assert instance.coordinates is not None
-    table: Floats
+    points = _points(instance)
+    table: Floats = cdist(points, points)
     if instance.metric == "great_circle":
-        latitude, longitude = np.radians(instance.coordinates).T
-        ring = np.cos(latitude)
-        points = np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], 1)
-        table = 2 * EARTH_RADIUS * np.arcsin(np.minimum(cdist(points, points) / 2, 1))
-    else:
-        table = cdist(instance.coordinates, instance.coordinates)
-    if instance.rounding == "nearest":
-        return np.floor(table + 0.5)
-    return np.floor(10 * table) / 10 if instance.rounding == "dimacs" else table
+        table = 2 * EARTH_RADIUS * np.arcsin(np.minimum(table / (2 * EARTH_RADIUS), 1))
+    return rounded(table, instance.rounding, instance.steps_a_unit)
 
 
 def _arranged(table: Floats, order: Places, instance: Instance) -> Floats:
@@ -141,15 +134,15 @@ def _arranged(table: Floats, order: Places, instance: Instance) -> Floats:
     return arranged
 
 
-def _around_depot(degrees: Floats) -> Floats:
-    """An azimuthal equidistant map, in km. It is exact from the depot and shortens no leg, so
-    routes that are on time on it are on time on the globe."""
-    latitude, longitude = np.radians(degrees).T
-    turn, sine, cosine = longitude - longitude[0], np.sin(latitude), np.cos(latitude)
-    east, north = cosine * np.sin(turn), cosine[0] * sine - sine[0] * cosine * np.cos(turn)
-    angle = np.arctan2(np.hypot(east, north), sine[0] * sine + cosine[0] * cosine * np.cos(turn))
-    bearing = np.arctan2(east, north)
-    return np.stack([np.sin(bearing), np.cos(bearing)], axis=1) * (EARTH_RADIUS * angle[:, None])
+def _points(instance: Instance) -> Floats:
+    """The places on their plane, or in space on a globe whose unit is a km."""
+    assert instance.coordinates is not None
+    if instance.metric == "plane":
+        return instance.coordinates
+    latitude, longitude = np.radians(instance.coordinates).T
+    ring = np.cos(latitude)
+    directions = [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
+    return EARTH_RADIUS * np.stack(directions, axis=1)
 
 
 def _set_times(instance: Instance, order: Places, factor: float, places: Array) -> None:

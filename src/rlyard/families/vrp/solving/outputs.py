@@ -4,6 +4,7 @@ import json
 import textwrap
 from dataclasses import asdict
 
+from rlyard.families.vrp.files.deliveries import rounding_in_words
 from rlyard.families.vrp.files.times import as_clock
 from rlyard.families.vrp.solving.solve import Plan
 from rlyard.files.output import printable
@@ -39,6 +40,8 @@ def as_text(plan: Plan) -> str:
         for place, start in zip(route, trip.starts[1:], strict=False):
             when = "" if instance.windows is None else f"{_time(plan, start)}  "
             lines.append(f"  {when}{printable(str(ids[place]))}")
+    if instance.rounding != "none":
+        lines.append(f"Legs are {rounding_in_words(instance.rounding, instance.scale)}.")
     if solution.unserved:
         lines += ["Unserved:", *(f"  {printable(str(name))}" for name in solution.unserved)]
     return "\n".join(lines)

@@ -36,6 +36,8 @@ class VrpSolution:
     arrivals: list[list[float]]  # at each customer; times of day are minutes after midnight
     interrupted: bool  # by Ctrl-C, so these are the best routes so far
     notes: tuple[str, ...]  # anything that was assumed, or done otherwise than asked
+    rounding: str  # of each leg, by the names that `round` takes
+    scale: int  # legs were rounded to multiples of 1 / scale: 1, but for a file's SCALE
 
 
 class Plan(NamedTuple):
@@ -84,7 +86,7 @@ def solve_vrp(
         matrix: The distance from each stop to each other: a file, a DataFrame or an array.
         durations: Likewise the travel times, if they differ from the distances.
         speed: Distance an hour, where times are minutes. By default a unit takes a minute.
-        round: Of each leg: "nearest", "dimacs" (cut to one decimal) or "none".
+        round: Of each leg: "nearest", "ceil", "floor", "dimacs" (cut to one decimal) or "none".
         start: The depot's id.
         end: The id of a stop at which all routes end, in place of the depot.
         open: Whether routes end at their last customer.
@@ -174,6 +176,8 @@ def make_plan(request: Request) -> Plan:
         ],
         interrupted=interrupted,
         notes=tuple(dict.fromkeys(notes)),
+        rounding=instance.rounding,
+        scale=instance.scale,
     )
     return Plan(problem, routes, trips, solution)
 
