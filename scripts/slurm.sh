@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Starts Debian's Slurm as one node on loopback, and runs a smoke study on it with one failing job.
+# Starts Debian's Slurm on loopback, with a partition that has GPUs and one that has none. It runs a
+# smoke study there, through a failing job, a cancelled job and a killed Snakemake.
 # As root on a spare machine, with slurm-wlm and munge installed and rlyard's environment active:
 #   scripts/slurm.sh [FAMILY]
 set -euo pipefail
@@ -26,11 +27,11 @@ CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 AuthInfo=socket=$work/munge.socket
 SlurmUser=root
 StateSaveLocation=$work/state
-SlurmdSpoolDir=$work/spool
+SlurmdSpoolDir=$work/spool-%n
 SlurmctldPidFile=$work/slurmctld.pid
-SlurmdPidFile=$work/slurmd.pid
+SlurmdPidFile=$work/slurmd-%n.pid
 SlurmctldLogFile=$work/slurmctld.log
-SlurmdLogFile=$work/slurmd.log
+SlurmdLogFile=$work/slurmd-%n.log
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
@@ -38,45 +39,82 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=2
 MinJobAge=3600
 GresTypes=gpu
-NodeName=$host NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=64000 Gres=gpu:2
-PartitionName=all Nodes=ALL Default=YES State=UP
+NodeName=plain NodeHostname=$host NodeAddr=127.0.0.1 Port=17001 CPUs=$(nproc) RealMemory=64000
+NodeName=cards NodeHostname=$host NodeAddr=127.0.0.1 Port=17002 CPUs=$(nproc) RealMemory=64000 Gres=gpu:2
+PartitionName=cpu Nodes=plain Default=YES State=UP
+PartitionName=brief Nodes=cards MaxTime=10 State=UP
+PartitionName=gpu Nodes=cards State=UP
 CONF
 # Slurm takes any character devices for GPUs.
-printf 'Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n' > /etc/slurm/gres.conf
+printf 'NodeName=cards Name=gpu File=/dev/%s\n' null zero > /etc/slurm/gres.conf
 mungekey --create --keyfile "$work/munge.key"
 munged --force --key-file "$work/munge.key" --socket "$work/munge.socket" \
     --pid-file "$work/munged.pid" --log-file "$work/munged.log" --seed-file "$work/munge.seed"
 slurmctld
-slurmd
-timeout 60 sh -c 'until sinfo --noheader --format=%t | grep -qx idle; do sleep 1; done'
+slurmd -N plain
+slurmd -N cards
+wait_until() { timeout 120 sh -c "until $1; do sleep 0.5; done"; }
+wait_until '[ "$(sinfo --noheader --format=%t)" = idle ]'
+fail() { echo "$1" >&2; exit 1; }
+on_slurm=(snakemake --profile profiles/slurm --slurm-init-seconds-before-status-checks 2)
 
 rlyard init "$work/study" --preset smoke --family "$family"
 cd "$work/study"
-# An agent that fails for one seed, for as long as the file `broken` exists.
-kind=$(python -c "
+# An agent that fails for one seed, or waits, for as long as a file exists outside the study.
+read -r agent kind < <(python -c "
 from rlyard.study.params.blocks import read_params
-print(next(iter(read_params()['$family']['agents'].values()))['kind'])")
+name, block = next(iter(read_params()['$family']['agents'].items()))
+print(name, block['kind'])")
 cat > "agents/$family/fragile.py" <<PYTHON
+import time
 from pathlib import Path
 
 from .$kind import Settings, train as honest_train
 
 def train(settings, job):
-    if job.seed == 1 and Path("broken").exists():
+    if job.seed == 1 and Path("$work/broken").exists():
         job.record(0, loss=float("nan"))
+    while Path("$work/held").exists():
+        Path("$work/waiting").touch()
+        time.sleep(0.2)
     return honest_train(settings, job)
 PYTHON
-sed -i "0,/kind: $kind/s//kind: fragile/" params.yaml
-touch broken
+python - <<PYTHON
+from ruamel.yaml import YAML
+params = YAML().load(open("params.yaml"))
+params["$family"]["agents"]["$agent"].update(kind="fragile", on_gpu=True)
+YAML().dump(params, open("params.yaml", "w"))
+PYTHON
+touch "$work/broken"
 
-if snakemake --profile profiles/slurm; then
-    echo "The broken job should have failed the run" >&2
-    exit 1
-fi
+"${on_slurm[@]}" && fail "The broken job should have failed the run"
 grep -h "is NaN" logs/"$family"/train-*-1.log
 ls results/"$family"/scores/*/0/scores.csv  # the other seed has carried on
-rm broken
-snakemake --profile profiles/slurm
+rm "$work/broken"
+
+scontrol update PartitionName=cpu State=DOWN  # so that its jobs wait in the queue
+touch "$work/held"
+"${on_slurm[@]}" &
+wait_until "[ -e $work/waiting ]"
+kill -9 $!
+for again in "${on_slurm[*]}" "dvc repro"; do
+    $again >"$work/again.log" 2>&1 && fail "$again should have been refused"
+    grep "a cluster job of an earlier run" "$work/again.log"
+done
+rm "$work/held"
+wait_until '[ -z "$(squeue --noheader --states=running,completing)" ]'
+
+"${on_slurm[@]}" &
+wait_until 'squeue --noheader --partition=cpu --states=pending | grep -q .'
+scancel --partition=cpu --state=pending
+wait $! && fail "The cancelled job should have failed the run"
+grep -o "refused, cancelled or lost its job" results/report.html
+scontrol update PartitionName=cpu State=UP
+
+"${on_slurm[@]}"
 dvc status --quiet
-grep -H visible_gpus results/"$family"/agents/*/*/timings.json
+squeue --noheader --states=all --format="%P %T %k" | tee "$work/jobs"
+grep -E "^cpu .*_(train|evaluate)_[^ ]*-" "$work/jobs" | grep -q "$agent" && fail "A GPU stage ran in cpu"
+grep -v "^cpu " "$work/jobs" | grep -qv "^gpu .*$agent" && fail "Another stage left cpu"
+grep -H '"visible_gpus": "[01]"' results/"$family"/agents/"$agent"/*/timings.json
 echo "Slurm ran the study, and dvc status is clean."

@@ -76,7 +76,8 @@ class _Kernels(TorchDispatchMode):
             raise RuntimeError(f"{kernel}: expected all tensors to be on the same device")
         if name in PRODUCTS and not inputs[-1].is_floating_point():
             raise RuntimeError(f"{kernel}: CUDA does not multiply matrices of integers")
-        if name in UNREPEATABLE and torch.get_deterministic_debug_mode() == 2:
+        sums_floats = name == "cumsum" and inputs[0].is_floating_point()
+        if (name in UNREPEATABLE or sums_floats) and torch.get_deterministic_debug_mode() == 2:
             raise RuntimeError(f"{kernel} does not have a deterministic implementation")
         self.ran += 1
         return _label(kernel(*args, **kwargs), True)

@@ -14,6 +14,7 @@ A family's `score` loads its tasks and passes a function that measures one of th
 """
 
 import json
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -31,17 +32,31 @@ Item = TypeVar("Item")
 
 
 class Stopwatch:
-    """Adds up the CPU seconds spent inside its `with` blocks."""
+    """Adds up the CPU seconds spent inside its `with` blocks, or the wall time if a GPU works."""
 
     def __init__(self) -> None:
         self.seconds = 0.0
 
     def __enter__(self) -> "Stopwatch":
-        self._started = time.process_time()
+        _wait_for_gpu()
+        self._cpu_start = time.process_time()
+        self._wall_start = time.perf_counter()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.seconds += time.process_time() - self._started
+        if _wait_for_gpu():
+            self.seconds += time.perf_counter() - self._wall_start
+        else:
+            self.seconds += time.process_time() - self._cpu_start
+
+
+def _wait_for_gpu() -> bool:
+    """Lets the GPU finish what has been queued, and tells whether this process uses one."""
+    torch = sys.modules.get("torch")
+    if torch is None or not torch.cuda.is_initialized():
+        return False
+    torch.cuda.synchronize()
+    return True
 
 
 class Attempt:

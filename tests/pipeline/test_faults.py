@@ -130,10 +130,13 @@ def test_each_gpu_job_gets_a_device_of_its_own_and_hardware_retrains_nothing(stu
     study.append(AGENT, OVERLAP)
     with study.editing() as params:
         params["bandit"]["seeds"] = [0, 1, 2, 3]
+        params["bandit"]["agents"]["gradient"]["on_gpu"] = True
     runs = [f"results/bandit/agents/gradient/{seed}/timings.json" for seed in range(4)]
     study.run("snakemake", *runs, "--cores", "4", CUDA_VISIBLE_DEVICES="5,7")
     facts = [json.loads((study / run).read_text()) for run in runs]
     assert {run["visible_gpus"] for run in facts} == {"5", "7"}
     assert facts[0]["commit"] == study.run("git", "rev-parse", "HEAD").strip()
     assert facts[0]["device"] == "cpu" and "numpy" in facts[0]["versions"]
+    with study.editing() as params:
+        params["bandit"]["agents"]["gradient"]["on_gpu"] = False
     assert "Nothing to be done" in study.run("snakemake", *runs, CUDA_VISIBLE_DEVICES="")

@@ -1,5 +1,6 @@
 """A method gets the same kind of device from Snakemake, from DVC and from rlyard.Study."""
 
+import os
 import re
 
 import pytest
@@ -26,7 +27,16 @@ def make_them_tell(study, what):
     for file in (AGENT, "families/bandit/averager.py"):
         study.append(file, TELLING.format(step="train", what=what))
     study.append(BASELINE, TELLING.format(step="solver", what=what))
-    study.replace("families/bandit/__init__.py", "    data=", "    cpu_only=['averager'], data=")
+    study.append(AGENT, "\ndef network():\n    import torch\n")
+
+
+@pytest.fixture
+def cuda_torch(tmp_path):
+    """The variable that puts a torch built with CUDA first. It would fail if it were imported."""
+    (folder := tmp_path / "site/torch").mkdir(parents=True)
+    (folder / "__init__.py").write_text("raise SystemExit('torch was imported')")
+    (folder / "version.py").write_text("cuda: Optional[str] = '12.8'\n")
+    return {"PYTHONPATH": os.pathsep.join([str(folder.parent), os.environ.get("PYTHONPATH", "")])}
 
 
 def turn_the_marks_round(study):
@@ -40,9 +50,9 @@ def told(output):
 
 
 @under_both_tools
-def test_only_stages_that_are_marked_see_a_gpu(study, tool):
+def test_only_stages_that_would_use_a_gpu_see_one(study, tool, cuda_torch):
     make_them_tell(study, "os.environ['CUDA_VISIBLE_DEVICES']")
-    seen = told(study.run(*tool, CUDA_VISIBLE_DEVICES="5"))
+    seen = told(study.run(*tool, fresh=True, CUDA_VISIBLE_DEVICES="5", **cuda_torch))
     assert seen == {"gradient": "5", "averager": "", "first_arm": ""}
 
 
@@ -56,6 +66,7 @@ def test_dvc_follows_the_marks_in_a_users_own_stage_file(study):
 
 def test_so_does_a_notebook_and_torch_is_left_as_it_was(study, capsys, monkeypatch):
     make_them_tell(study, "job.device")
+    monkeypatch.setattr("rlyard.study.work.devices.torch_has_cuda", lambda: True)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "pretend")
 
     def devices():

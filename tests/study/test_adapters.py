@@ -10,7 +10,7 @@ from dvc.repo import Repo
 from snakemake import cli
 from snakemake.api import Workflow
 from snakemake.jobs import Job
-from snakemake.settings.types import DAGSettings, OutputSettings
+from snakemake.settings.types import DAGSettings, OutputSettings, ResourceSettings
 
 from rlyard.study.base.layout import INSTALLED
 from rlyard.study.schedule.snakemake_adapter import _LOOKING
@@ -80,7 +80,7 @@ def test_snakemake_has_each_attribute_that_its_adapter_touches():
     on_the_workflow = {*dir(Workflow), *Workflow.__dataclass_fields__}
     assert on_the_workflow >= {
         *("dag_settings", "is_main_process", "non_local_exec", "output_settings"),
-        *("register_resource", "scheduler"),
+        *("register_resource", "resource_settings", "scheduler"),
     }
     assert {"forceall", "forcerun", "forcetargets", "targets"} <= {
         *DAGSettings.__dataclass_fields__
@@ -89,6 +89,8 @@ def test_snakemake_has_each_attribute_that_its_adapter_touches():
     assert "args" in inspect.signature(cli.args_to_api).parameters
     assert set(_LOOKING) <= set(vars(cli.parse_args([])[1]))
     assert "dryrun" in OutputSettings.__dataclass_fields__
+    assert hasattr(ResourceSettings, "_parsed_default_resources")
+    assert "self.failed.add(job)" in inspect.getsource(JobScheduler)
     assert "self.job_rate_limiter =" in inspect.getsource(JobScheduler)
     assert all(
         f"self.{name}" in inspect.getsource(JobRateLimiter) for name in ("max_jobs", "timespan")

@@ -33,3 +33,12 @@ def load_into(network: nn.Module, weights: Weights) -> None:
         if name not in weights or weights[name].shape != part.shape:
             raise InputError(f"these weights are for another network: {name} differs")
     network.load_state_dict({name: torch.tensor(weights[name]) for name in own})
+
+
+def cumulative_chances(chances: torch.Tensor) -> torch.Tensor:
+    """Sums probabilities along the last axis, so that the sum is flat wherever one is 0."""
+    if not chances.is_cuda:
+        return chances.cumsum(-1)
+    # CUDA's running sum of floats cannot repeat, but that of whole numbers is exact.
+    scale = 2.0**40
+    return (chances * scale).long().cumsum(-1).to(chances.dtype) / scale

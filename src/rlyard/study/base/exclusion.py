@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -18,22 +20,61 @@ from rlyard.study.base.layout import WORK
 
 SCHEDULED = "RLYARD_SCHEDULED"  # Snakemake's pid, for its jobs: it holds the lock and the logs
 ALREADY_RUNNING = "another snakemake or dvc is running in this study"
+_JOB_RUNNING = (
+    "a cluster job of an earlier run is still working in this study;"
+    " wait for it, or cancel it (`squeue --me` lists it, and `scancel` ends it)"
+)
+_RUN = "RLYARD_RUN"  # names a run of Snakemake, and its cluster's jobs inherit it
+_JOBS = WORK / "jobs"  # holds the name of the run whose jobs may work; each of them locks it
 _ORPHANED = "rlyard: the run that started this stage has ended"
 _MENDING = (sys.executable, "-P", "-m", "rlyard.study.schedule.mending")
 _PATIENCE = 1.0  # seconds; a killed run's stages take a moment to follow it
 
 
 def lock_study() -> IO[str]:
-    """Held until the returned file is closed or the process dies, however it dies."""
+    """Held until the returned file is closed or the process dies, however it dies.
+
+    A cluster's jobs outlive a killed Snakemake. One that is working keeps the study, and those
+    still in the queue lose their right to it here.
+    """
     WORK.mkdir(exist_ok=True)
-    file, deadline = (WORK / "running").open("a"), time.monotonic() + _PATIENCE
+    file = _lock(WORK / "running", ALREADY_RUNNING)
+    try:
+        with _lock(_JOBS, _JOB_RUNNING) as jobs:
+            jobs.truncate(0)
+    except BaseException:
+        file.close()
+        raise
+    return file
+
+
+def admit_jobs() -> None:
+    """Lets the jobs that this process submits work in the study, which it has locked."""
+    os.environ[_RUN] = uuid.uuid4().hex
+    _JOBS.write_text(os.environ[_RUN])
+
+
+@contextmanager
+def working_as_a_job() -> Iterator[None]:
+    """Keeps later runs out of the study. Exits if one has begun since this job was submitted."""
+    with _JOBS.open("a+") as jobs:
+        fcntl.flock(jobs, fcntl.LOCK_SH)
+        jobs.seek(0)
+        # Not every executor passes the environment on.
+        if _RUN in os.environ and jobs.read() != os.environ[_RUN]:
+            sys.exit(_ORPHANED)
+        yield
+
+
+def _lock(path: Path, refusal: str) -> IO[str]:
+    file, deadline = path.open("a"), time.monotonic() + _PATIENCE
     while time.monotonic() < deadline:
         with suppress(BlockingIOError):
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return file
         time.sleep(0.05)
     file.close()
-    raise InputError(f"{Path.cwd()}: {ALREADY_RUNNING}")
+    raise InputError(f"{Path.cwd()}: {refusal}")
 
 
 def scheduler_pid() -> int | None:

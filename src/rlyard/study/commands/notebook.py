@@ -20,7 +20,7 @@ from rlyard.study.commands.records import Records, Scratch
 from rlyard.study.commands.visit import computing_as_a_stage, visiting
 from rlyard.study.params.blocks import Block, FamilyParams, read_params
 from rlyard.study.params.specs import Specs
-from rlyard.study.work.devices import takes_gpu
+from rlyard.study.work.devices import gpu_need
 from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob
 from rlyard.study.work.methods import agent_solvers, score_agent, score_baseline
 from rlyard.study.work.training import run_training
@@ -99,7 +99,7 @@ class Study:
             _group_of(block, agent, ["agents"])
             module, typed = block.method("agents", agent)
             data, out = self._scratch.data(specs, family, "train"), self._scratch.folder()
-            gpu = takes_gpu(["train", family, agent, str(seed)], block)
+            gpu = bool(gpu_need(["train", family, agent, str(seed)], specs))
             with computing_as_a_stage():
                 run_training(family, agent, module, typed, seed, data, out, None, gpu)
             return self._trained(block, agent, seed, typed, out)
@@ -183,7 +183,7 @@ class Study:
             seed=seed,
             data=data,
             evaluation=block.evaluation(),
-            may_take_gpu=takes_gpu(stage, block),
+            may_take_gpu=bool(gpu_need(stage, specs)),
         )
 
     def _trained(

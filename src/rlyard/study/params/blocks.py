@@ -19,7 +19,7 @@ from rlyard.contract import AgentSettings, InputError, MethodSettings, suggestio
 from rlyard.files.faults import first_fault
 from rlyard.study.base.layout import GENERATED, PARAMS, Layout, shown
 from rlyard.study.params.families import LoadedFamily, family_names, load_family
-from rlyard.study.params.outline import Outline
+from rlyard.study.params.outline import ON_GPU, Outline
 
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
@@ -138,6 +138,10 @@ def _changed(module: ModuleType, block: Block, changes: Block, key: str) -> Any:
 def _typed_with_lists(model: type[Model], block: Block, key: str) -> Model:
     """Types a block. Its `LISTS` are for the study, and settings get one only if they ask."""
     kept = {name: v for name, v in block.items() if name not in LISTS or name in model.model_fields}
+    if issubclass(model, MethodSettings):
+        if ON_GPU in model.model_fields:
+            raise param_error(key, f"the study uses the key {ON_GPU}; rename that setting")
+        kept.pop(ON_GPU, None)
     return typed(model, kept, key)
 
 

@@ -19,6 +19,7 @@ from rlyard.study.base.layout import GENERATED
 
 Block = dict[str, Any]
 MOST_CELLS = 10_000
+ON_GPU = "on_gpu"  # a key of any method's block. It is no setting, and no part of a spec
 
 # Names become parts of paths and of commands.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
@@ -154,6 +155,14 @@ class Outline(Settings):
             if not isinstance(pair, list | tuple) or len(pair) != 2 or pair[0] == pair[1]:
                 raise ValueError(f"each entry is two methods, as in [mine, pomo], not {pair!r}")
         return pairs
+
+    @field_validator("agents", "baselines")
+    @classmethod
+    def _say_yes_or_no_to_a_gpu(cls, methods: dict[str, Block]) -> dict[str, Block]:
+        for name, block in methods.items():
+            if not isinstance(block.get(ON_GPU), bool | None):
+                raise ValueError(f"{name}.{ON_GPU} should be true or false, not {block[ON_GPU]!r}")
+        return methods
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

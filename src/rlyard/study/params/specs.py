@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from rlyard.study.base.dvc_files import md5
-from rlyard.study.base.layout import PARAMS, SPECS, digest, shown
+from rlyard.study.base.layout import METHOD_GROUPS, PARAMS, SPECS, digest, shown
 from rlyard.study.base.version import MACHINERY
 from rlyard.study.code.fingerprint import Code, Sources
 from rlyard.study.code.releases import releases
 from rlyard.study.params.blocks import ENV, FILES, Block, FamilyParams, family_params, param_error
+from rlyard.study.params.outline import ON_GPU
 
 Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
 _KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4}
@@ -168,7 +169,7 @@ class Specs:
         files: list[Path],
         blocks: dict[str, Block],
     ) -> Spec:
-        params = {name: self.value(name) for name in keys}
+        params = {name: _without_hardware(name, self.value(name)) for name in keys}
         code = self.sources.code(tuple(modules), tuple(f for f in files if f.suffix == ".py"))
         hashes = {str(f): self._digest(f) for f in files if f.suffix != ".py"}
         content: Block = {"code": code.fingerprint, "files": hashes, "machinery": MACHINERY}
@@ -185,6 +186,12 @@ class Specs:
         for part in key.split("."):
             value = value.get(part) if isinstance(value, dict) else None
         return value
+
+
+def _without_hardware(key: str, value: Any) -> Any:
+    if isinstance(value, dict) and key.partition(".")[2].startswith(METHOD_GROUPS):
+        return {name: item for name, item in value.items() if name != ON_GPU}
+    return value
 
 
 def _listed(blocks: Iterable[Block], key: str) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from rlyard.study.base.layout import LAUNCHER, WORK, WORKFLOW, log_file
 from rlyard.study.params.specs import Specs, spec_file
 from rlyard.study.schedule.dvc_repository import Repository, Stage
-from rlyard.study.work.devices import takes_gpu
+from rlyard.study.work.devices import Need, gpu_need
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class PlannedStage:
     threads: int
     megabytes: int
     minutes: int
-    gpu: bool
+    gpu: Need
     stale: bool
 
     @property
@@ -96,7 +96,6 @@ def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> 
     rule = _rule_name(stage, family, stages, specs)
     shell = [os.environ.get("SHELL") or "sh", "-ec", "\n".join(stage.commands)]
     parents = [stages[address] for address in stage.parents if address in stages]
-    block = specs.family(arguments[1]) if arguments[2:] and arguments[1] in specs.params else None
     return PlannedStage(
         address=stage.address,
         rule=rule,
@@ -112,6 +111,6 @@ def _plan(stage: Stage, stages: dict[str, Stage], specs: Specs, stale: bool) -> 
         threads=needs.get("threads", 1),
         megabytes=needs.get("mem_mb", 4000),
         minutes=needs.get("minutes", 120),
-        gpu=takes_gpu(arguments, block, needs),
+        gpu=gpu_need(arguments, specs, needs),
         stale=stale,
     )

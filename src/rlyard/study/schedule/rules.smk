@@ -7,11 +7,11 @@ stages = scheduling.runner.stages
 
 
 onstart:
-    scheduling.lift_rate_limit()
+    scheduling.start()
 
 
 onerror:
-    scheduling.runner.report_failures()
+    scheduling.report_failures()
 
 
 for stage in stages:

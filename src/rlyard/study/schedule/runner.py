@@ -7,13 +7,13 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError
-from rlyard.study.base.exclusion import SCHEDULED
+from rlyard.study.base.exclusion import SCHEDULED, admit_jobs, working_as_a_job
 from rlyard.study.base.installation import warn_of_a_copy
 from rlyard.study.base.layout import FAILURES, INSTALLED, LAUNCHER, failure_file, package_folder
 from rlyard.study.params.blocks import read_params
@@ -44,8 +44,8 @@ class StageError(Exception):
 class Runner:
     def __init__(self, config: Mapping[str, Any], *, is_main: bool, is_dry: bool) -> None:
         """A cluster's jobs parse the workflow too, each in a process that is not the main one."""
-        jobs_per_gpu = config.get("jobs_per_gpu", 1)
-        if type(jobs_per_gpu) is not int or jobs_per_gpu < 1:
+        jobs_per_gpu = config.get("jobs_per_gpu")
+        if jobs_per_gpu is not None and (type(jobs_per_gpu) is not int or jobs_per_gpu < 1):
             raise InputError(f"jobs_per_gpu: should be a whole number from 1, not {jobs_per_gpu!r}")
         # Planning loads many objects that live to the end, and collecting among them is slow.
         gc.disable()
@@ -59,6 +59,8 @@ class Runner:
         if is_main:
             self._open(is_dry)
             add_assets(list(params))
+        else:
+            self._held.enter_context(working_as_a_job())
         self._launcher = Launcher(forks=is_main)
         self._held.callback(self._launcher.close)
         self._specs = check_outline(params) if is_main else Specs(params)
@@ -97,9 +99,17 @@ class Runner:
                 note.touch()
         return note.exists()
 
-    def report_failures(self) -> None:
-        """Keeps the reports of an earlier run from passing for this one's."""
-        if self._is_live and not self._has_reported and any(FAILURES.glob("*")):
+    def report_failures(self, lost: Collection[str]) -> None:
+        """Keeps the reports of an earlier run from passing for this one's.
+
+        `lost` are the rules whose jobs failed on a cluster, perhaps before any of our code ran.
+        """
+        if not self._is_live or self._has_reported:
+            return
+        for stage in self.stages:
+            if stage.rule in lost:
+                self._note_failure(stage, "the cluster refused, cancelled or lost its job")
+        if any(FAILURES.glob("*")):
             self._has_reported = True
             with suppress(InputError, OSError):
                 write_partial_report(self._specs)
@@ -112,8 +122,8 @@ class Runner:
                 pass
         else:
             self._held.enter_context(holding_the_study())
+            admit_jobs()
             shutil.rmtree(FAILURES, ignore_errors=True)
-            self._held.callback(self.report_failures)  # Snakemake's `onerror` misses some endings
 
     def _check_methods(self) -> None:
         """In a stage's process, where the libraries that it loads serve the stages too."""

@@ -1,5 +1,6 @@
 """All that touches Snakemake's internals. tests/study/test_adapters.py names each attribute."""
 
+import atexit
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
@@ -11,7 +12,7 @@ from snakemake.io import flag
 from snakemake.jobs import Job
 
 from rlyard.contract import InputError
-from rlyard.study.schedule.gpus import cluster_has_gpus
+from rlyard.study.schedule.gpus import gpu_partition
 from rlyard.study.schedule.plan import PlannedStage
 from rlyard.study.schedule.runner import Runner, StageError
 
@@ -33,6 +34,9 @@ class Scheduling:
         except InputError as error:
             print(f"rlyard: {error}", file=sys.stderr)
             sys.exit(2)
+        self._named_partition = config.get("gpu_partition")
+        self._failed_on_a_cluster: set[Any] = set()
+        atexit.register(self.report_failures)  # Snakemake's `onerror` misses some endings
         workflow.register_resource("gpu_slots", self.runner.gpus.slots)
         _leave_outputs_to_dvc({stage.rule for stage in self.runner.stages})
 
@@ -40,23 +44,44 @@ class Scheduling:
         """Flags each as a folder or not when Snakemake asks, since a dvc.yaml does not say."""
         return [flag(path, "directory", _IsFolder(path)) for path in stage.outputs]
 
-    def lift_rate_limit(self) -> None:
+    def start(self) -> None:
+        self._lift_rate_limit()
+        if self._workflow.non_local_exec:
+            self._failed_on_a_cluster = self._workflow.scheduler.failed  # which it goes on filling
+
+    def report_failures(self) -> None:
+        self.runner.report_failures({job.name for job in self._failed_on_a_cluster})
+
+    def _lift_rate_limit(self) -> None:
         """While Snakemake limits the rate of jobs, each finished one leaves a timer that schedules
         again every second, which soon fills a core. A limit other than its default is kept."""
         limiter = self._workflow.scheduler.job_rate_limiter
         if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
             self._workflow.scheduler.job_rate_limiter = None
 
-    def gpu_needs(self, stage: PlannedStage) -> dict[str, Callable[[Any], int | None]]:
-        workflow, slots = self._workflow, self.runner.gpus.slots
+    def gpu_needs(self, stage: PlannedStage) -> dict[str, Callable[..., int | str | None]]:
+        """Gives the resources that ask for a GPU, on this machine or on a cluster."""
+        workflow = self._workflow
 
-        def on_this_machine(wildcards: Any) -> int:
-            return int(stage.gpu and slots > 0 and not workflow.non_local_exec)
+        def slots(wildcards: Any) -> int:
+            return 0 if workflow.non_local_exec else self.runner.gpus.slots_for(stage.gpu)
 
-        def on_the_cluster(wildcards: Any) -> int | None:
-            return 1 if stage.gpu and workflow.non_local_exec and cluster_has_gpus() else None
+        def cards(wildcards: Any, **context: Any) -> int | None:
+            chosen = partition(wildcards, **context)
+            return 1 if chosen and chosen == gpu_partition(chosen) else None
 
-        return {"gpu_slots": on_this_machine, "gpu": on_the_cluster}
+        def partition(wildcards: Any, **context: Any) -> str | None:
+            if not workflow.non_local_exec:
+                return None
+            if self._named_partition:
+                return str(self._named_partition)
+            # A rule's own resource hides the one under `default-resources`.
+            defaults, usual = workflow.resource_settings._parsed_default_resources, None
+            if "slurm_partition" in list(defaults):
+                usual = str(defaults["slurm_partition"].evaluate(wildcards, **context).value)
+            return gpu_partition(usual) or usual
+
+        return {"gpu_slots": slots, "gpu": cards, "slurm_partition": partition} if stage.gpu else {}
 
     def is_forced(self, stage: PlannedStage) -> Callable[[Any], bool]:
         """By -F, -f or -R. A cluster's job cannot see those flags, so it is left a file."""

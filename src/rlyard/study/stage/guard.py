@@ -30,8 +30,8 @@ class Guard:
         self.params, self._key = params, spec_key(arguments)
         self._family = arguments[1] if len(arguments) > 1 else None
         self._listener = Listener()
-        self._specs = Specs(params)
-        self.spec: Spec = self._specs.of(self._key)
+        self.specs = Specs(params)
+        self.spec: Spec = self.specs.of(self._key)
         self._require_recorded_spec()
         preload(self.spec.code.libraries)
 
@@ -51,7 +51,7 @@ class Guard:
 
         # The family's stages.py only names files, and `rank` runs none of the family's code.
         unused = [f"rlyard.families.{self._family}", f"rlyard.families.{self._family}.stages"]
-        untracked = self._specs.sources.code(tuple(unused)).files if self._family else ()
+        untracked = self.specs.sources.code(tuple(unused)).files if self._family else ()
         seal = Seal(self.spec, [*upstream, *own, *filter(None, [out])], untracked)
         with seal.holding(), self._listener.judged_by(seal.judge):
             yield hashlib.sha256(repr((self.spec.text, before)).encode()).hexdigest()

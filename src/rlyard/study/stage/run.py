@@ -19,13 +19,13 @@ from rlyard.study.base.exclusion import (
     scheduler_pid,
 )
 from rlyard.study.base.layout import failure_file, log_file
-from rlyard.study.params.blocks import Block, family_params, read_params
+from rlyard.study.params.blocks import Block, read_params
 from rlyard.study.params.check import check_params
 from rlyard.study.stage.guard import Guard, OutOfDate
 from rlyard.study.stage.resolve import resolve
 from rlyard.study.stage.sections import salvage
 from rlyard.study.stage.steps import STEPS
-from rlyard.study.work.devices import takes_gpu
+from rlyard.study.work.devices import gpu_need
 
 INTERRUPTED = 130
 _CHORES: dict[str, Callable[[Block], object]] = {
@@ -78,10 +78,9 @@ def _attempt(arguments: list[str]) -> tuple[int, str | None]:
             _CHORES[step](read_params())
         else:
             guard = Guard(read_params(), arguments)
-            if SCHEDULED not in os.environ:  # DVC knows nothing of GPUs
-                block = family_params(guard.params, arguments[1]) if arguments[1:] else None
-                if not takes_gpu(arguments, block):
-                    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+            # DVC knows nothing of GPUs.
+            if SCHEDULED not in os.environ and not gpu_need(arguments, guard.specs):
+                os.environ["CUDA_VISIBLE_DEVICES"] = ""
             cast(Callable[..., None], STEPS[step])(guard, *arguments[1:])
     except InputError as error:
         log.error(error)

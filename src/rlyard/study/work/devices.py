@@ -1,31 +1,69 @@
 """Chooses the device. That is not a param: changing it retrains nothing."""
 
+import importlib.util
 import logging
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
 
-from rlyard.study.base.layout import Layout
-from rlyard.study.params.blocks import FamilyParams
+from rlyard.study.base.layout import FAMILIES, Layout, package_folder
+from rlyard.study.code.fingerprint import Code
+from rlyard.study.code.syntax import Syntax
+from rlyard.study.params.outline import ON_GPU
+from rlyard.study.params.specs import Specs
 from rlyard.study.params.stage_files import written_stages
 
-AGENT_STEPS = ("train", "cell", "evaluate")
+Need = Literal["share", "card"] | None
+
+_AGENT_STEPS = ("train", "cell", "evaluate")
+_BASELINE_STEPS = ("baseline", "tune")
+_WIDTH_SETTINGS = ("width", "hidden")
+# A layer's work grows as the square of its width, while the cost of starting a kernel is fixed.
+_WIDTH_THAT_GAINS = 128
+_WIDTH_THAT_FILLS_A_CARD = 256
+_TORCH_LIBRARIES = {
+    *("torch", "torchrl", "torchvision", "torch_geometric", "lightning", "pytorch_lightning"),
+    *("stable_baselines3", "sb3_contrib", "tianshou", "rl4co"),
+}
 _changes = ExitStack()  # of torch's global switches
 
 
-def takes_gpu(
-    arguments: Sequence[str], block: FamilyParams | None, meta: Mapping[str, Any] | None = None
-) -> bool:
-    """Whether the stage `workflow/stage ARGUMENTS` is marked for a GPU. Without a `meta`, the one
-    in its family's dvc.yaml is read."""
-    # The stages of a matrix share one `meta`, whatever their agents.
-    if block and len(arguments) > 2:
-        kind = block.outline.agents.get(arguments[2], {}).get("kind")
-        if kind in block.family.description.cpu_only:
-            return False
+def gpu_need(arguments: Sequence[str], specs: Specs, meta: Mapping[str, Any] | None = None) -> Need:
+    """Says how much of a GPU the stage `workflow/stage ARGUMENTS` asks for, under any tool.
+
+    Without a `meta`, the one in its family's dvc.yaml is read.
+    """
     meta = _written_meta(arguments) if meta is None else meta
-    return bool(meta.get("gpu", bool(arguments) and arguments[0] in AGENT_STEPS))
+    block = _method_block(arguments, specs)
+    widest = max(_widths(block), default=0)
+    if block.get(ON_GPU) is not None:
+        is_wanted = block[ON_GPU]
+    elif block and arguments[0] in _AGENT_STEPS:
+        # The stages of a matrix share one `meta`, whatever their agents.
+        is_wanted = meta.get("gpu", True) and _gains(specs, arguments[1], arguments[2], widest)
+    else:
+        is_wanted = meta.get("gpu", False)
+    if not is_wanted:
+        return None
+    return "share" if 0 < widest < _WIDTH_THAT_FILLS_A_CARD else "card"
+
+
+@cache
+def torch_has_cuda() -> bool:
+    """Reads how torch was built from its version file, since importing it takes seconds."""
+    found = importlib.util.find_spec("torch")
+    if not (found and found.origin):
+        return False
+    try:
+        text = Path(found.origin).with_name("version.py").read_text("utf-8")
+    except OSError:
+        return True  # then the stage finds out
+    return not re.search(r"^cuda\b.*= *None", text, re.MULTILINE)
 
 
 def prepare_torch(may_take_gpu: bool = True) -> str:
@@ -59,6 +97,59 @@ def prepare_torch(may_take_gpu: bool = True) -> str:
 def restore_torch() -> None:
     """Puts back the switches that `prepare_torch` set for a GPU."""
     _changes.close()
+
+
+def _method_block(arguments: Sequence[str], specs: Specs) -> dict[str, Any]:
+    """Gives the block of the stage's method, with a cell's values. Other stages have none."""
+    if len(arguments) < 3 or arguments[1] not in specs.params:
+        return {}
+    step, family, name = arguments[:3]
+    outline = specs.family(family).outline
+    if step in _BASELINE_STEPS:
+        return outline.baselines.get(name, {})
+    block = deepcopy(outline.agents.get(name, {})) if step in _AGENT_STEPS else {}
+    if block and step == "cell" and outline.search:
+        for axis, label in zip(outline.search.axes, arguments[3:], strict=False):
+            *parents, last = axis.setting.split(".")
+            inner = block
+            for parent in parents:
+                inner = inner[parent] if isinstance(inner.get(parent), dict) else inner
+            inner[last] = axis.by_label().get(label)
+    return block
+
+
+def _widths(value: Any, is_width: bool = False) -> Iterator[int]:
+    """Yields the width of each layer that a block names, at any depth."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _widths(inner, key in _WIDTH_SETTINGS)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _widths(inner, is_width)
+    elif is_width and type(value) is int:
+        yield value
+
+
+def _gains(specs: Specs, family: str, agent: str, widest: int) -> bool:
+    """Tells whether an agent would use a GPU, and be quicker for it."""
+    block = specs.family(family)
+    description, kind = block.family.description, block.outline.agents[agent].get("kind")
+    if kind in description.cpu_only or not torch_has_cuda():
+        return False
+    # The size of a user's own network cannot be told from its block.
+    is_packaged = kind in description.agents and not (FAMILIES / family).is_dir()
+    if is_packaged and widest < _WIDTH_THAT_GAINS:
+        return False
+    return _imports_torch(specs.of(("train", family, agent)).code)
+
+
+def _imports_torch(code: Code) -> bool:
+    """An import inside a function counts only in a user's file: packaged files are shared."""
+    modules, package = list(code.libraries), package_folder()
+    for file, syntax in code.files.items():
+        if isinstance(syntax, Syntax) and not file.is_relative_to(package):
+            modules += [found.module for found in syntax.imports if not found.level]
+    return any(module.partition(".")[0] in _TORCH_LIBRARIES for module in modules)
 
 
 def _written_meta(arguments: Sequence[str]) -> Mapping[str, Any]:

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from rlyard.families.bbo.search.backbone import Action
 from rlyard.families.bbo.search.episodes import EpisodeBatch
+from rlyard.learn.networks import cumulative_chances
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class Controls:
         size = outputs.shape[1]
         choices = batch.counters(count, size, len(logits))
         for choice, part in enumerate(logits):
-            edges = part.softmax(-1).cumsum(-1)[..., :-1].contiguous()
+            edges = cumulative_chances(part.softmax(-1))[..., :-1].contiguous()
             choices[..., choice] = torch.searchsorted(edges, batch.uniform(size, count)).mT
         noise = batch.normal(count, size, len(self.parameters))
         return Action(choices, noise.mul_(spreads[:, None]).add_(means[:, None]))

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from rlyard.families.tsp.neural.decoder import Tables
 from rlyard.families.tsp.neural.geometry import rows
+from rlyard.learn.networks import cumulative_chances
 
 _CACHED_WEIGHTS = 500_000  # attention weights in one pass
 
@@ -131,12 +132,9 @@ def _roll_out(
             current = _argmax(logits)
         else:
             probabilities = logits.softmax(-1)
-            cumulative = probabilities.cumsum(-1)
+            cumulative = cumulative_chances(probabilities)
             drawn = torch.searchsorted(cumulative, draws[step] * cumulative[..., -1:])
             drawn.clamp_(max=points.shape[1] - 1)  # only NaN goes further, and is reported below
-            if points.is_cuda:  # a parallel sum can step up at a city of probability 0
-                impossible = probabilities.gather(-1, drawn) == 0
-                drawn = torch.where(impossible, logits.argmax(-1, keepdim=True), drawn)
             chances.append(probabilities.gather(-1, drawn))
             current = drawn[..., 0]
         if step == last_step and logits.isnan().any():
