@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from studies import CHECKOUT
 
 from rlyard.contract import InputError
+from rlyard.families.feedback.teaching.camera import Camera
 from rlyard.files.animation import as_picture, save_gif
 from rlyard.files.output import check_writable, drafting, save_figure, write_file
 from rlyard.files.tables.writing import table_text, unguarded, write_table
@@ -45,9 +46,9 @@ MAY_WRITE_DIRECTLY = {
 
 
 @contextmanager
-def full_disk():
+def full_disk(room=20):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (20, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
         yield
     finally:
@@ -73,6 +74,18 @@ def test_a_full_disk_keeps_the_old_file_and_names_it(tmp_path, name):
         WRITERS[name](path)
     assert caught.value.filename == str(path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_clip_that_opencv_cut_short_in_silence_is_not_kept(tmp_path):
+    camera = object.__new__(Camera)  # with no source to read
+    camera._cv2 = pytest.importorskip("cv2")
+    camera._rate = 20
+    frames = np.random.default_rng(0).integers(256, size=(20, 48, 64, 3), dtype=np.uint8)
+    whole = tmp_path / "whole.avi"
+    camera._write(whole, frames)
+    with pytest.raises(OSError, match=r"cut\.avi"), full_disk(whole.stat().st_size // 2):
+        camera._write(tmp_path / "cut.avi", frames)
+    assert list(tmp_path.iterdir()) == [whole]
 
 
 def test_an_interruption_leaves_nothing(tmp_path):
@@ -157,7 +170,11 @@ def direct_writes(source):
         r"|\bopen\(([^()]*, )?(mode=)?'[wax][b+]*'"
     )
     calls = (ast.unparse(n) for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Call))
-    return [call for call in calls if writing.search(call) and not re.search(r"\b(draft|devnull)\b", call)]
+    return [
+        call
+        for call in calls
+        if writing.search(call) and not re.search(r"\b(draft|devnull)\b", call)
+    ]
 
 
 def test_no_code_writes_a_file_by_itself():
