@@ -4,6 +4,8 @@ A family is a folder with these modules (docs/extending.md has a worked example)
 
     __init__.py   FAMILY = Family(...)
     generate.py   generate(settings, job: Job), and optionally read_folder(folder, job: Job)
+                  identify_instances(folder) is optional: it yields (file, a hashable identity), and
+                  no test folder may share an identity with a training folder
     scoring.py    score(solver, job: Scoring, *, variant, untrained), which scores any method
     validation.py instances(train, scratch), a folder like the test split's to validate on; optional
     figures.py    draw(results: Results); this module is optional

@@ -75,6 +75,25 @@ def test_edits_count_at_once_and_old_results_are_called_old(finished, files):
         study.scores("bags")
 
 
+def test_weights_are_run_only_by_the_code_that_trained_them(files):
+    study = rlyard.Study(files.path)
+    early = study.load("bags", "learner")
+    files.append("agents/bags/learner.py", "\n# A comment changes nothing.\n")
+    assert early.solver()
+    edit(
+        files,
+        "agents/bags/learner.py",
+        'learned = weights["weights"]',
+        'learned = -weights["weights"]',
+    )
+    with pytest.warns(UserWarning, match="out of date"):
+        late = study.load("bags", "learner")
+    for run in (early.solver, late.solver, lambda: study.evaluate(late)):
+        with pytest.raises(InputError, match="learner: its code has changed since"):
+            run()
+    assert study.train("bags", "learner", steps=1).solver()
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -63,19 +63,6 @@ def test_a_bad_param_is_named(study, key, value, message):
         check_params(params)
 
 
-def test_one_instance_cannot_both_train_and_test(study):
-    for folder in ("a", "b"):
-        (study / folder).mkdir()
-        for name, text in [("README", "alike"), ("1.tsp", f"{folder}1"), ("2.tsp", f"{folder}2")]:
-            (study / folder / name).write_text(text)
-    params = read_params()
-    params["tsp"].update(train_folders={"a": "a"}, test_folders={"b": "b"})
-    check_params(params)
-    (study / "b/2.tsp").write_text("a1")
-    with pytest.raises(InputError, match=r"b/2\.tsp is under train_folders too, as a/1\.tsp"):
-        check_params(params)
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [

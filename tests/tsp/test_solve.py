@@ -102,7 +102,7 @@ def test_the_search_stops_at_its_deadline(monkeypatch):
 
 def test_a_studys_own_weights_replace_the_shipped_ones(tmp_path):
     network = NetworkSettings(width=8, heads=1, distance_bias=False, local_geometry=False)
-    description = {"family": "tsp", "settings": {"kind": "mine", "network": network.model_dump()}}
+    description = {"family": "tsp", "settings": {"kind": "pomo", "network": network.model_dump()}}
     save_weights(tmp_path / "w", Policy(network).export_weights(), description)
     points = random_instance(40).data
     untrained = rlyard.solve_tsp(points, method="policy", weights=tmp_path / "w")

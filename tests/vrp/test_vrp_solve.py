@@ -103,7 +103,7 @@ def test_a_studys_weights_and_the_seed_reach_the_search(monkeypatch, tmp_path):
 
     monkeypatch.setattr(searches, "search", search)
     weights = Policy().weights + 0.5
-    save_weights(path, {"policy": weights}, {"family": "vrp", "settings": {}})
+    save_weights(path, {"policy": weights}, {"family": "vrp", "settings": {"kind": "steered"}})
     assert rlyard.solve_vrp([[0, 0], [3, 4]], weights=path, seed=7).method == "learned"
     assert calls == [(weights.tolist(), 7)]
     save_weights(path, {"policy": weights}, {"family": "tsp", "settings": {}})

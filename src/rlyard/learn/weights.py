@@ -1,7 +1,7 @@
 """Weights files: safetensors, with a description that says how to rebuild the network."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +14,13 @@ from rlyard.contract import InputError, Weights
 from rlyard.files.output import write_file
 
 FORMAT_VERSION = 1
+# Only if a study's own code trained the weights: the agent's name, and a fingerprint of that code.
+OWN_AGENT, OWN_CODE = "own_agent", "own_code"
 Model = TypeVar("Model", bound=BaseModel)
+
+
+class OwnAgentsWeights(InputError):
+    """The package lacks the code that trained them."""
 
 
 def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> None:
@@ -30,16 +36,35 @@ def save_weights(path: Path, weights: Weights, description: dict[str, Any]) -> N
 
 def load_agent(path: Path, family: str, models: Mapping[str, type[Model]]) -> tuple[Model, Weights]:
     """The settings and arrays of a packaged agent. `models` has the Settings of each kind."""
-    weights, description = load_weights(path, family)
+    weights, settings = load_packaged(path, family, models)
     try:
-        settings = description["settings"] | {"init_from": None}
-        return models[settings["kind"]].model_validate(settings), weights
-    except (KeyError, TypeError, ValidationError) as error:
+        return models[settings["kind"]].model_validate(settings | {"init_from": None}), weights
+    except ValidationError as error:
         raise InputError(f"{path}: describes no agent that this rlyard can build") from error
 
 
+def load_packaged(
+    path: Path, family: str, kinds: Collection[str]
+) -> tuple[Weights, dict[str, Any]]:
+    """The arrays and settings of a packaged agent, which is of one of these kinds.
+
+    Arrays of the right shapes prove nothing, since another agent may compute otherwise with them.
+    """
+    weights, description = load_weights(path, family)
+    settings = description.get("settings")
+    if not (isinstance(settings, dict) and isinstance(settings.get("kind"), str)):
+        raise InputError(f"{path}: describes no agent that this rlyard can build")
+    if OWN_CODE in description or settings["kind"] not in kinds:
+        agent = description.get(OWN_AGENT, settings["kind"])
+        raise OwnAgentsWeights(
+            f"{path}: these weights are for a study's own agent, {agent}, and only its code can run"
+            f' them; use rlyard.Study(FOLDER).load("{family}", "{agent}").solver()'
+        )
+    return weights, settings
+
+
 def load_weights(path: Path, family: str) -> tuple[Weights, dict[str, Any]]:
-    """The arrays and their description."""
+    """The arrays and their description, whoever trained them. To run them, see `load_packaged`."""
     if not path.is_file():
         raise InputError(f"{path}: no such weights file")
     try:

@@ -1,6 +1,7 @@
 """Makes or reads a split's problems, and labels each with the best schedule that it can find."""
 
 import logging
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from zlib import crc32
@@ -11,8 +12,9 @@ from rlyard.contract import InputError, Job
 from rlyard.families.hls.problem.cases import SolvedGraph, judge, save_cases
 from rlyard.families.hls.problem.design import Design, Goal, with_factor
 from rlyard.families.hls.problem.generators import GENERATORS
+from rlyard.families.hls.problem.graph import Graph
 from rlyard.families.hls.problem.instant import lasting_design
-from rlyard.families.hls.problem.library import Library, two_classes
+from rlyard.families.hls.problem.library import Library, normal, two_classes
 from rlyard.families.hls.search.exact import solve_exactly
 from rlyard.families.hls.search.lists import iterated_list
 from rlyard.families.hls.settings import LARGEST_SMALL_GRAPH, DataSettings, GraphSet
@@ -49,17 +51,7 @@ def nth_problem(seed: int, split: str, graphs: GraphSet, number: int) -> Goal:
 
 def read_folder(folder: Path, job: Job) -> None:
     """Each DOT file gives a case for each factor. A library.yaml replaces the default."""
-    from rlyard.families.hls.files.dot import SUFFIXES
-    from rlyard.families.hls.files.library import read_library
-
-    files = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES]
-    files = [path for path in files if path.is_file() and not path.name.startswith(".")]
-    if not files:
-        raise InputError(f"{folder}: holds no {' or '.join(SUFFIXES)} file")
-    given = [folder / name for name in LIBRARIES if (folder / name).exists()]
-    if len(given) > 1:
-        raise InputError(f"{folder}: holds both {' and '.join(LIBRARIES)}")
-    library = read_library(given[0]) if given else two_classes()
+    files, library = _contents(folder)
     designs = {path.name: _design_in(path, library) for path in files}
     cases = []
     for name, design in job.progress(list(designs.items()), job.name):
@@ -71,6 +63,51 @@ def read_folder(folder: Path, job: Job) -> None:
                 _labelled(task, f"{name}@{factor}", problem, FOLDER_PASSES, FOLDER_PROOF_WORK)
             )
     save_cases(job.out, cases)
+
+
+def identify_instances(folder: Path) -> Iterator[tuple[Path, Hashable]]:
+    """By each graph's operations and edges, whatever its ids and the order of its lines."""
+    from rlyard.families.hls.files.dot import parse_dot
+    from rlyard.families.hls.files.reading import read_source
+
+    try:
+        files, library = _contents(folder)
+    except InputError:
+        return  # `read_folder` says why
+    for path in files:
+        try:
+            graph, _ = read_source(parse_dot(path), library)
+            design = lasting_design(Design(graph, library))
+        except InputError:
+            continue
+        yield path, _shape(design.graph)
+
+
+def _shape(graph: Graph) -> Hashable:
+    """Hashes each operation with all that leads to it, and then with all that it leads to."""
+    hashes = [hash(normal(label)) for label in graph.labels]
+    forwards = range(len(graph))
+    for edges, order in [(graph.edges, forwards), (graph.edges[:, ::-1], forwards[::-1])]:
+        before: list[list[int]] = [[] for _ in order]
+        for source, target in edges.tolist():
+            before[target].append(source)
+        for step in order:
+            hashes[step] = hash((hashes[step], *sorted(hashes[other] for other in before[step])))
+    return tuple(sorted(hashes))
+
+
+def _contents(folder: Path) -> tuple[list[Path], Library]:
+    from rlyard.families.hls.files.dot import SUFFIXES
+    from rlyard.families.hls.files.library import read_library
+
+    files = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES]
+    files = [path for path in files if path.is_file() and not path.name.startswith(".")]
+    if not files:
+        raise InputError(f"{folder}: holds no {' or '.join(SUFFIXES)} file")
+    given = [folder / name for name in LIBRARIES if (folder / name).exists()]
+    if len(given) > 1:
+        raise InputError(f"{folder}: holds both {' and '.join(LIBRARIES)}")
+    return files, read_library(given[0]) if given else two_classes()
 
 
 def _design_in(path: Path, library: Library) -> Design:

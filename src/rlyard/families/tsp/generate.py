@@ -1,17 +1,18 @@
 """Makes the generated instances with their references, and reads folders of real ones."""
 
 import zlib
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from rlyard.contract import Job
+from rlyard.contract import InputError, Job
 from rlyard.families.tsp.problem.cases import TourCase, instance_hash, save_cases
-from rlyard.families.tsp.problem.checker import tour_length
+from rlyard.families.tsp.problem.checker import edge_lengths, tour_length
 from rlyard.families.tsp.problem.distributions import DISTRIBUTIONS
 from rlyard.families.tsp.problem.instance import Instance
 from rlyard.families.tsp.problem.optima import known_optima
-from rlyard.families.tsp.settings import DataSettings
+from rlyard.families.tsp.settings import LARGEST_STUDY_INSTANCE, DataSettings
 from rlyard.files.output import write_file
 
 
@@ -38,6 +39,28 @@ def read_folder(folder: Path, job: Job) -> None:
     cases, notes = read_tsplib_folder(folder, job)
     save_cases(job.out, cases)
     write_file(job.out / "notes.txt", "".join(f"{note}\n" for note in notes))
+
+
+def identify_instances(folder: Path) -> Iterator[tuple[Path, Hashable]]:
+    """By the cities in any order, and by their distances, which a matrix of them shares."""
+    from rlyard.families.tsp.files.folders import named_files
+    from rlyard.families.tsp.files.tsplib import read_tsplib
+
+    for path in (path for name, path in named_files(folder).items() if name.endswith(".tsp")):
+        try:
+            instance = read_tsplib(path).instance
+        except InputError:
+            continue  # `read_folder` says why
+        if len(instance) > LARGEST_STUDY_INSTANCE:
+            continue
+        if instance.has_coordinates:
+            yield path, ("cities", *sorted(map(tuple, instance.data.tolist())))
+        cities, sums = np.arange(len(instance)), []
+        for city in cities:
+            others = np.delete(cities, city)
+            lengths = np.sort(edge_lengths(instance, np.full_like(others, city), others))
+            sums.append((lengths.sum(), np.square(lengths).sum()))
+        yield path, ("distances", *sorted(sums))
 
 
 def _with_reference(

@@ -92,6 +92,10 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if path.is_file())
+
+
 def shown(file: Path) -> Path:
     """Names a file as the study's user would."""
     return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from rlyard.contract import InputError, Weights, suggestion
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import OWN_CODE, load_weights
 from rlyard.report.scoreboard import read_tables
 from rlyard.report.tables import read_csv
 from rlyard.study.base.layout import METHOD_GROUPS, PARAMS, WEIGHTS, Layout
@@ -23,7 +23,7 @@ from rlyard.study.params.specs import Specs
 from rlyard.study.work.devices import gpu_need
 from rlyard.study.work.jobs import SCORE_COLUMNS, ScoringJob
 from rlyard.study.work.methods import agent_solvers, score_agent, score_baseline
-from rlyard.study.work.training import run_training
+from rlyard.study.work.training import own_code, run_training
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,6 +37,7 @@ class TrainedAgent:
     weights: Weights = field(repr=False)
     curves: pd.DataFrame = field(repr=False)  # step, metric, value
     _study: "Study" = field(repr=False)
+    _own_code: str | None = field(repr=False)
 
     def solver(self, untrained: bool = False) -> Any:
         """What its file's `solver` returns: the family's Solver, or a mapping of variants."""
@@ -100,8 +101,9 @@ class Study:
             module, typed = block.method("agents", agent)
             data, out = self._scratch.data(specs, family, "train"), self._scratch.folder()
             gpu = bool(gpu_need(["train", family, agent, str(seed)], specs))
+            code = own_code(block, block.module_name("agents", agent))
             with computing_as_a_stage():
-                run_training(family, agent, module, typed, seed, data, out, None, gpu)
+                run_training(family, agent, module, typed, seed, data, out, None, code, gpu)
             return self._trained(block, agent, seed, typed, out)
 
     def evaluate(
@@ -190,14 +192,16 @@ class Study:
         self, block: FamilyParams, name: str, seed: int, settings: Any, folder: Path
     ) -> TrainedAgent:
         family = block.family.name
+        weights, description = load_weights(folder / WEIGHTS, family)
         return TrainedAgent(
             family=family,
             name=name,
             seed=seed,
             settings=settings,
-            weights=load_weights(folder / WEIGHTS, family)[0],
+            weights=weights,
             curves=_curves(folder),
             _study=self,
+            _own_code=description.get(OWN_CODE),
         )
 
 
@@ -219,9 +223,15 @@ def _changed(block: Block, changes: Mapping[str, Any]) -> Block:
 
 
 def _reloaded(block: FamilyParams, agent: TrainedAgent) -> tuple[Any, Any]:
-    """Its module as it is now, which may have a new Settings class."""
+    """Its module, imported afresh, and its settings in that module's class."""
     settings = block.stored_agent(agent.name, agent.settings.model_dump())
-    return block.family.module(block.family.kinds("agents")[settings.kind]), settings
+    module = block.family.kinds("agents")[settings.kind]
+    if agent._own_code and agent._own_code != own_code(block, module):
+        raise InputError(
+            f"{agent.name}: its code has changed since these weights were trained; restore the"
+            f" code, or train again with `train` or `snakemake {agent.family}`"
+        )
+    return block.family.module(module), settings
 
 
 def _recorded(

@@ -1,11 +1,12 @@
 """Finds what a study has trained, for the commands that use it."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError, Weights, suggestion
 from rlyard.learn.parts import split_parts
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import OwnAgentsWeights, load_packaged
 from rlyard.study.base.layout import PARAMS, WEIGHTS, Layout
 from rlyard.study.params.blocks import family_params, read_params
 
@@ -13,15 +14,23 @@ from rlyard.study.params.blocks import family_params, read_params
 def trained_part(
     family: str, task: str, agent: str | None, weights: Path | None
 ) -> tuple[Path, Weights]:
-    """From the file that is named, or else from the study's first agent to have learned it."""
+    """From the file that is named, or else from the first packaged agent to have learned it."""
     if agent and weights:
         raise InputError("give --agent or --weights, not both")
+    kinds = import_module(f"rlyard.families.{family}").FAMILY.agents
     known: list[str] = []
+    refusals = []
     for file in [weights] if weights else _trained_files(family, agent):
-        parts = split_parts(load_weights(file, family)[0])
+        try:
+            parts = split_parts(load_packaged(file, family, kinds)[0])
+        except OwnAgentsWeights as refusal:
+            refusals.append(refusal)
+            continue
         if "rules" in parts.get(task, ()):
             return file, parts[task]
         known += parts
+    if refusals and not known:
+        raise refusals[0]
     raise InputError(f"{task}: no such task was learned; {suggestion(task, dict.fromkeys(known))}")
 
 

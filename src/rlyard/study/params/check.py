@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from statistics import mode
 
 from rlyard.contract import InputError, MethodError, Settings, suggestion
 from rlyard.study.base.layout import (
@@ -14,10 +13,11 @@ from rlyard.study.base.layout import (
     WORK,
     WORKFLOW,
     Layout,
-    digest,
+    files_in,
     write_whole,
 )
 from rlyard.study.params.blocks import ENV, FILES, LISTS, Block, FamilyParams, param_error
+from rlyard.study.params.overlap import compared_files, refuse_overlap
 from rlyard.study.params.specs import Key, Specs
 from rlyard.study.params.stage_files import is_generated, require_specs
 
@@ -60,15 +60,22 @@ def check_outline(params: Block) -> Specs:
 
 
 def unchecked(specs: Specs) -> list[Key]:
-    """Importing a method can take seconds, so each is checked once for each spec."""
+    """Importing a method or parsing a folder can take seconds, so each is checked only once."""
+    return _unchecked(_marks(specs))
+
+
+def _unchecked(marks: dict[Key, str]) -> list[Key]:
     checked = _CHECKED.read_text().split() if _CHECKED.exists() else []
-    return [key for key, mark in _marks(specs).items() if mark not in checked]
+    return [key for key, mark in marks.items() if mark not in checked]
 
 
 def check_methods(specs: Specs) -> None:
-    for step, name, *rest in unchecked(specs):
+    marks = _marks(specs)  # before the checks, so that an edit during them is not passed
+    for step, name, *rest in _unchecked(marks):
         family = specs.family(name)
-        if step == "read":
+        if step == "generate":
+            refuse_overlap(family)
+        elif step == "read":
             if not hasattr(family.family.module("generate"), "read_folder"):
                 raise param_error(f"{name}.{rest[0]}_folders", "this family reads no folders")
         elif step == "tune":
@@ -79,7 +86,7 @@ def check_methods(specs: Specs) -> None:
                 family.cell(rest[0], row, column)
         else:
             _check_method(family, "agents" if step == "train" else "baselines", rest[0])
-    write_whole(_CHECKED, "\n".join(_marks(specs).values()))
+    write_whole(_CHECKED, "\n".join(marks.values()))
 
 
 def _marks(specs: Specs) -> dict[Key, str]:
@@ -90,6 +97,11 @@ def _marks(specs: Specs) -> dict[Key, str]:
             parts += [("cell", *key[1:])] if key[0] == "rank" else []
             listed = [specs.of(part).params for part in parts]
             text = repr([key, listed, *(specs.of(part).text for part in parts)])
+            marks[key] = hashlib.sha256(text.encode()).hexdigest()
+    for name in specs.params:
+        if files := compared_files(specs.family(name)):
+            key, outline = ("generate", name, "test"), specs.family(name).outline
+            text = repr([files, outline.train_folders, outline.test_folders, specs.of(key).text])
             marks[key] = hashlib.sha256(text.encode()).hexdigest()
     return marks
 
@@ -163,18 +175,6 @@ def _check_folders(specs: Specs, params: FamilyParams) -> None:
             if not files_in(Path(folder)):
                 raise param_error(key, f"{folder} holds no file; subfolders are not searched")
 
-    if outline.train_folders and outline.test_folders:
-        trained_on = {
-            digest(path): path
-            for folder in outline.train_folders.values()
-            for path in _instance_files(Path(folder))
-        }
-        for name, folder in outline.test_folders.items():
-            for path in _instance_files(Path(folder)):
-                if twin := trained_on.get(digest(path)):
-                    cause = f"{path} is under train_folders too, as {twin}, so it cannot test"
-                    raise param_error(f"{family}.test_folders.{name}", cause)
-
 
 def _refuse_among_outputs(specs: Specs, key: str, path: Path) -> None:
     for folder in (RESULTS, SPECS, *(DATA / family for family in specs.params)):
@@ -222,17 +222,6 @@ def _curves_of(family: FamilyParams, agent: str) -> Iterable[str] | None:
     if stages and stages.curves and family.outline.agents[agent]["kind"] in listed:
         return stages.curves(family.data("train"))
     return None
-
-
-def files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if path.is_file())
-
-
-def _instance_files(folder: Path) -> list[Path]:
-    """Those of the commonest kind: two folders may well share a licence or a list of optima."""
-    files = files_in(folder)
-    suffix = mode(path.suffix for path in files) if files else ""
-    return [path for path in files if path.suffix == suffix]
 
 
 def _tilde_hint(path: str) -> str:

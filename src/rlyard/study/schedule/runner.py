@@ -18,6 +18,7 @@ from rlyard.study.base.installation import warn_of_a_copy
 from rlyard.study.base.layout import FAILURES, INSTALLED, LAUNCHER, failure_file, package_folder
 from rlyard.study.params.blocks import read_params
 from rlyard.study.params.check import check_outline, unchecked
+from rlyard.study.params.overlap import refuse_overlap
 from rlyard.study.params.specs import Specs, spec_key
 from rlyard.study.params.stage_files import add_assets, write_stage_files
 from rlyard.study.schedule import housekeeping
@@ -129,7 +130,10 @@ class Runner:
         """In a stage's process, where the libraries that it loads serve the stages too."""
         keys, lines = unchecked(self._specs), list[bytes]()
         if keys and package_folder() != INSTALLED:
-            return  # a copy of the package may have no such step, and its stages will refuse
+            # A copy of the package may have no such step. Its stages refuse all but an overlap.
+            for name in self._specs.params:
+                refuse_overlap(self._specs.family(name))
+            return
         libraries = sorted({name for key in keys for name in self._specs.of(key).code.libraries})
         environment = {SCHEDULED: str(os.getpid())}
         if keys and self._launcher.run(

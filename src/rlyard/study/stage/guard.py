@@ -11,10 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rlyard.contract import InputError
-from rlyard.study.base.layout import digest
+from rlyard.study.base.layout import digest, files_in
 from rlyard.study.code.libraries import preload
 from rlyard.study.params.blocks import Block, read_params
-from rlyard.study.params.check import files_in
 from rlyard.study.params.specs import Spec, Specs, spec_file, spec_key
 from rlyard.study.params.stage_files import require_specs
 from rlyard.study.stage.listening import Listener

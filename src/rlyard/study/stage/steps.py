@@ -11,7 +11,7 @@ from rlyard.study.stage.sections import draw_section, section_inputs
 from rlyard.study.work.checkpoints import discard_checkpoints
 from rlyard.study.work.jobs import ScoringJob, StageJob, save_scores
 from rlyard.study.work.methods import baseline_jobs, score_agent, score_baseline, validate_agent
-from rlyard.study.work.training import provenance, run_training
+from rlyard.study.work.training import own_code, provenance, run_training
 from rlyard.study.work.tuning import tune_baseline
 
 
@@ -36,17 +36,20 @@ def read(guard: Guard, family: str, split: str, name: str) -> None:
 def train(guard: Guard, family: str, agent: str, seed: str) -> None:
     block = family_params(guard.params, family)
     out, data = Layout(family).training(agent, int(seed)), block.folders("train")
+    code = own_code(block, block.module_name("agents", agent))
     with guard.working(out, data.values()) as inputs:
-        run_training(family, agent, *block.method("agents", agent), int(seed), data, out, inputs)
+        method = block.method("agents", agent)
+        run_training(family, agent, *method, int(seed), data, out, inputs, code)
 
 
 def cell(guard: Guard, family: str, agent: str, row: str, column: str, seed: str) -> None:
     """Trains with the two searched settings at these values."""
     block = family_params(guard.params, family)
     out, data = Layout(family).cell(agent, row, column, int(seed)), block.folders("train")
+    code = own_code(block, block.module_name("agents", agent))
     with guard.working(out, data.values()) as inputs:
         method = block.cell(agent, row, column)
-        curves = run_training(family, agent, *method, int(seed), data, out, inputs)
+        curves = run_training(family, agent, *method, int(seed), data, out, inputs, code)
         assert block.outline.search
         if (curve := block.outline.search.curve) not in curves:  # before the other cells train
             cause = f"{agent} records {', '.join(curves) or 'nothing'}, not {curve}"

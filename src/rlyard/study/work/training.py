@@ -17,11 +17,19 @@ import numpy as np
 from rlyard.contract import MethodError, Weights
 from rlyard.files.output import write_file
 from rlyard.learn.arrays import as_array
-from rlyard.study.base.layout import WEIGHTS
+from rlyard.study.base.layout import WEIGHTS, package_folder
+from rlyard.study.code.fingerprint import Sources
 from rlyard.study.code.releases import running_versions
+from rlyard.study.params.blocks import FamilyParams
 from rlyard.study.work.checkpoints import Checkpoints
 from rlyard.study.work.jobs import TrainingJob
 from rlyard.study.work.randomness import seed_global_generators
+
+
+def own_code(block: FamilyParams, module: str) -> str | None:
+    """Fingerprints an agent's module and its imports, unless all of them are the package's."""
+    code, package = Sources().code((block.family.full_name(module),)), package_folder()
+    return None if all(file.is_relative_to(package) for file in code.files) else code.fingerprint
 
 
 def run_training(
@@ -33,11 +41,12 @@ def run_training(
     data: Mapping[str, Path],
     out: Path,
     inputs: str | None,
+    code: str | None,
     may_take_gpu: bool = True,
 ) -> list[str]:
-    """`inputs` is a hash of the stage's spec and data; with none, no checkpoint is kept. Returns
-    the names of the curves."""
-    from rlyard.learn.weights import load_weights, save_weights
+    """`inputs` is a hash of the stage's spec and data; with none, no checkpoint is kept. `code`
+    is from `own_code`. Returns the names of the curves."""
+    from rlyard.learn.weights import OWN_AGENT, OWN_CODE, load_weights, save_weights
 
     job = TrainingJob(
         name=agent,
@@ -54,6 +63,8 @@ def run_training(
     weights = _as_arrays(agent, module.train(settings, job))
     cpu, wall = job.seconds()
     description = {"family": family, "seed": seed, "settings": settings.model_dump(mode="json")}
+    if code:
+        description |= {OWN_AGENT: agent, OWN_CODE: code}
     save_weights(out / WEIGHTS, weights, description)
     timings = {"cpu_seconds": round(cpu, 3), "wall_seconds": round(wall, 3)}
     moves = {"earlier_device": job.earlier_device} if job.earlier_device else {}

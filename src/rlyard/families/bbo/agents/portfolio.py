@@ -14,7 +14,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from rlyard.contract import AgentSettings, Scoring, Training, Weights
+from rlyard.contract import AgentSettings, InputError, Scoring, Training, Weights
 from rlyard.families.bbo.problem.catalogue import (
     TRAINED_ON,
     Function,
@@ -274,5 +274,8 @@ def solver(settings: Settings, weights: Weights | None, job: Scoring) -> Solver:
 
 
 def check_start(settings: Settings, weights: Weights) -> None:
-    check_weights(weights)
-    load_into(new_actor(settings, 0), weights)
+    try:
+        check_weights(weights)
+        load_into(new_actor(settings, 0), weights)
+    except InputError as error:
+        raise InputError(f"{settings.init_from}: {error}") from None

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.random import Generator
 
 from rlyard.contract import InputError, suggestion
+from rlyard.families.bbo import FAMILY
 from rlyard.families.bbo.problem.box import Array
 from rlyard.families.bbo.problem.protocol import UnitSearch
 from rlyard.families.bbo.search.cma_es import CmaSettings, RestartingCma
 from rlyard.families.bbo.search.portfolio.policy import check_weights
 from rlyard.families.bbo.search.portfolio.search import start_portfolio
 from rlyard.families.bbo.solving import populations
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import load_packaged
 
 DEFAULT = PORTFOLIO = "portfolio"
 AGENTS = ("rlde_afl", "gleet_pso", "gleet_dms_pso")  # each steers one population
@@ -57,9 +58,8 @@ def chosen_method(name: Any, weights: Path | None, budget: int) -> Method:
 
 
 def _learned(path: Path, budget: int) -> Method:
-    weights, description = load_weights(path, "bbo")
-    settings = description.get("settings")
-    if isinstance(settings, dict) and settings.get("kind") == PORTFOLIO:
+    weights, settings = load_packaged(path, "bbo", FAMILY.agents)
+    if settings["kind"] == PORTFOLIO:
         try:
             check_weights(weights)
         except InputError as error:

@@ -5,27 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from rlyard.contract import InputError
 from rlyard.families.bbo.agents import gleet, rlde_afl
 from rlyard.families.bbo.neural.design import Design
 from rlyard.families.bbo.neural.layers import Network
 from rlyard.families.bbo.neural.steering import Steered
 from rlyard.families.bbo.search.batched import OneEpisode
 from rlyard.families.bbo.solving.populations import affordable
-from rlyard.learn.weights import load_agent, load_weights
+from rlyard.learn.weights import load_agent
 
 KINDS = {"gleet": gleet, "rlde_afl": rlde_afl}
 FEWEST_DECISIONS = 10
 
 
 def load_network(path: Path) -> tuple[Design, Network]:
-    stored = load_weights(path, "bbo")[1].get("settings")
-    kind = stored.get("kind") if isinstance(stored, dict) else None
-    if isinstance(kind, str) and kind not in KINDS:
-        raise InputError(
-            f"{path}: these weights are for a study's own agent, {kind}, and only those of"
-            " the packaged agents can be used here; rlyard.Study's `load` gives its solver"
-        )
     settings, weights = load_agent(path, "bbo", {k: agent.Settings for k, agent in KINDS.items()})
     design = KINDS[settings.kind].design(settings)
     return design, design.trained(weights, str(path))

@@ -22,11 +22,7 @@ def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[TourCase], list[str
     """
     if re.fullmatch(rf".*_matrix|({'|'.join(DISTRIBUTIONS)})\d+", job.name):
         raise InputError(f"params.yaml: the folder name {job.name} is kept for another task")
-    files = {
-        path.name.lower().removesuffix(".gz"): path
-        for path in sorted(folder.iterdir(), reverse=True)  # an unpacked copy comes last, and wins
-        if path.is_file() and not path.name.startswith(".")
-    }
+    files = named_files(folder)
     optima, cases, notes = _given_optima(files), [], []
     for name in job.progress(sorted(name for name in files if name.endswith(".tsp"))):
         path, stem = files[name], name.removesuffix(".tsp")
@@ -50,6 +46,15 @@ def read_tsplib_folder(folder: Path, job: Job) -> tuple[list[TourCase], list[str
             f"{folder}: holds no usable .tsp file{''.join(f'; {n}' for n in notes[:1])}"
         )
     return cases, notes
+
+
+def named_files(folder: Path) -> dict[str, Path]:
+    """By their names in lower case, without .gz."""
+    return {
+        path.name.lower().removesuffix(".gz"): path
+        for path in sorted(folder.iterdir(), reverse=True)  # an unpacked copy comes last, and wins
+        if path.is_file() and not path.name.startswith(".")
+    }
 
 
 def _given_optima(files: dict[str, Path]) -> dict[str, float]:

@@ -1,11 +1,11 @@
 """Solves with a policy from a weights file."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from rlyard.families.tsp import FAMILY
 from rlyard.families.tsp.neural.decoding import affordable_rollouts, decode
 from rlyard.families.tsp.neural.policy import Policy
 from rlyard.families.tsp.neural.settings import NetworkSettings
@@ -14,15 +14,15 @@ from rlyard.families.tsp.settings import Decoding, EvaluationSettings
 from rlyard.learn.weights import load_agent
 
 
-class _AnyAgent(BaseModel):
-    """A study's own kind of agent may have trained the packaged network too."""
+class _Stored(BaseModel):
+    """The packaged agents differ only in how they train the network."""
 
     network: NetworkSettings
 
 
 def policy_solver(path: Path, decoding: Decoding) -> Callable[[Instance], Tour]:
     """Decodes as the long preset does, on the CPU: one instance cannot fill a GPU."""
-    stored, weights = load_agent(path, "tsp", defaultdict(lambda: _AnyAgent))
+    stored, weights = load_agent(path, "tsp", dict.fromkeys(FAMILY.agents, _Stored))
     policy = Policy(stored.network)
     policy.import_weights(weights, str(path))
 

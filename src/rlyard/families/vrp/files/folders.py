@@ -24,11 +24,9 @@ def read_cases(folder: Path, job: Job) -> tuple[list[RoutingCase], list[str]]:
     if job.name in DISTRIBUTIONS:
         raise InputError(f"params.yaml: the folder name {job.name} is kept for another task")
     files = {path.name.lower(): path for path in folder.iterdir() if path.is_file()}
-    names = [name for name in sorted(files) if name.endswith(SUFFIXES)]
     cases: dict[str, RoutingCase] = {}
     notes = []
-    for name in job.progress([n for n in names if not n.startswith((".", "readme", "licen"))]):
-        path = files[name]
+    for path in job.progress(instance_files(folder)):
         try:
             problem = read_problem(path)
         except UnsupportedProblem as refusal:
@@ -56,6 +54,12 @@ def read_cases(folder: Path, job: Job) -> tuple[list[RoutingCase], list[str]]:
             f"{folder}: holds no usable instance{''.join(f'; {n}' for n in notes[:1])}"
         )
     return list(cases.values()), notes
+
+
+def instance_files(folder: Path) -> list[Path]:
+    files = {path.name.lower(): path for path in folder.iterdir() if path.is_file()}
+    names = [name for name in sorted(files) if name.endswith(SUFFIXES)]
+    return [files[name] for name in names if not name.startswith((".", "readme", "licen"))]
 
 
 def _given_cost(path: Path, problem: Deliveries) -> float:

@@ -12,7 +12,7 @@ from rlyard.families.vrp.problem.instance import Instance, Routes
 from rlyard.families.vrp.search.constants import CONSTANT_SETS
 from rlyard.families.vrp.search.policy import Policy
 from rlyard.families.vrp.search.run import WORK_A_SECOND, Progress, compile_search, search
-from rlyard.learn.weights import load_weights
+from rlyard.learn.weights import load_packaged
 
 # The work of a search that is given no time limit, in seconds of a typical core.
 SECONDS_A_CUSTOMER, MOST_SECONDS = 0.01, 30
@@ -33,7 +33,7 @@ def policy_of(method: str, weights: Path = SHIPPED_WEIGHTS) -> Policy | None:
         return None
     if method != "learned":
         return Policy.of_constants(CONSTANT_SETS[method])
-    arrays = load_weights(weights, "vrp")[0]
+    arrays = load_packaged(weights, "vrp", ["steered"])[0]
     try:
         return policy_from(arrays)
     except InputError as error:
