@@ -80,7 +80,7 @@ def soak(folder: Path, kills: int, rng: random.Random, families: list[str]) -> N
         process.wait()
         print(f"{number}: {tool[0]} after {delay:.1f} s: {way}", flush=True)
     finish(["snakemake"], shaken, log)
-    finish(["dvc", "status", "--quiet"], shaken, log)
+    finish(["dvc", "repro"], shaken, log)
 
     ours, theirs, text = results(shaken), results(calm), log.read_text()
     if different := [file for file in ours | theirs if ours.get(file) != theirs.get(file)]:

@@ -18,7 +18,9 @@ def versions_used(
     found = set[tuple[str, str, str]]()
     for method, folders in scores.items():
         for pins in set(read_tables(folders, "timings.csv").get("versions", ())):
-            found |= {(*pin.partition("==")[::2], method) for pin in pins.split()}
+            for pin in pins.split():
+                library, _, version = pin.partition("==")
+                found.add((library, version, method))
     for agent, runs in trainings.items():
         for folder in runs.values():
             versions = json.loads((folder / "timings.json").read_text())["versions"]

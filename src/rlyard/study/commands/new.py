@@ -12,6 +12,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
 from rlyard.contract import InputError, suggestion
 from rlyard.files.output import write_file
 from rlyard.study.base.layout import FAMILIES, METHOD_GROUPS, PARAMS, Layout
@@ -156,7 +158,7 @@ def with_block(text: str, parents: Sequence[str], block: str) -> str:
 
 def _take_closing_comments(node: Any) -> str:
     """Removes and returns the lines after a block's last value, which introduce the next key."""
-    while node and isinstance(node, dict | list):
+    while isinstance(node, CommentedMap | CommentedSeq) and node:
         last = list(node)[-1] if isinstance(node, dict) else len(node) - 1
         comment = node.ca.items.get(last, [None] * 3)[2 if isinstance(node, dict) else 0]
         is_innermost = not isinstance(node[last], dict | list) or node[last].fa.flow_style()
