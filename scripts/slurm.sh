@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Starts Debian's Slurm on loopback, with a partition that has GPUs and one that has none. It runs a
-# smoke study there, through a failing job, a cancelled job and a killed Snakemake.
+# small study there, through a failing job, a cancelled job and a killed Snakemake.
 # As root on a spare machine, with slurm-wlm and munge installed and rlyard's environment active:
-#   scripts/slurm.sh [FAMILY]
+#   scripts/slurm.sh
 set -euo pipefail
-family=${1:-graph}
+family=toy
+agent=learner
 conf=/etc/slurm/slurm.conf  # srun looks nowhere else
 for file in $conf /etc/slurm/gres.conf; do
     [ ! -e $file ] || { echo "$file exists: this machine has a Slurm of its own" >&2; exit 2; }
@@ -56,20 +57,20 @@ slurmd -N cards
 wait_until() { timeout 120 sh -c "until $1; do sleep 0.5; done"; }
 wait_until '[ "$(sinfo --noheader --format=%t)" = idle ]'
 fail() { echo "$1" >&2; exit 1; }
-on_slurm=(snakemake --profile profiles/slurm --slurm-init-seconds-before-status-checks 2)
+on_slurm=(snakemake --profile profiles/slurm --slurm-init-seconds-before-status-checks 2
+    --seconds-between-status-checks 1)
 
-rlyard init "$work/study" --preset smoke --family "$family"
+rlyard init "$work/study" --empty
 cd "$work/study"
-# An agent that fails for one seed, or waits, for as long as a file exists outside the study.
-read -r agent kind < <(python -c "
-from rlyard.study.params.blocks import read_params
-name, block = next(iter(read_params()['$family']['agents'].items()))
-print(name, block['kind'])")
-cat > "agents/$family/fragile.py" <<PYTHON
+rlyard new family $family
+sed -i 's/seeds: \[0, 1, 2\]/seeds: [0, 1]/' params.yaml
+# Its agent fails for one seed, or waits, for as long as a file exists outside the study.
+cat >> agents/$family/$agent.py <<PYTHON
+
 import time
 from pathlib import Path
 
-from .$kind import Settings, train as honest_train
+honest_train = train
 
 def train(settings, job):
     if job.seed == 1 and Path("$work/broken").exists():
@@ -82,9 +83,10 @@ PYTHON
 python - <<PYTHON
 from ruamel.yaml import YAML
 params = YAML().load(open("params.yaml"))
-params["$family"]["agents"]["$agent"].update(kind="fragile", on_gpu=True)
+params["$family"]["agents"]["$agent"]["on_gpu"] = True
 YAML().dump(params, open("params.yaml", "w"))
 PYTHON
+snakemake ${family}_generate_{train,test}
 touch "$work/broken"
 
 "${on_slurm[@]}" && fail "The broken job should have failed the run"
@@ -112,9 +114,9 @@ grep -o "refused, cancelled or lost its job" results/report.html
 scontrol update PartitionName=cpu State=UP
 
 "${on_slurm[@]}"
-dvc status --quiet
+[ "$(dvc status --json)" = '{"resolve": ["always changed"]}' ] || fail "DVC finds a stale stage"
 squeue --noheader --states=all --format="%P %T %k" | tee "$work/jobs"
-grep -E "^cpu .*_(train|evaluate)_[^ ]*-" "$work/jobs" | grep -q "$agent" && fail "A GPU stage ran in cpu"
+grep "^cpu .*$agent" "$work/jobs" && fail "A GPU stage ran in cpu"
 grep -v "^cpu " "$work/jobs" | grep -qv "^gpu .*$agent" && fail "Another stage left cpu"
 grep -H '"visible_gpus": "[01]"' results/"$family"/agents/"$agent"/*/timings.json
-echo "Slurm ran the study, and dvc status is clean."
+echo "Slurm ran the study, and DVC finds nothing stale."

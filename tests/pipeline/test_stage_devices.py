@@ -6,7 +6,7 @@ import re
 import pytest
 import torch
 from pretend_gpu import pretend_gpu
-from toy import AGENT, under_both_tools
+from toy import AGENT, set_agent, under_both_tools
 
 import rlyard
 from rlyard.study.params.stage_files import GENERATED_LINE
@@ -81,3 +81,41 @@ def test_so_does_a_notebook_and_torch_is_left_as_it_was(study, capsys, monkeypat
     assert devices() == {"gradient": "cuda", "averager": "cpu", "first_arm": "cpu"}
     turn_the_marks_round(study)
     assert devices() == {"gradient": "cpu", "averager": "cpu", "first_arm": "cuda"}
+
+
+REFUSING_SLURM = {
+    "sbatch": 'echo "$*" >> "$(dirname "$0")/calls"; echo "sbatch: error: no" >&2; exit 1',
+    "sinfo": """case "$*" in
+        *%G*) printf 'main* (null) up\\nlab (null) up\\ncards gpu:4 up\\n' ;;
+        *) echo 'main*' ;;
+    esac""",
+    "scontrol": "echo MinJobAge = 300 sec; echo MaxArraySize = 1001",
+    **dict.fromkeys(["squeue", "scancel"], "true"),
+    **dict.fromkeys(["sacct", "sacctmgr", "sshare"], "exit 1"),
+}
+
+
+def test_slurm_is_asked_for_a_gpu_where_it_has_one_and_a_refusal_marks_the_report(study, tmp_path):
+    (tools := tmp_path / "slurm").mkdir()
+    for name, script in REFUSING_SLURM.items():
+        (tools / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tools / name).chmod(0o755)
+    make_them_tell(study, "'an edit'")
+    set_agent(study, on_gpu=True)
+    study.run(
+        *("snakemake", "--profile", "profiles/slurm", "--default-resources", "slurm_partition=lab"),
+        *("--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1),
+        fails=True,
+        fresh=True,
+        PATH=os.pathsep.join([str(tools), os.environ["PATH"]]),
+    )
+    asked = {
+        re.search(r"rule_bandit_(\S+?)/", call)[1]: re.findall(r" (-p \w+|--gpus=\d)", call)
+        for call in (tools / "calls").read_text().splitlines()
+    }
+    assert asked == {
+        "train_gradient-0": ["-p cards", "--gpus=1"],
+        "train_averager-0": ["-p lab"],
+        "baseline_first_arm": ["-p lab"],
+    }
+    assert "refused, cancelled or lost its job" in (study / "results/report.html").read_text()
