@@ -1,7 +1,4 @@
-"""Turns priorities into schedules that respect the units. A lower key goes first.
-
-Numba's cache does not notice an edit to a callee in another file, so these stay together.
-"""
+"""Turns priorities into schedules that respect the units. A lower key goes first."""
 
 import numpy as np
 from numba import njit

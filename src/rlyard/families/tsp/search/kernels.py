@@ -1,8 +1,5 @@
 """The compiled loops of local search.
 
-They share one file because Numba's cache notices an edit only to a function's own file. For that
-reason, touch crossover.py after an edit to what it imports from here.
-
 A tour is `order` (position -> city) with its inverse `where`. Every move is made of reversals,
 which a journal records, so that a kick that led nowhere is undone in the time that it took.
 """
