@@ -69,6 +69,8 @@ def test_a_failure_does_not_write_through_links_into_the_cache(study):
     study.run("dvc", "config", "cache.type", "symlink")
     study.run("dvc", "checkout", "--relink")
     entries = {file: file.read_bytes() for file in study.path.glob(".dvc/cache/files/*/*/*")}
+    set_agent(study, "averager", pulls=9)
+    study.run("snakemake", WEIGHTS.replace("gradient", "averager"))  # which reads through a link
     study.append(AGENT, "train = lambda *_: 1 / 0\n")
     study.run("snakemake", fails=True)
     assert "ZeroDivisionError" in (study / "results/report.html").read_text()

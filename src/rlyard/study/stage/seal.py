@@ -98,7 +98,8 @@ class Seal:
         if name.endswith(_COMPILED) or self._is_exempt(path):
             return
         file = path.resolve()
-        if file in self._known or any(map(file.is_relative_to, self._free)):
+        places = (file, path.parent.resolve() / path.name)  # an input may be a link into the cache
+        if file in self._known or any(p.is_relative_to(f) for p in places for f in self._free):
             return
         if (file.is_dir() if is_folder else file.is_file()) and not is_library(file):
             place = os.path.relpath(path) if not path.is_absolute() else str(shown(file))
