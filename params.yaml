@@ -22,7 +22,7 @@ tsp:
   train_folders: {}  # folders of TSPLIB files to train on too, as in {mine: ../my-maps}
   test_folders: {}   # folders of TSPLIB files to test on too, as in {tsplib: ../tsplib}
 
-  agents:  # for a second configuration of an agent, copy its block under a new name
+  agents:  # for a variant of an agent, add a block with `extends: ITS_NAME` and what differs
     attention:
       kind: attention            # the attention model: REINFORCE against a frozen copy
       steps: 120                 # gradient steps
@@ -105,7 +105,7 @@ vrp:
   train_folders: {}  # folders of VRPLIB or Solomon files to train on too, as in {mine: ../my-days}
   test_folders: {}   # folders of such files to test on too, as in {cvrplib: ../X}
 
-  agents:  # for a second configuration of an agent, copy its block under a new name
+  agents:  # for a variant of an agent, add a block with `extends: ITS_NAME` and what differs
     steered:
       kind: steered          # learns the policy inside ruin and recreate, by evolution strategies
       steps: 1200            # pairs of searches
@@ -164,7 +164,7 @@ bbo:
   train_folders: {}  # this family reads no folders; see `own` above
   test_folders: {}   # this family reads no folders to test on
 
-  agents:  # for a second configuration of an agent, copy its block under a new name
+  agents:  # for a variant of an agent, add a block with `extends: ITS_NAME` and what differs
     rlde_afl:
       kind: rlde_afl             # RLDE-AFL: learns to pick differential evolution's operators
       trains_on: [bbob]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
@@ -192,16 +192,10 @@ bbo:
         gae_lambda: 1.0          # 1 gives n-step returns
 
     gleet_dms_pso:
-      kind: gleet                # GLEET: learns how far each particle trusts its own best
-      trains_on: [cec3]          # tasks of data.train: bbob, cec1 to cec10, or a name under own
-      batches: 36                # of episodes
-      functions: 1               # in a batch
-      episodes: 32               # on each of them; these are each other's baseline
-      hold: 25                   # generations for which one decision holds
+      extends: gleet_pso         # its settings but for these; the two are compared
       parameter_noise: 0.7       # of the shared noise on means and spreads
       ppo:
         learning_rate: 0.008     # at its peak
-        gae_lambda: 1.0          # 1 gives n-step returns
       backbone:
         population: 99           # particles
         groups: {size: 3}        # particles that share a guide
@@ -283,7 +277,6 @@ bbo:
     gleet_pso: [pso_control]          # its weight stays fixed
     gleet_dms_pso: [dms_pso_control]  # its weight stays fixed
     portfolio: [portfolio_schedule, portfolio_rules]  # the same parts, steered by hand
-  comparisons: [[gleet_dms_pso, gleet_pso]]  # further pairs; here, whether small groups help
 
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -309,7 +302,7 @@ hls:
   train_folders: {}  # folders of DOT files to train on too, as in {mine: ../my-kernels}
   test_folders: {}   # folders of DOT files to test on too, as in {express: ../express}
 
-  agents:  # for a second configuration of an agent, copy its block under a new name
+  agents:  # for a variant of an agent, add a block with `extends: ITS_NAME` and what differs
     priority:
       kind: priority        # learns the order in which to schedule the operations
       warm_steps: 20        # of imitating exact schedules
@@ -523,6 +516,9 @@ games:
     random:
       kind: search   # alpha-beta search to a fixed depth; 0 is random play
       depth: 0       # moves of both players that it looks ahead
+    shallow_search:  # about as cheap as the agent's table
+      kind: search   # alpha-beta search to a fixed depth; 0 is random play
+      depth: 2       # moves of both players that it looks ahead
     search:
       kind: search   # alpha-beta search to a fixed depth; 0 is random play
       depth: 6       # moves of both players that it looks ahead

@@ -7,6 +7,7 @@ from studies import CHECKOUT
 
 from rlyard.study.commands.init import preset_params
 from rlyard.study.params.blocks import family_params, read_params
+from rlyard.study.params.extending import resolve_parents
 from rlyard.study.params.families import family_names
 
 PARAMS = read_params(CHECKOUT / "params.yaml")
@@ -29,7 +30,7 @@ def preset_of(family):
 
 
 def paper(family):
-    return family_params(preset_params("paper"), family)
+    return family_params(resolve_parents(preset_params("paper")), family)
 
 
 def test_control_has_its_sources_settings():

@@ -17,13 +17,13 @@ RANKING, HEAT_MAP = "ranking.csv", "heat_map.png"
 
 
 def write_ranking(
-    cells: Mapping[tuple[str, str], Sequence[Path]],
-    settings: tuple[str, str],
+    cells: Mapping[tuple[str, ...], Sequence[Path]],
+    settings: Sequence[str],
     curve: str,
     better: str,
     out: Path,
 ) -> None:
-    """`cells` has the training folder of each seed, by the values of the two settings."""
+    """`cells` has the training folder of each seed, by the values of the settings."""
     rows = []
     for values, folders in cells.items():
         runs = [_points(folder, curve) for folder in folders]
@@ -53,8 +53,7 @@ def write_baseline_ranking(
     """`cells` has each seed's score, by the values of the settings. Returns the best values."""
     rows = [[*values, np.mean(seeds), min(seeds), max(seeds)] for values, seeds in cells.items()]
     table = pd.DataFrame(rows, columns=[*settings, "final", "lowest_seed", "highest_seed"])
-    title = f"With the best {' and '.join(settings[2:])}" if settings[2:] else ""
-    best = _write(table, settings, {"final": title}, metric, better, out)
+    best = _write(table, settings, {"final": ""}, metric, better, out)
     return ", ".join(f"{name}: {best[name]}" for name in settings)
 
 
@@ -71,7 +70,8 @@ def _write(
     write_csv(out / RANKING, ranked.assign(rank=range(1, len(ranked) + 1))[["rank", *table]])
     with matplotlib.rc_context(STYLE):
         figure = _heat_maps(table, ranked, settings[:2], titles, better)
-        figure.suptitle(f"{curve} on validation; {better} is better", fontsize=10)
+        hidden = f"\nWith the best {' and '.join(settings[2:])}" if settings[2:] else ""
+        figure.suptitle(f"{curve} on validation; {better} is better{hidden}", fontsize=10)
         save_figure(figure, out / HEAT_MAP, metadata={"Software": None})
     return ranked.iloc[0]
 

@@ -63,9 +63,9 @@ class Layout:
     def training(self, agent: str, seed: int) -> Path:
         return self.agent(agent) / str(seed)
 
-    def cell(self, agent: str, row: str, column: str, seed: int) -> Path:
+    def cell(self, agent: str, values: Sequence[str], seed: int) -> Path:
         """One training run of a search over settings."""
-        return self.agent(agent) / "cells" / f"{row},{column}" / str(seed)
+        return self.agent(agent) / "cells" / ",".join(values) / str(seed)
 
     def ranking(self, agent: str) -> Path:
         return self.agent(agent) / "search"

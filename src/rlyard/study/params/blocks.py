@@ -18,6 +18,7 @@ from ruamel.yaml.error import YAMLError
 from rlyard.contract import AgentSettings, InputError, MethodSettings, suggestion
 from rlyard.files.faults import first_fault
 from rlyard.study.base.layout import GENERATED, PARAMS, Layout, shown
+from rlyard.study.params.extending import resolve_parents
 from rlyard.study.params.families import LoadedFamily, family_names, load_family
 from rlyard.study.params.outline import ON_GPU, Outline
 
@@ -75,27 +76,17 @@ class FamilyParams:
         model = self.family.module(kinds[settings["kind"]]).Settings
         return typed(model, settings, f"{key}, as it was trained")
 
-    def cell(self, agent: str, row: str, column: str) -> tuple[ModuleType, Any]:
-        """An agent with the settings of one cell of the search."""
-        search, block = self.outline.search, deepcopy(self.outline.agents[agent])
-        key = f"{self.family.name}.search"
-        if not search or (row, column) not in search.cells():
+    def cell(self, group: str, name: str, cell: tuple[str, ...]) -> tuple[ModuleType, Any]:
+        """An agent or a baseline with the settings of one cell of its grid."""
+        search, key = self.outline.search, f"{self.family.name}.search"
+        if not (search and name in getattr(search, group) and search.grid_of(name).has(cell)):
             raise param_error(key, "changed during the run; run the pipeline again")
-        module = self._module("agents", agent)
-        for axis in search.axes:
-            module.Settings._make_searchable(block, axis.setting)
-        axes = zip(search.axes, (row, column), strict=True)
-        changes = {axis.setting: axis.by_label()[label] for axis, label in axes}
-        return module, _changed(
-            module, block, changes, f"{key}, in the cell {row},{column}: {agent}"
-        )
-
-    def baseline_cell(self, name: str, cell: tuple[str, ...]) -> tuple[ModuleType, Any]:
-        """A baseline with the settings of one cell of its grid."""
-        assert self.outline.search
-        module, block = self._module("baselines", name), deepcopy(self.outline.baselines[name])
-        key = f"{self.family.name}.search, in the cell {','.join(cell)}: {name}"
-        return module, _changed(module, block, self.outline.search.grid_of(name).changes(cell), key)
+        module, block = self._module(group, name), deepcopy(getattr(self.outline, group)[name])
+        changes = search.grid_of(name).changes(cell)
+        for setting in changes:
+            module.Settings._make_searchable(block, setting)
+        place = f"{key}, in the cell {','.join(cell)}: {name}"
+        return module, _changed(module, block, changes, place)
 
     def _module(self, group: str, name: str) -> ModuleType:
         module = self.family.module(self.module_name(group, name))
@@ -182,7 +173,7 @@ def read_params(path: Path = PARAMS, may_be_empty: bool = False) -> Block:
         raise InputError(f"{path}: names no family yet; {cure}")
     if not isinstance(params, dict):
         raise InputError(f"{path}: expected one block for each family")
-    return params
+    return resolve_parents(params)
 
 
 def family_params(params: Block, name: str) -> FamilyParams:

@@ -82,8 +82,8 @@ def check_methods(specs: Specs) -> None:
             _check_grid(family, rest[0])
         elif step == "rank":
             assert family.outline.search
-            for row, column in family.outline.search.cells():
-                family.cell(rest[0], row, column)
+            for cell in family.outline.search.grid_of(rest[0]).cells():
+                family.cell("agents", rest[0], cell)
         else:
             _check_method(family, "agents" if step == "train" else "baselines", rest[0])
     write_whole(_CHECKED, "\n".join(marks.values()))
@@ -211,7 +211,7 @@ def _check_grid(family: FamilyParams, name: str) -> None:
             f"{key}.grids.{name}.by", f"no metric is {metric}; {suggestion(metric, metrics)}"
         )
     for cell in grid.cells():
-        family.baseline_cell(name, cell)
+        family.cell("baselines", name, cell)
     if not family.family.has_module("validation"):
         raise param_error(f"{key}.baselines", "the family needs a validation.py to search on")
 

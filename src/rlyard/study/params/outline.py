@@ -2,6 +2,7 @@
 
 import math
 from itertools import product
+from operator import contains
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -10,11 +11,13 @@ from pydantic import (
     StrictFloat,
     StrictInt,
     StringConstraints,
+    ValidationError,
     field_validator,
     model_validator,
 )
 
 from rlyard.contract import Settings, suggestion
+from rlyard.files.faults import first_fault
 from rlyard.study.base.layout import GENERATED
 
 Block = dict[str, Any]
@@ -37,41 +40,55 @@ class Axis(Settings):
     setting: str = Field(min_length=1)
     values: list[Value] = Field(min_length=1)
 
-    def by_label(self) -> dict[str, Any]:
-        return _by_label(self.values)
-
     @model_validator(mode="after")
     def _values_differ(self) -> Self:
-        if len(self.by_label()) < len(self.values):
+        if len(_by_label(self.values)) < len(self.values):
             raise ValueError("a value is listed twice")
         return self
 
 
 class Grid(Settings):
-    """The values to try for a baseline's settings."""
+    """The values to try for a method's settings."""
 
     values: dict[str, list[Value]] = Field(min_length=1)
     """By setting. A key such as `a, b` gives two settings the same value."""
     by: str | None = None
-    """What ranks the cells: a metric, or task/metric. The family's first metric, unless given."""
+    """What ranks a baseline's cells: a metric, or task/metric. By default, the first metric."""
 
     @model_validator(mode="after")
     def _can_be_searched(self) -> Self:
-        if "kind" in self.values or not all(self.values.values()):
-            raise ValueError("kind cannot be searched, and each setting needs a value")
+        settings = [setting for key in self.values for setting in _settings_in(key)]
+        if {"kind", "init_from", "extends"} & set(settings):
+            raise ValueError("kind, init_from and extends cannot be searched")
+        if len(set(settings)) < len(settings):
+            raise ValueError("a setting is named twice")
+        if not all(self.values.values()):
+            raise ValueError("each setting needs a value")
         if math.prod(map(len, self.values.values())) > MOST_CELLS:
             raise ValueError(f"a grid has at most {MOST_CELLS:,} cells")
         return self
 
+    def labels(self) -> list[list[str]]:
+        """Those of each key's values."""
+        return [list(_by_label(values)) for values in self.values.values()]
+
     def cells(self) -> list[tuple[str, ...]]:
-        return list(product(*(_by_label(values) for values in self.values.values())))
+        return list(product(*self.labels()))
+
+    def has(self, cell: tuple[str, ...]) -> bool:
+        labels = self.labels()
+        return len(cell) == len(labels) and all(map(contains, labels, cell))
 
     def changes(self, cell: tuple[str, ...]) -> dict[str, Any]:
         return {
-            setting.strip(): _by_label(values)[label]
+            setting: _by_label(values)[label]
             for (key, values), label in zip(self.values.items(), cell, strict=True)
-            for setting in key.split(",")
+            for setting in _settings_in(key)
         }
+
+
+def _settings_in(key: str) -> list[str]:
+    return [setting.strip() for setting in key.split(",")]
 
 
 def _by_label(values: list[Any]) -> dict[str, Any]:
@@ -95,17 +112,24 @@ class Search(Settings):
 
     @model_validator(mode="after")
     def _spans_a_grid(self) -> Self:
-        for key in ("rows", "columns", "curve", "better") if self.agents else ():
+        for key in ("curve", "better") if self.agents else ():
             if not getattr(self, key):
                 raise ValueError(f"{key} is missing, which a search over agents needs")
-        for name in self.baselines:
+        for name in (*self.agents, *self.baselines):
             if name not in self.grids and len(self.axes) < 2:
                 raise ValueError(f"{name} needs an entry under grids, or else rows and columns")
-        settings = [axis.setting for axis in self.axes]
-        if len(set(settings)) < len(settings):
+        for name in self.agents:
+            if name in self.grids and self.grids[name].by:
+                raise ValueError(
+                    f"grids.{name}.by is for baselines; `curve` ranks an agent's cells"
+                )
+        if len({axis.setting for axis in self.axes}) < len(self.axes):
             raise ValueError("rows and columns name the same setting")
-        if {"kind", "init_from"} & set(settings):
-            raise ValueError("kind and init_from cannot be searched")
+        if self.axes:
+            try:
+                self._shared_grid()
+            except ValidationError as error:
+                raise ValueError(first_fault(Grid, error)[1]) from None
         if any(len({*named}) < len(named) for named in (self.agents, self.baselines, self.seeds)):
             raise ValueError("an agent, a baseline or a seed is listed twice")
         return self
@@ -114,15 +138,12 @@ class Search(Settings):
     def axes(self) -> list[Axis]:
         return [axis for axis in (self.rows, self.columns) if axis]
 
-    def grid_of(self, baseline: str) -> Grid:
-        """Returns the baseline's own grid, or else that of the rows and columns."""
-        axes = {axis.setting: axis.values for axis in self.axes}
-        return self.grids.get(baseline) or Grid(values=axes)
+    def grid_of(self, method: str) -> Grid:
+        """Returns the method's own grid, or else that of the rows and columns."""
+        return self.grids.get(method) or self._shared_grid()
 
-    def cells(self) -> list[tuple[str, str]]:
-        if not (self.rows and self.columns):
-            return []
-        return list(product(self.rows.by_label(), self.columns.by_label()))
+    def _shared_grid(self) -> Grid:
+        return Grid(values={axis.setting: axis.values for axis in self.axes})
 
 
 class Outline(Settings):
@@ -154,7 +175,7 @@ class Outline(Settings):
         for pair in pairs:
             if not isinstance(pair, list | tuple) or len(pair) != 2 or pair[0] == pair[1]:
                 raise ValueError(f"each entry is two methods, as in [mine, pomo], not {pair!r}")
-        return pairs
+        return [pair for place, pair in enumerate(pairs) if pair not in pairs[:place]]
 
     @field_validator("agents", "baselines")
     @classmethod

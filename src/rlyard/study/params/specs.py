@@ -24,6 +24,7 @@ Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
 _KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4}
 # What these write follows the order of the params.
 _IN_ORDER = ("generate", "tune", "figures", "report")
+_KEYS_ALONE = "*"  # as the last part of a key: the names in that block, without their values
 _WEIGHTS_FILES = "rlyard.learn.weights"
 _NAMED_OBJECT = re.compile(r"([^\W\d][\w.]*):[\w./-]+")  # as in module:Class
 
@@ -106,8 +107,8 @@ class Specs:
                 keys, named_in = [f"{key[2]}_folders.{name}"], [f"data.{key[2]}"]
                 modules = [own("generate")]
             case "train" | "cell":
-                axes = ["search.rows.setting", "search.columns.setting"] if step == "cell" else []
-                keys, named_in = [agent, "train_folders", *axes], [agent, "data.train"]
+                keys, named_in = [agent, "train_folders"], [agent, "data.train"]
+                keys += _searched_settings(block, name) if step == "cell" else []
                 modules = [method("agents"), _WEIGHTS_FILES]
             case "rank":
                 keys, named_in, modules = ["search"], [], ["rlyard.report.search"]
@@ -184,8 +185,17 @@ class Specs:
     def value(self, key: str) -> Any:
         value: Any = self.params
         for part in key.split("."):
-            value = value.get(part) if isinstance(value, dict) else None
+            if not isinstance(value, dict):
+                return None
+            value = list(value) if part == _KEYS_ALONE else value.get(part)
         return value
+
+
+def _searched_settings(block: FamilyParams, agent: str) -> list[str]:
+    """Names what a grid varies, but not its values, so that a wider grid keeps its old cells."""
+    if block.outline.search and agent in block.outline.search.grids:
+        return [f"search.grids.{agent}.values.{_KEYS_ALONE}"]
+    return ["search.rows.setting", "search.columns.setting"]
 
 
 def _without_hardware(key: str, value: Any) -> Any:

@@ -98,8 +98,14 @@ def family_stages(family: FamilyParams) -> str:
     """Renders a family's dvc.yaml, which may name only the keys of `search` that params have."""
     search = family.outline.search
     given = {key for key, value in dict(search or {}).items() if value is not None}
+    agents = search.agents if search else []
+    grids = {
+        name: search.grids[name].labels() for name in agents if search and name in search.grids
+    }
     return _render(
         "family",
+        grids=grids,
+        without_grid=[name for name in agents if name not in grids],
         family=family.family.name,
         stages=family.family.stages,
         search=given & search.model_fields_set if search else set(),

@@ -144,6 +144,5 @@ def _wanted_folders(block: FamilyParams) -> Iterator[Path]:
     if search:
         yield from map(layout.ranking, [*search.agents, *search.baselines])
         for name in search.agents:
-            yield from (
-                layout.cell(name, *c, seed) for c in search.cells() for seed in search.seeds
-            )
+            cells = search.grid_of(name).cells()
+            yield from (layout.cell(name, cell, seed) for cell in cells for seed in search.seeds)

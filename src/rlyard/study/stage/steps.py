@@ -42,13 +42,14 @@ def train(guard: Guard, family: str, agent: str, seed: str) -> None:
         run_training(family, agent, *method, int(seed), data, out, inputs, code)
 
 
-def cell(guard: Guard, family: str, agent: str, row: str, column: str, seed: str) -> None:
-    """Trains with the two searched settings at these values."""
+def cell(guard: Guard, family: str, agent: str, *values_and_seed: str) -> None:
+    """Trains with the searched settings at these values."""
+    values, seed = values_and_seed[:-1], values_and_seed[-1]
     block = family_params(guard.params, family)
-    out, data = Layout(family).cell(agent, row, column, int(seed)), block.folders("train")
+    out, data = Layout(family).cell(agent, values, int(seed)), block.folders("train")
     code = own_code(block, block.module_name("agents", agent))
     with guard.working(out, data.values()) as inputs:
-        method = block.cell(agent, row, column)
+        method = block.cell("agents", agent, values)
         curves = run_training(family, agent, *method, int(seed), data, out, inputs, code)
         assert block.outline.search
         if (curve := block.outline.search.curve) not in curves:  # before the other cells train
@@ -60,16 +61,16 @@ def rank(guard: Guard, family: str, agent: str) -> None:
     from rlyard.report.search import write_ranking
 
     search, layout = family_params(guard.params, family).outline.search, Layout(family)
-    if not (search and search.rows and search.columns and search.better):
+    if not (search and agent in search.agents and search.better):
         raise param_error(f"{family}.search", "is missing")
+    grid = search.grid_of(agent)
     cells = {
-        values: [layout.cell(agent, *values, seed) for seed in search.seeds]
-        for values in search.cells()
+        values: [layout.cell(agent, values, seed) for seed in search.seeds]
+        for values in grid.cells()
     }
     out, runs = layout.ranking(agent), [folder for seeds in cells.values() for folder in seeds]
     with guard.working(out, runs):
-        settings = (search.rows.setting, search.columns.setting)
-        write_ranking(cells, settings, search.curve, search.better, out)
+        write_ranking(cells, list(grid.values), search.curve, search.better, out)
     for folder in runs:
         discard_checkpoints(folder)
 

@@ -108,13 +108,14 @@ def _method_block(arguments: Sequence[str], specs: Specs) -> dict[str, Any]:
     if step in _BASELINE_STEPS:
         return outline.baselines.get(name, {})
     block = deepcopy(outline.agents.get(name, {})) if step in _AGENT_STEPS else {}
-    if block and step == "cell" and outline.search:
-        for axis, label in zip(outline.search.axes, arguments[3:], strict=False):
-            *parents, last = axis.setting.split(".")
+    if step == "cell" and outline.search and name in outline.search.agents:
+        grid, cell = outline.search.grid_of(name), tuple(arguments[3:-1])
+        for setting, value in grid.changes(cell).items() if grid.has(cell) else ():
+            *parents, last = setting.split(".")
             inner = block
             for parent in parents:
                 inner = inner[parent] if isinstance(inner.get(parent), dict) else inner
-            inner[last] = axis.by_label().get(label)
+            inner[last] = value
     return block
 
 

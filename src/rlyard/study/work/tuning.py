@@ -20,7 +20,7 @@ def tune_baseline(block: FamilyParams, name: str, out: Path) -> None:
     task, _, metric = (grid.by or next(iter(metrics))).rpartition("/")
     with validating(block, name) as job_for:
         for labels in StageJob(name=name, out=out).progress(grid.cells()):
-            module, settings = block.baseline_cell(name, labels)
+            module, settings = block.cell("baselines", name, labels)
             is_fixed = getattr(module, "DETERMINISTIC", False)
             jobs = [job_for(seed) for seed in search.seeds[: 1 if is_fixed else None]]
             for job in jobs:
