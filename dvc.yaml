@@ -16,6 +16,7 @@ stages:
     outs:
       - results/report.html
       - results/README.md: {cache: false}
+      - results/questions.csv: {cache: false}
       - results/requirements.txt: {cache: false}
     metrics:
       - results/metrics.json: {cache: false}

@@ -86,6 +86,10 @@ tsp:
   comparisons:  # further pairs of a method and its rival
     - [pomo, attention]  # their greedy tours
 
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    classical: {method: pomo/x8, rival: local_search_long}  # this method is also asked whether it learned
+    control: {method: pomo/local_search, rival: local_search}  # the same search, for the same time
+
 vrp:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -134,6 +138,10 @@ vrp:
 
   comparisons:  # further pairs of a method and its rival
     - [rule, tuned]  # what the hand rule adds
+
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    classical: {method: steered, rival: rule}  # also its best control
+    control: null  # it would be the same question
 
 bbo:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -278,6 +286,12 @@ bbo:
     gleet_dms_pso: [dms_pso_control]  # its weight stays fixed
     portfolio: [portfolio_schedule, portfolio_rules]  # the same parts, steered by hand
 
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    classical: {method: portfolio, rival: portfolio_rules}  # also its best control
+    cec3/classical: {method: gleet_dms_pso, rival: l_shade}  # the cost is evaluations
+    cec3/control: {method: gleet_dms_pso, rival: dms_pso_control}
+    control: null  # elsewhere it would be the same question
+
 hls:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -360,6 +374,12 @@ hls:
     - [priority/greedy, move/greedy]          # the two formulations
     - [priority/greedy, priority/warm_start]  # what REINFORCE adds to imitation
     - [move/greedy, move/warm_start]          # likewise
+
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    classical: {method: priority/sampled, rival: iterated_list}  # for about the same time
+    control: {method: priority/sampled, rival: sampled_list}
+    layered/classical: {method: priority/greedy, rival: two_way_list}  # one pass is enough here
+    layered/control: {method: priority/greedy, rival: list}
 
 control:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -473,6 +493,18 @@ control:
     - [model_based, q_learning]   # with a learned model, or none
     - [reinforce, cross_entropy]  # two ways to learn from whole episodes
 
+  margins:  # by task: a smaller difference in return does not matter
+    {FrozenLake-v1: 0.01, FrozenLake8x8-v1: 0.01, Taxi-v4: 0.1, wells: 0.1, CartPole-v1: 5,
+     Pendulum-v1: 20, snake: 30, car_following: 20}
+
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    FrozenLake-v1/classical: {method: q_learning, rival: backward_induction}
+    FrozenLake8x8-v1/classical: {method: model_based, rival: backward_induction}
+    Taxi-v4/classical: {method: q_learning, rival: value_iteration}
+    wells/classical: {method: q_learning, rival: value_iteration}
+    CartPole-v1/classical: {method: dqn, rival: controller}
+    car_following/learned: {rival: random}  # untrained, it is erratic and far worse than chance
+
 games:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -530,6 +562,10 @@ games:
     matches: 100     # pairs of games against each opponent, one on either side
     search_depth: 4  # of the opponent that searches
 
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    classical: {method: self_play, rival: minimax}  # perfect play
+    connect_four/classical: {method: self_play, rival: search}  # too large to solve
+
 feedback:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -572,6 +608,10 @@ feedback:
       kind: optimal        # the best strategy against an exact teacher
 
   evaluation: {}  # it has no settings
+
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    classical: {method: bayesian, rival: informed}  # the same guesser, so the same work
+    exact/classical: {method: bayesian, rival: optimal}
 
 transfer:
   seeds: [0, 1, 2]  # each agent is trained once with each
@@ -668,6 +708,14 @@ populations:
   controls:  # by agent or method: the baselines that are the same search with nothing learned
     evolver: [random]  # moving at random may do better than its founders' reflexes
 
+  margins: {herbivores: 5, predators: 1, bees: 150}  # by task: a smaller difference does not matter
+
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    herbivores/learned: {rival: random}  # better than its founders
+    predators/learned: {rival: evolver/untrained}  # better than chance
+    herbivores/classical: {method: evolver, rival: forager}
+    predators/classical: {method: evolver, rival: hunter}
+
 graph:
   seeds: [0, 1, 2]  # each agent is trained once with each
 
@@ -710,3 +758,7 @@ graph:
 
   controls:  # by agent or method: the baselines that are the same search with nothing learned
     dqn: [random]  # an untrained network may choose worse edges than chance does
+
+  questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
+    learned: {rival: random}  # no worse than an untrained network
+    classical: {method: dqn, rival: greedy}  # the nearest in cost

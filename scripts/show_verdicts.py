@@ -8,21 +8,23 @@ from rlyard.report.page import SECTION
 
 
 def show_section(section: dict) -> None:
-    label = section["labels"][section["metric"]]
-    for row in section["headlines"]:
-        print(f"\n{section['title']}, {row['task']}. {label}; {section['better']} is better.")
+    groups: dict[tuple[str, str], list[dict]] = {}
+    for row in section["questions"]:
+        groups.setdefault((row["task"], row["metric"]), []).append(row)
+    for (task, metric), rows in groups.items():
+        better = rows[0]["better"]
+        print(f"\n{section['title']}, {task}. {section['labels'][metric]}; {better} is better.")
         scores = {
             entry["method"]: entry["estimate"]
             for entry in section["summary"]
-            if (entry["task"], entry["metric"]) == (row["task"], section["metric"])
+            if (entry["task"], entry["metric"]) == (task, metric)
         }
-        for method in sorted(scores, key=scores.get, reverse=section["better"] == "higher"):
+        for method in sorted(scores, key=scores.get, reverse=better == "higher"):
             print(f"{scores[method]:8.2f}  {method}")
-        learning, classical = row["learning"], row["classical"] or {"method": "none"}
-        answer = f"{row['verdict']}. {row['advice']}".strip()
-        print(f"\nThe best agent is {row['agent']['method']}.")
-        print(f"Did learning help? {learning['verdict']}. {learning['why']}")
-        print(f"Does it beat the best classical method ({classical['method']})? {answer}")
+        print()
+        for row in rows:
+            print(f"{row['asked']} {row['answer']}.")
+            print(f"  {row['method']} against {row['rival']}: {row['why']}")
 
 
 if __name__ == "__main__":

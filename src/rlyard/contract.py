@@ -130,6 +130,7 @@ class Metric:
     pooled: bool = True  # whether a mean over tasks has a meaning
     log_scale: bool = False  # for values that span decades down to 0
     compared: bool = False  # whether it gets paired comparisons, as the first metric always does
+    margin: float | None = None  # a smaller difference does not matter; None allows no `same`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,6 +146,7 @@ class Family:
     curves: Mapping[str, str] = field(default_factory=dict)  # recorded in training -> axis label
     cpu_only: Collection[str] = ()  # kinds of agent that would leave a GPU idle
     chance: Collection[str] = ("random",)  # kinds of baseline that it is no win to beat
+    equal_budgets: bool = False  # all methods get one budget, and that is their cost, not CPU time
 
 
 @dataclass(frozen=True, kw_only=True)

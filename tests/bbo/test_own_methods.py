@@ -20,8 +20,9 @@ from rlyard.families.bbo.search.operators import MUTATIONS
 from rlyard.families.bbo.stages import STAGES
 from rlyard.families.bbo.starters import agent, baseline
 from rlyard.learn.weights import save_weights
+from rlyard.report.answers import Judge
+from rlyard.report.questions import Agenda
 from rlyard.report.scoreboard import Scoreboard
-from rlyard.report.verdicts import headlines
 from rlyard.study.commands.init import init_study
 from rlyard.study.commands.new import new_method
 from rlyard.study.work.jobs import ScoringJob
@@ -94,9 +95,10 @@ def test_the_example_is_the_rival_of_an_agent_whose_one_seed_gives_no_verdict(
     timings = scores[["task", "method", "seed"]].drop_duplicates().assign(cpu_seconds=0)
     timings.to_csv(tmp_path / "timings.csv", index=False)
     board = Scoreboard([tmp_path], FAMILY.metrics, ["stepper"])
-    [row] = [row for row in headlines(board) if row["task"] == "bbob"]
-    assert (row["classical"]["method"], row["verdict"]) == ("pycma", "The data cannot tell")
-    assert "seed" in row["advice"]
+    rows = Judge(board=board, seeds=[0], training={}).answers(Agenda(board=board).questions())
+    [row] = [row for row in rows if (row["task"], row["question"]) == ("bbob", "classical")]
+    assert (row["rival"], row["verdict"]) == ("pycma", "open")
+    assert "seed" in row["lack"]
     assert board.best("bbob", ["stepper", "pycma"], "targets_reached") == "pycma"
 
 

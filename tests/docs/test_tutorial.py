@@ -80,16 +80,16 @@ def reader(tmp_path_factory):
 def test_the_demo_ends_with_both_verdicts_and_the_report(reader):
     [output] = reader.outputs["make demo"]
     assert "of 12 steps" in output
-    *_, learning, contest, _, report = output.splitlines()
-    assert learning.startswith("Did learning help? ")
-    assert contest.startswith("Does it beat the best classical method (local_search)? ")
+    *_, learning, _, contest, rival, _, report = output.splitlines()
+    assert learning.startswith("Did it learn? ")
+    assert contest.startswith("Does it beat the classical method? ") and "local_search" in rival
     assert (reader.checkout / report.removeprefix("The report is ")).is_file()
 
 
 def test_the_demo_runs_again_and_leaves_the_checkout_alone(reader):
     reader.folder = reader.checkout
     output = reader.type("make demo")
-    assert not done_in(output) and "Did learning help? " in output and "my_policy" in output
+    assert not done_in(output) and "Did it learn? " in output and "my_policy" in output
     assert reader.type("git status --porcelain") == ""
     assert not (reader.checkout / "results").exists()
 

@@ -25,6 +25,8 @@ def test_a_study_gives_verdicts_tables_plots_and_a_ranking_of_its_baseline(tmp_p
         block["agents"]["idle"] = {"kind": "learner", "steps": 1, "learning_rate": 0.0}
         block["baselines"]["rule"]["power"] = 0.0
         block["comparisons"] = [["learner", "idle"]]
+        block["questions"] = {"own": {"method": "learner", "rival": "idle"}}
+        block["margins"] = {"value": 0.001}
         block["search"] = {
             **{"agents": [], "seeds": [0], "curve": "training_value", "better": "higher"},
             "rows": {"setting": "steps", "values": [1]},
@@ -47,7 +49,11 @@ def test_a_study_gives_verdicts_tables_plots_and_a_ranking_of_its_baseline(tmp_p
     again = rlyard.compare(scores, "learner", list(written.rival), better="higher")
     assert list(again.p_adjusted) == pytest.approx(list(written.p_adjusted), rel=1e-5)
     page = (results / "README.md").read_text()
-    assert "| knapsack | learner: " in page and "**Yes.**" in page and "**The agent wins.**" in page
+    assert "| knapsack | learned | learner: " in page and "**It learned.**" in page
+    assert "needs 5 seeds" in page and "| knapsack | learner | idle |" in page
+    answers = pd.read_csv(results / "questions.csv").set_index("question")
+    assert answers.verdict.to_dict() == {"learned": "better", "classical": "open", "own": "better"}
+    assert answers.price["classical"] > 0 and set(answers.margin) == {0.001}
     assert {path.suffix for path in (results / "pack/tables").glob("value.*")} == {
         *(".tex", ".md", ".csv")
     }

@@ -57,3 +57,17 @@ def test_one_seed_decides_only_for_a_method_that_is_fixed():
 def test_a_bad_table_is_refused_with_its_row(spoil, message):
     with pytest.raises(ValueError, match=message):
         compare(spoil(scores({"a": 1, "b": 3})), "a", "b")
+
+
+def test_a_margin_turns_a_narrow_interval_into_a_verdict():
+    table = scores({"a": 1, "b": 1}, seeds=5)
+    assert set(compare(table, "a", "b", margin=1).verdict) == {"same"}
+    assert set(compare(table, "a", "b", margin={"cost": 0.1}).verdict) == {"undecided"}
+    assert set(compare(table[table.seed < 4], "a", "b", margin=9).verdict) == {"undecided"}
+    assert set(compare(scores({"a": 1, "b": 3}, seeds=5), "a", "b", margin=1).verdict) == {"better"}
+
+
+@pytest.mark.parametrize("margin", [0, -1, np.nan, "1", True, {"cots": 1}])
+def test_a_bad_margin_is_refused(margin):
+    with pytest.raises(ValueError, match="margin: "):
+        compare(scores({"a": 1, "b": 3}), "a", "b", margin=margin)

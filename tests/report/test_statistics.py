@@ -111,14 +111,21 @@ def test_holm_follows_its_textbook_steps():
     assert holm([math.nan, 0.02])[1] == 0.02
 
 
-def test_the_advised_seeds_would_mostly_tell():
-    seen = np.array([[-0.2], [0.8], [1.8]]) + 1e-3  # a mean of 0.8, and a spread of 1
-    seeds, draw = (
-        difference_of([seen], [np.zeros((1, 1))]).seeds_needed(LEVEL),
-        np.random.default_rng(6),
-    )
-    told = [found(draw.normal(0.8, 1, (seeds, 1)), np.zeros((1, 1))) for _ in range(400)]
-    assert 0.72 < np.mean(told) < 0.95
+def test_two_scores_far_apart_are_not_taken_for_one_step_of_rounding():
+    def p_value(ours, theirs):
+        return difference_of([np.full((3, 1), ours)], [np.full((3, 1), theirs)]).p_value
+
+    assert p_value(7.93, -200.0) < 1e-6
+    assert p_value(1.0, 0.0) == pytest.approx(p_value(1.0, -1.0)) and p_value(1.0, 0.0) > 0.01
+
+
+def test_the_forecast_of_a_larger_study_is_near_its_interval():
+    draw = np.random.default_rng(6)
+    sides = draw.normal(size=(2, 40, 1)) + draw.normal(size=(2, 1, 800))
+    sides = sides + 9 * draw.normal(size=sides.shape)
+    forecast = difference_of(*([side[:20, :100]] for side in sides)).resized(20, 40, 8)
+    assert forecast.error == pytest.approx(difference_of(*([s] for s in sides)).error, rel=0.25)
+    assert (forecast.seeds, forecast.instances) == ((40, 40), 800)
 
 
 @given(st.integers(1, 4), st.integers(1, 4), st.lists(st.integers(1, 50), min_size=1, max_size=3))

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ POOLED = "all"  # the task that stands for the mean over several
 UNTRAINED = "/untrained"
 KEYS = ["task", "instance", "method", "seed", "metric"]
 Better = Literal["lower", "higher"]
-Verdict = Literal["better", "worse", "equal", "undecided"]
+Verdict = Literal["better", "worse", "equal", "same", "undecided"]
 
 
 class Comparison(NamedTuple):
@@ -29,7 +30,7 @@ class Comparison(NamedTuple):
     p_value: float
     p_adjusted: float
     verdict: Verdict
-    advice: str  # what would settle an undecided one
+    advice: str  # what is lacking, if no test could be made
 
 
 COLUMNS = list(Comparison._fields[:-1])
@@ -43,6 +44,7 @@ def compare(
     better: Better | Mapping[str, Better] = "lower",
     fixed: Collection[str] | None = None,
     pooled: bool = False,
+    margin: float | Mapping[str, float] | None = None,
 ) -> pd.DataFrame:
     """Says whether `method` is better than `rival`, on each task and metric that both have.
 
@@ -50,7 +52,8 @@ def compare(
     metric to its direction. `fixed` names the methods that were not trained, for which one run is
     enough; unless it is given, a rival with one run is taken for such a method. `pooled` adds the
     task `all`, the mean over tasks. `difference` is method minus rival, with its 95% interval, and
-    the verdicts follow `p_adjusted`, which allows for all the rows that are returned.
+    the verdicts follow `p_adjusted`, which allows for all the rows that are returned. With a
+    `margin`, or one by metric, the verdict is `same` where the difference is shown to be smaller.
     """
     methods, rivals = _listed(method), _listed(rival)
     tables = ScoreTables(scores, [*methods, *rivals])
@@ -60,6 +63,13 @@ def compare(
             raise InputError(f"better: should be 'lower' or 'higher', not {direction!r}")
         if metric not in tables.metrics:
             raise InputError(f"better: no metric is {metric}; {suggestion(metric, tables.metrics)}")
+    margins = margin if isinstance(margin, Mapping) else dict.fromkeys(directions, margin)
+    for metric, size in margins.items():
+        is_number = isinstance(size, Real) and not isinstance(size, bool)
+        if size is not None and not (is_number and 0 < size < math.inf):
+            raise InputError(f"margin: should be a number above 0, not {size!r}")
+        if metric not in tables.metrics:
+            raise InputError(f"margin: no metric is {metric}; {suggestion(metric, tables.metrics)}")
     if fixed is None:
         fixed = [name for name in rivals if name not in methods and UNTRAINED not in str(name)]
     elif unknown := set(fixed := _listed(fixed)) - set(scores["method"]):
@@ -69,7 +79,7 @@ def compare(
         raise InputError(f"scores: a task is named {POOLED}, which `pooled` needs for the mean")
     pairs = [(ours, theirs) for ours in methods for theirs in rivals if ours != theirs]
     pools = {metric: tables.common_tasks(metric) for metric in directions if pooled}
-    rows = tables.compare(pairs, directions, fixed, pools)
+    rows = tables.compare(pairs, directions, fixed, pools, margins)
     if not rows:
         raise InputError(
             f"{method} and {rival} should be two methods with a task and a metric alike"
@@ -112,6 +122,7 @@ class ScoreTables:
         better: Mapping[str, Better],
         fixed: Collection[str],
         pools: Mapping[str, Sequence[str]],
+        margins: Mapping[str, float | None] = {},
     ) -> list[Comparison]:
         """On the metrics in `better`. `pools` has the tasks that make up `all`, by metric."""
         found: dict[tuple[str, str, str, str], tuple[Estimate, str]] = {}
@@ -129,8 +140,10 @@ class ScoreTables:
         ):
             verdict = _verdict(estimate, adjusted, better[key[1]])
             interval = (estimate.value, math.nan, math.nan) if lack else estimate.interval
-            advice = lack or (_advice(estimate, len(found)) if verdict == "undecided" else "")
-            rows.append(Comparison(*key, *interval, p_value, adjusted, verdict, advice))
+            margin = None if lack or estimate.is_tie else margins.get(key[1])
+            if margin and estimate.is_within(margin, LEVEL / len(found)):
+                verdict = "same"
+            rows.append(Comparison(*key, *interval, p_value, adjusted, verdict, lack))
         return rows
 
     def _test(
@@ -145,22 +158,27 @@ class ScoreTables:
                 raise InputError(f"{pair[0]} and {pair[1]} {cause}")
         sides = [self.of(tasks, name, metric) for name in pair]
         estimate = difference_of(*sides)
+        return estimate, self.lack(pair, sides, estimate, fixed)
+
+    def lack(
+        self,
+        pair: Sequence[str],
+        sides: Sequence[Sequence[Scores]],
+        estimate: Estimate,
+        fixed: Collection[str],
+    ) -> str:
+        """What these scores lack for any test to be made, if anything."""
         for name, tables in zip(pair, sides, strict=True):
             if len(tables[0]) == 1 and name not in fixed:
                 trained = str(name).removesuffix(UNTRAINED)
-                return estimate, f"One seed gives no verdict on {trained}: add at least two more."
+                return f"One seed gives no verdict on {trained}: add at least two more."
             # Over many instances, its luck shows as their spread.
-            if (
-                sum(t.size for t in tables) == len(tables)
-                and str(name).split("/")[0] in self._noisy
-            ):
-                return (
-                    estimate,
-                    f"One run on one instance gives no verdict: give {name} more seeds.",
-                )
+            is_one_run = sum(table.size for table in tables) == len(tables)
+            if is_one_run and str(name).split("/")[0] in self._noisy:
+                return f"One run on one instance gives no verdict: give {name} more seeds."
         if estimate.is_thin:
-            return estimate, "Two scores that agree may do so by chance: add a seed or an instance."
-        return estimate, ""
+            return "Two scores that agree may do so by chance: add a seed or an instance."
+        return ""
 
 
 def _listed(names: Any) -> list[Any]:
@@ -173,16 +191,6 @@ def _verdict(estimate: Estimate, p_adjusted: float, better: Better) -> Verdict:
     if not p_adjusted < LEVEL:
         return "undecided"
     return "better" if (estimate.value < 0) == (better == "lower") else "worse"
-
-
-def _advice(estimate: Estimate, comparisons: int) -> str:
-    if seeds := estimate.seeds_needed(LEVEL / comparisons):
-        return f"About {seeds} seeds would tell, if the difference is as it seems."
-    if estimate.value and any(part.variance and not part.seeds for part in estimate.spreads):
-        return "More seeds would not tell: it would take more test instances."
-    if not estimate.value:
-        return "Their means are the same."
-    return "The difference is too small for any practical number of seeds to tell."
 
 
 def _checked(scores: pd.DataFrame, methods: Sequence[str] | None) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rlyard.contract import InputError, Metric, suggestion
 from rlyard.report.comparisons import POOLED, UNTRAINED, Comparison, ScoreTables
-from rlyard.report.statistics import Interval, mean_of
+from rlyard.report.statistics import Estimate, Interval, Scores, mean_of
 from rlyard.report.tables import read_csv
 
 VALIDATION = "validation.csv"
@@ -74,19 +74,19 @@ class Scoreboard:
     def interval(self, task: str, method: str, metric: str | None = None) -> Interval:
         key = (task, method, metric := metric or self.main_metric)
         if key not in self._intervals:
-            tables = self._tables.of(self._parts(task, metric), method, metric)
+            tables = self._tables.of(self.parts(task, metric), method, metric)
             self._intervals[key] = mean_of(tables).interval
         return self._intervals[key]
 
     def by_seed(self, task: str, method: str, metric: str | None = None) -> dict[int, float]:
         metric = metric or self.main_metric
-        cells = [self._tables.cells[part, method, metric] for part in self._parts(task, metric)]
+        cells = [self._tables.cells[part, method, metric] for part in self.parts(task, metric)]
         means = np.mean([cell.to_numpy().mean(1) for cell in cells], 0)
         return dict(zip(map(int, cells[0].index), means.tolist(), strict=True))
 
     def cpu_seconds(self, task: str, method: str, metric: str | None = None) -> float:
         """What one run spends on all the task's instances."""
-        parts = self._parts(task, metric or self.main_metric)
+        parts = self.parts(task, metric or self.main_metric)
         return float(sum(self._seconds[part, method] for part in parts))
 
     def instances(self, task: str, method: str) -> int:
@@ -94,7 +94,7 @@ class Scoreboard:
         cells = self._tables.cells
         return sum(
             max(cell.shape[1] for key, cell in cells.items() if key[:2] == (part, method))
-            for part in self._parts(task, self.main_metric)
+            for part in self.parts(task, self.main_metric)
         )
 
     def best(self, task: str, methods: Iterable[str], metric: str | None = None) -> str | None:
@@ -105,9 +105,11 @@ class Scoreboard:
             entered, key=lambda m: sign * self.interval(task, m, metric).estimate, default=None
         )
 
-    def best_agent(self, task: str, metric: str) -> tuple[str | None, bool]:
+    def best_agent(
+        self, task: str, metric: str, among: Sequence[str] | None = None
+    ) -> tuple[str | None, bool]:
         """Also says whether test scores had to choose it, which flatters it."""
-        entered = [method for method in self.trained if method in self.methods_on(task, metric)]
+        entered = [name for name in among or self.trained if name in self.methods_on(task, metric)]
         if len(entered) < 2:
             return next(iter(entered), None), False
         for name in (metric, *self.compared_metrics):
@@ -132,6 +134,13 @@ class Scoreboard:
         """What learning has to beat in order to have helped."""
         named = self._controls.get(method, self._controls.get(agent_of(method), ()))
         return [method + UNTRAINED, *(v for name in named for v in self._variants(name))]
+
+    def table(self, task: str, method: str, metric: str) -> pd.DataFrame:
+        """Seeds by instances."""
+        return self._tables.cells[task, method, metric]
+
+    def lack(self, pair: Sequence[str], sides: Sequence[Sequence[Scores]], found: Estimate) -> str:
+        return self._tables.lack(pair, sides, found, self.baselines)
 
     def comparison(self, task: str, method: str, rival: str, metric: str) -> Comparison | None:
         return self.comparisons.get((task, metric, method, rival))
@@ -186,7 +195,7 @@ class Scoreboard:
     def sign(self, metric: str) -> int:
         return 1 if self.metrics[metric].better == "lower" else -1
 
-    def _parts(self, task: str, metric: str) -> list[str]:
+    def parts(self, task: str, metric: str) -> list[str]:
         return self.pooled_tasks[metric] if task == POOLED else [task]
 
     def _variants(self, name: str) -> list[str]:

@@ -3,7 +3,7 @@
 import base64
 import csv
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ from rlyard.contract import Family, InputError
 from rlyard.files.output import save_figure, write_file
 from rlyard.files.tables.writing import unguarded
 from rlyard.report import charts, paper, verdicts
+from rlyard.report.answers import BUDGET, Judge
 from rlyard.report.page import SECTION, write_page
+from rlyard.report.questions import Agenda
 from rlyard.report.scoreboard import Scoreboard, agent_of
 from rlyard.report.search import HEAT_MAP, RANKING
 from rlyard.report.tables import read_csv, write_csv, write_summary
@@ -40,6 +42,16 @@ class Section:
     controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     noisy: Sequence[str] = ()  # the baselines that draw random numbers, yet run only once
     chance: Sequence[str] = ()  # the baselines that only guess
+    questions: Mapping[str, Mapping[str, str] | None] = field(default_factory=dict)
+    margins: Mapping[str, float | None] = field(default_factory=dict)
+    budget: float | None = None  # decide.cpu_seconds, if there is a `decide` block
+    seeds: Sequence[int] = ()  # the family's; those of `trainings` unless given
+    further: Sequence[Path] = ()  # scores of further seeds and instances, for the questions alone
+    recorded: Mapping[str, Mapping[str, Any]] | None = None  # by task/question, if it has rounds
+    # For a task, what a first round's worth of new instances costs to make. None: it cannot grow.
+    growth_seconds: Callable[[str], float | None] = field(default=lambda task: None)
+    # For a task and an instance, its problem in a fixed suite.
+    stratum: Callable[[str, str], str | None] = field(default=lambda task, instance: None)
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: list[dict[str, Any]] = field(default_factory=list)
@@ -118,6 +130,7 @@ class Section:
     def save(self, folder: Path, params: Mapping[str, Any], notices: Sequence[str] = ()) -> None:
         board = self.board
         summary = [{"family": self.name, **row} for row in board.summary()]
+        agents = [self._agent(name) for name in self.trainings]
         section = {
             "name": self.name,
             "title": self.family.title,
@@ -125,8 +138,9 @@ class Section:
             "labels": {name: metric.label for name, metric in self.family.metrics.items()},
             "better": self.family.metrics[board.main_metric].better,
             "pooled_tasks": board.pooled_tasks[board.main_metric],
-            "headlines": verdicts.headlines(board, self.chance),
-            "agents": [self._agent(name) for name in self.trainings],
+            "questions": self._answers({agent["name"]: agent["cpu_seconds"] for agent in agents}),
+            "own_pairs": verdicts.own_pairs(board),
+            "agents": agents,
             "summary": [
                 row | {"seeds": board.by_seed(row["task"], row["method"], row["metric"])}
                 for row in summary
@@ -143,6 +157,30 @@ class Section:
         write_summary(self.out / "summary.csv", summary)
         paper.write_tables(board, self.out / "tables")
         write_page(self.out / "report.html", [section], notices)
+
+    def _answers(self, training: Mapping[str, float]) -> list[dict[str, Any]]:
+        agenda = Agenda(
+            board=self.board,
+            named=self.questions,
+            margins=self.margins,
+            recorded=self.recorded or {},
+            chance=self.chance,
+            equal_budgets=self.family.equal_budgets,
+            notes=self.notes,
+        )
+        judge = Judge(
+            board=self.board,
+            seeds=self.seeds or list(next(iter(self.trainings.values()), [0])),
+            training=training,
+            further=self.further,
+            has_rounds=self.recorded is not None or self.budget is not None,
+            budget=BUDGET if self.budget is None else self.budget,
+            growth_seconds=self.growth_seconds,
+            stratum=self.stratum,
+            chance=self.chance,
+            equal_budgets=self.family.equal_budgets,
+        )
+        return [verdicts.worded(row) for row in judge.answers(agenda.questions())]
 
     def _show(self, path: Path, caption: str) -> None:
         png = base64.b64encode(path.read_bytes()).decode()

@@ -15,8 +15,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 Scores = NDArray[np.float64]  # one task's values: a row for each seed, a column for each instance
 LEVEL = 0.05
-POWER = 0.8  # with which the advised number of seeds would find the difference that was seen
-MOST_ADVISED_SEEDS = 1000
+LEAST_SEEDS = 5  # for the verdicts that a rare failed seed would overturn
 _NOISE = 1e-9  # of the scores' size: a difference of rounding is a tie, however steady it is
 # So few seeds often agree by luck, which would hide how few they are. In the degrees of freedom
 # alone, their variance counts this many times. tests/report/test_statistics.py shows the effect.
@@ -36,6 +35,7 @@ class Spread(NamedTuple):
     freedom: float
     seeds: int = 0  # from how many it comes; 0 for the instances' part
     shared: float = 0.0  # more that was seen here, and is counted in the seeds' part
+    noise: float = 0.0  # what more instances would shrink, of a seeds' part
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Estimate:
     spreads: tuple[Spread, ...]
     is_tie: bool = False  # the two sides have the same score on every instance and seed
     is_thin: bool = False  # two scores agree, and there is nothing else to judge the error by
-    is_lopsided: bool = False  # a difference in which only one side has seeds
+    seeds: tuple[int, ...] = ()  # of each side
+    instances: int = 0
+    unseen: float = 0.0  # one differing instance's squared effect, times the share that tie
 
     @property
     def error(self) -> float:
@@ -62,7 +64,7 @@ class Estimate:
 
     @property
     def interval(self) -> Interval:
-        reach = self.error * float(stdtrit(self.freedom, 1 - LEVEL / 2)) if self.error else 0.0
+        reach = self.reach(LEVEL)
         return Interval(self.value, self.value - reach, self.value + reach)
 
     @property
@@ -72,22 +74,40 @@ class Estimate:
             return float(not self.value)
         return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
 
-    def seeds_needed(self, level: float) -> int | None:
-        """For each side that has seeds. None if no number of them would do, on these instances."""
-        seeds = max((part.seeds for part in self.spreads), default=0) + 1
-        while 1 < seeds <= MOST_ADVISED_SEEDS and self.value:
-            freedom = _freedom(seeds, self.is_lopsided)
-            parts = tuple(
-                Spread(part.variance * part.seeds / seeds, freedom, seeds) if part.seeds else part
-                for part in self.spreads
-            )
-            then = replace(self, spreads=parts)
-            if abs(self.value) >= then.error * (
-                stdtrit(then.freedom, 1 - level / 2) + ndtri(POWER)
-            ):
-                return seeds
-            seeds += max(1, seeds // 5)
-        return None
+    def reach(self, level: float) -> float:
+        """Half the width of the two-sided interval."""
+        return self.error * float(stdtrit(self.freedom, 1 - level / 2)) if self.error else 0.0
+
+    def guarded_reach(self, level: float) -> float:
+        """Allows too for a difference that is so rare that it may not have been met yet."""
+        variance = self.error**2 + float(ndtri(1 - level / 2)) ** 2 * self.unseen
+        return math.sqrt(variance) * float(stdtrit(self.freedom, 1 - level / 2))
+
+    def is_within(self, margin: float, level: float, least_seeds: int = LEAST_SEEDS) -> bool:
+        has_seeds = all(count == 1 or count >= least_seeds for count in self.seeds)
+        return has_seeds and abs(self.value) + self.guarded_reach(level) < margin
+
+    def resized(self, seeds: int, more_seeds: int, growth: int) -> "Estimate":
+        """As it would be with `growth` times the instances, and `more_seeds` on each side that
+        has `seeds`."""
+        fewer, spreads = seeds / more_seeds, []
+        for part in self.spreads:
+            if part.seeds:
+                count = more_seeds if part.seeds == seeds else part.seeds
+                variance = max(0.0, part.variance - part.noise * (1 - 1 / growth))
+                freedom = _freedom(count, 1 in self.seeds)
+                spreads.append(Spread(variance * part.seeds / count, freedom, count))
+            else:
+                freedom = (part.freedom + 1) * growth - 1
+                shared = part.shared * fewer / growth
+                spreads.append(Spread(part.variance / growth, freedom, shared=shared))
+        return replace(
+            self,
+            spreads=tuple(spreads),
+            seeds=tuple(more_seeds if count == seeds else count for count in self.seeds),
+            instances=self.instances * growth,
+            unseen=self.unseen / growth**2,
+        )
 
 
 def mean_of(tasks: Sequence[Scores]) -> Estimate:
@@ -116,11 +136,12 @@ def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
     by_instance = [sum(sign * tasks[k].mean(0) for sign, tasks in sides) for k in range(count)]
     gaps = [np.asarray(means) for means in by_instance]
     counted = np.zeros(count)  # each task's residual variance, which the seeds' part has in it
+    rows, instances = tuple(len(tasks[0]) for _, tasks in sides), sum(map(len, gaps))
 
     is_steady = all(np.ptp(table, axis=0).max() <= noise for table in tables)
     if len(sides) == 2 and is_steady and all(np.abs(gap).max() <= noise for gap in gaps):
-        return Estimate(0.0, (), is_tie=True)
-    is_lopsided = len(sides) == 2 and any(len(tasks[0]) == 1 for _, tasks in sides)
+        return Estimate(0.0, (), is_tie=True, seeds=rows, instances=instances)
+    is_lopsided = len(sides) == 2 and 1 in rows
     # Scores that come in coarse steps tie by chance, so each is as uncertain as its rounding.
     rounding = [_step(pair) ** 2 / 12 for pair in zip(*(tasks for _, tasks in sides), strict=True)]
     rounding = rounding if len(sides) == 2 else [0.0] * count
@@ -129,8 +150,8 @@ def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
             residuals = np.array([_residual(table) for table in tasks]) / count**2
             seen = np.mean([table.mean(1) for table in tasks], 0).var(ddof=1) / seeds
             ties = sum(r / t.size for r, t in zip(rounding, tasks, strict=True)) / count**2
-            variance = float(max(seen, residuals.sum(), ties))
-            spreads.append(Spread(variance, _freedom(seeds, is_lopsided), seeds))
+            floor, freedom = float(max(residuals.sum(), ties)), _freedom(seeds, is_lopsided)
+            spreads.append(Spread(max(float(seen), floor), freedom, seeds, noise=floor))
             counted += residuals
     for gap, residual, ties in zip(gaps, counted, rounding, strict=True):
         if len(gap) > 1:
@@ -143,7 +164,9 @@ def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
     is_even = is_steady and all(np.ptp(gap) <= noise for gap in gaps)
     is_thin = is_even and any(table.size == 2 for table in tables) and count == 1
     value = value if abs(value) > noise else 0.0
-    return Estimate(value, kept, is_thin=is_thin, is_lopsided=is_lopsided)
+    moved = np.concatenate([gap[np.abs(gap) > noise] / len(gap) / count for gap in gaps])
+    unseen = float(np.square(moved).mean()) * (1 - len(moved) / instances) if len(moved) else 0.0
+    return Estimate(value, kept, is_thin=is_thin, seeds=rows, instances=instances, unseen=unseen)
 
 
 def _residual(table: Scores) -> float:
@@ -169,4 +192,6 @@ def _step(tables: Sequence[Scores]) -> float:
     whole = np.round(hundredths)
     if np.abs(whole).max() > 1e12 or not np.allclose(hundredths, whole, rtol=1e-12, atol=0):
         return 0.0
-    return float(np.gcd.reduce(np.diff(whole).astype(np.int64), initial=0)) / 100
+    # Two scores alone show no step: 7.93 and -200 are not neighbours, as 0 and 1 or -1 and 1 are.
+    steps = whole if len(whole) == 2 and whole.sum() else np.diff(whole)
+    return float(np.gcd.reduce(steps.astype(np.int64), initial=0)) / 100

@@ -1,6 +1,7 @@
 """The tables that are kept in git: short numbers, so that they read and diff well."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,10 @@ from rlyard.report.comparisons import COLUMNS
 SUMMARY_COLUMNS = [
     *("family", "task", "method", "metric"),
     *("estimate", "ci_low", "ci_high", "runs", "cpu_seconds"),
+]
+QUESTION_COLUMNS = [
+    *("family", "task", "question", "metric", "method", "rival", "difference", "ci_low", "ci_high"),
+    *("margin", "seeds", "instances", "verdict", "look", "level", "price"),
 ]
 
 
@@ -44,6 +49,15 @@ def write_comparisons(path: Path, sections: Sequence[dict[str, Any]]) -> None:
     for name in ("p_value", "p_adjusted"):  # which may be far smaller than any score's rounding
         table[name] = table[name].map(lambda p: "" if pd.isna(p) else f"{p:.6g}")
     write_csv(path, table)
+
+
+def write_questions(path: Path, sections: Sequence[dict[str, Any]]) -> None:
+    rows = [
+        {"family": section["name"], **row} for section in sections for row in section["questions"]
+    ]
+    table = pd.DataFrame(rows, columns=QUESTION_COLUMNS)
+    prices = table.price.map(lambda price: "" if pd.isna(price) else str(math.ceil(price)))
+    write_csv(path, table.assign(price=prices))
 
 
 def write_metrics(path: Path, sections: Sequence[dict[str, Any]]) -> None:

@@ -7,14 +7,21 @@ FAMILY = Family(
     title="Black-box optimisation",
     metrics={
         # The tasks overlap, so a mean over them would count some functions twice.
-        "targets_reached": Metric(label="Share of targets reached", better="higher", pooled=False),
+        "targets_reached": Metric(
+            label="Share of targets reached", better="higher", pooled=False, margin=0.02
+        ),
         "log_error": Metric(
-            label="Log10 of the final error", better="lower", pooled=False, compared=True
+            label="Log10 of the final error",
+            better="lower",
+            pooled=False,
+            compared=True,
+            margin=0.2,
         ),
         "best_value": Metric(
             label="Best value of your own function", better="lower", pooled=False, compared=True
         ),
     },
+    equal_budgets=True,  # of evaluations
     agents={
         "gleet": "agents.gleet",
         "rlde_afl": "agents.rlde_afl",

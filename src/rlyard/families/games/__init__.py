@@ -4,16 +4,16 @@ from rlyard.contract import Family, Metric
 from rlyard.families.games.settings import DataSettings, EvaluationSettings
 
 
-def _result(label: str, compared: bool = False) -> Metric:
-    return Metric(label=label, better="higher", pooled=False, compared=compared)
+def _result(label: str, compared: bool = False, margin: float | None = None) -> Metric:
+    return Metric(label=label, better="higher", pooled=False, compared=compared, margin=margin)
 
 
 FAMILY = Family(
     title="Board games",
     metrics={
-        "optimal_moves": _result("Share of minimax-optimal moves"),
-        "against_search": _result("Result against search (win 1, draw 0, loss -1)", True),
-        "against_random": _result("Result against random play", True),
+        "optimal_moves": _result("Share of minimax-optimal moves", margin=0.01),
+        "against_search": _result("Result against search (win 1, draw 0, loss -1)", True, 0.05),
+        "against_random": _result("Result against random play", True, 0.05),
         "worst_as_first": _result("Worst result that any opponent can force, moving first"),
         "worst_as_second": _result("Worst result that any opponent can force, moving second"),
     },

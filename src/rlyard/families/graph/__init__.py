@@ -36,7 +36,9 @@ class DataSettings(Settings):
 FAMILY = Family(
     title="Node injection",
     metrics={
-        "accuracy_lost": Metric(label="Accuracy lost, in points", better="higher", pooled=False),
+        "accuracy_lost": Metric(
+            label="Accuracy lost, in points", better="higher", pooled=False, margin=0.5
+        ),
         "accuracy": Metric(label="Accuracy that is left, in %", better="lower", pooled=False),
     },
     agents={"dqn": "agents.dqn"},

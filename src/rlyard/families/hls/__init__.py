@@ -8,7 +8,11 @@ FAMILY = Family(
     metrics={
         # Some tasks ask for few units and others for a short latency, so each has its own verdict.
         "excess": Metric(
-            label="Excess over the reference (%)", better="lower", pooled=False, log_scale=True
+            label="Excess over the reference (%)",
+            better="lower",
+            pooled=False,
+            log_scale=True,
+            margin=1.0,
         ),
         "units": Metric(label="Units, weighted by area", better="lower", pooled=False),
         "latency": Metric(label="Latency (cycles)", better="lower", pooled=False),

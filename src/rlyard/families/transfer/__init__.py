@@ -25,6 +25,7 @@ FAMILY = Family(
             better="lower",
             pooled=False,
             log_scale=True,
+            margin=0.01,
         ),
         "steps": Metric(label="Steps; the limit, if it fails", better="lower", pooled=False),
         "reached": Metric(label="Share that reach the goal", better="higher", pooled=False),

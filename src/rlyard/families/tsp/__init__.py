@@ -6,7 +6,7 @@ from rlyard.families.tsp.settings import DataSettings, EvaluationSettings
 FAMILY = Family(
     title="Travelling salesman",
     metrics={
-        "gap": Metric(label="Gap to the optimum (%)", better="lower", log_scale=True),
+        "gap": Metric(label="Gap to the optimum (%)", better="lower", log_scale=True, margin=0.1),
         "length": Metric(label="Tour length", better="lower", pooled=False),
     },
     agents={

@@ -6,7 +6,7 @@ from rlyard.families.vrp.settings import DataSettings, EvaluationSettings
 FAMILY = Family(
     title="Vehicle routing",
     metrics={
-        "gap": Metric(label="Gap to the reference (%)", better="lower", log_scale=True),
+        "gap": Metric(label="Gap to the reference (%)", better="lower", log_scale=True, margin=0.1),
         "distance": Metric(label="Distance", better="lower", pooled=False),
         "routes": Metric(label="Routes", better="lower", pooled=False),
     },

@@ -1,6 +1,7 @@
 """The part of a family's block in params.yaml that is the same for every family."""
 
 import math
+import re
 from itertools import product
 from operator import contains
 from typing import Annotated, Any, Literal, Self
@@ -22,12 +23,15 @@ from rlyard.study.base.layout import GENERATED
 
 Block = dict[str, Any]
 MOST_CELLS = 10_000
+_STANDARD_QUESTIONS = ("learned", "control", "classical")
 ON_GPU = "on_gpu"  # a key of any method's block. It is no setting, and no part of a spec
 
 # Names become parts of paths and of commands.
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+_NAME = r"^[A-Za-z][A-Za-z0-9_-]*$"
+Name = Annotated[str, StringConstraints(pattern=_NAME, max_length=60)]
 Folder = Annotated[str, StringConstraints(min_length=1)]
 Value = StrictInt | StrictFloat | StrictBool | Name
+Margin = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 
 
@@ -146,6 +150,19 @@ class Search(Settings):
         return Grid(values={axis.setting: axis.values for axis in self.axes})
 
 
+class Question(Settings):
+    """A method and its rival. What is not given is chosen as docs/verdicts.md says."""
+
+    method: str | None = None
+    rival: str | None = None
+    metric: str | None = None
+
+
+class Decide(Settings):
+    cpu_seconds: float = Field(300, ge=0, allow_inf_nan=False)
+    """The most that `rlyard decide` spends on one question."""
+
+
 class Outline(Settings):
     """The part of a family's block that is the same for every family."""
 
@@ -161,6 +178,28 @@ class Outline(Settings):
     """Further pairs of a method and its rival, as for an ablation."""
     controls: dict[str, list[str]] = Field(default_factory=dict)
     """By agent or method: the baselines that are the same search with nothing learned."""
+    margins: dict[str, Margin | None] = Field(default_factory=dict)
+    """By metric, task or task/metric: a smaller difference does not matter."""
+    questions: dict[str, Question | None] = Field(default_factory=dict)
+    """By name or task/name: learned, control, classical or one of your own. null leaves it out."""
+    decide: Decide | None = None
+
+    @field_validator("questions")
+    @classmethod
+    def _can_be_asked(cls, questions: dict[str, Question | None]) -> dict[str, Question | None]:
+        for key, question in questions.items():
+            name = key.rpartition("/")[2]
+            if not re.fullmatch(_NAME, name):
+                raise ValueError(f"{key!r} should be a name, or task/name, as in kernel/classical")
+            if question is None:
+                continue
+            rival = question.rival or (questions.get(name) or question).rival
+            if not rival and name not in _STANDARD_QUESTIONS:
+                hint = suggestion(name, _STANDARD_QUESTIONS)
+                raise ValueError(f"{key} needs a rival, unless it is a standard question; {hint}")
+            if rival and rival == question.method:
+                raise ValueError(f"{key} has {rival} as both its method and its rival")
+        return questions
 
     @field_validator("comparisons", mode="before")
     @classmethod

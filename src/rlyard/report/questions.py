@@ -1,0 +1,162 @@
+"""Poses a family's named questions: for each task, which method meets which rival."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rlyard.contract import suggestion
+from rlyard.report.comparisons import UNTRAINED
+from rlyard.report.scoreboard import Scoreboard, agent_of
+
+STANDARD = ("learned", "control", "classical")
+EQUAL_COST = 1.25  # times the agent's
+Entry = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Question:
+    task: str
+    name: str
+    metric: str
+    method: str
+    rival: str
+    margin: float | None
+    among: int = 1  # the rivals that test scores chose from
+    chosen_on_test: bool = False  # the method, for want of validation scores
+    looks: Sequence[Sequence[int]] = ()  # those recorded, after the first
+    changed: Sequence[str] = ()  # what differs from the record
+
+
+@dataclass(kw_only=True)
+class Agenda:
+    """`named` and `margins` are as in params.yaml, and `recorded` as in rounds.yaml."""
+
+    board: Scoreboard
+    named: Mapping[str, Entry | None] = field(default_factory=dict)
+    margins: Mapping[str, float | None] = field(default_factory=dict)
+    recorded: Mapping[str, Entry] = field(default_factory=dict)
+    chance: Collection[str] = ()
+    equal_budgets: bool = False
+    notes: list[str] = field(default_factory=list)  # of what params name in vain
+
+    def questions(self) -> list[Question]:
+        board, judged = self.board, self.board.judged_by()
+        tasks = {task for metric in board.metrics for task in board.tasks(metric)}
+        self._note_unknown_names(tasks)
+        general = [*STANDARD, *(key for key in self.named if "/" not in key)]
+        keys = [(task, name) for task in judged for name in general]
+        keys += [(task, name) for task, _, name in (key.rpartition("/") for key in self.named)]
+        found: list[Question] = []
+        for task, name in dict.fromkeys(keys):
+            if task in tasks and (question := self._pose(task, name)):
+                found.append(question)
+        contests = {(q.task, q.method, q.rival) for q in found if q.name == "classical"}
+        found = [
+            q
+            for q in found
+            if q.name != "control"
+            or (q.task, q.method, q.rival) not in contests
+            or self._entry(q.task, q.name)
+        ]
+        for key, entry in self.named.items():
+            is_asked = any(key in (q.name, f"{q.task}/{q.name}") for q in found)
+            if entry is not None and not is_asked:
+                self.notes.append(f"The question {key} is left out: no task has both its methods.")
+        self.notes[:] = dict.fromkeys(self.notes)
+        return found
+
+    def _note_unknown_names(self, tasks: Collection[str]) -> None:
+        metrics, methods = self.board.metrics, self.board.methods
+        places = [*metrics, *sorted(tasks), *(f"{t}/{m}" for t in sorted(tasks) for m in metrics)]
+        entries = [entry for entry in self.named.values() if entry]
+        sides = [entry.get(side) for entry in entries for side in ("method", "rival")]
+        for key, noun, names, known in [
+            ("margins", "task or metric", list(self.margins), places),
+            ("questions", "task", [key.rpartition("/")[0] for key in self.named], sorted(tasks)),
+            ("questions", "metric", [entry.get("metric") for entry in entries], list(metrics)),
+            ("questions", "method", sides, [*methods, *map(agent_of, methods)]),
+        ]:
+            self.notes += [
+                f"In {key}, no {noun} is {name}, so that name is ignored; {suggestion(name, known)}"
+                for name in names
+                if name and name not in known
+            ]
+
+    def _entry(self, task: str, name: str) -> Entry | None:
+        """What params say of it: a task's own entry over the general one. None leaves it out."""
+        general = self.named.get(name, {})
+        own = self.named.get(f"{task}/{name}", general)
+        return None if own is None else {**(general or {}), **own}
+
+    def _pose(self, task: str, name: str) -> Question | None:
+        board, entry = self.board, self._entry(task, name)
+        if entry is None:
+            return None
+        usual = board.judged_by().get(task, board.main_metric)
+        metric = entry.get("metric", usual)
+        if metric not in board.metrics or task not in board.tasks(metric):
+            return None
+        record = self.recorded.get(f"{task}/{name}", {})
+
+        methods = self._ran(task, metric, entry.get("method"))
+        if not methods and name not in STANDARD and "method" in entry:
+            return None
+        contest = self._entry(task, "classical") or {}
+        methods = methods or self._ran(task, metric, contest.get("method")) or board.trained
+        method, chosen_on_test = board.best_agent(task, metric, methods)
+        if record.get("method") in set(methods) & set(board.methods_on(task, metric)):
+            method = record["method"]
+        if method is None:
+            return None
+
+        named = [m for m in self._ran(task, metric, entry.get("rival")) if m != method]
+        alike = [m for m in named if m.partition("/")[2] == method.partition("/")[2]]
+        rivals = alike or named or self._usual_rivals(task, name, metric, method)
+        allowed = named or (board.methods_on(task, metric) if name in STANDARD else [])
+        if record.get("method") == method and record.get("rival") in allowed:
+            rival, among = record["rival"], record.get("among", 1)
+        elif rivals:
+            rival, among = self._best(task, metric, rivals), len(rivals)
+        else:
+            return None
+
+        places = [f"{task}/{metric}", *([task] if metric == usual else []), metric]
+        margins = [self.margins[place] for place in places if place in self.margins]
+        margin = margins[0] if margins else board.metrics[metric].margin
+        now = {"metric": metric, "method": method, "rival": rival, "margin": margin}
+        changed = [key for key in now if record and record.get(key) != now[key]]
+        looks = record.get("looks", ()) if set(changed) <= {"margin"} else ()
+        return Question(
+            task, name, metric, method, rival, margin, among, chosen_on_test, looks, changed
+        )
+
+    def _ran(self, task: str, metric: str, name: str | None) -> list[str]:
+        """The method of that name, or that agent's variants, if they ran the task."""
+        entered = self.board.methods_on(task, metric)
+        variants = [m for m in entered if agent_of(m) == name and not m.endswith(UNTRAINED)]
+        return [m for m in entered if m == name] or variants
+
+    def _usual_rivals(self, task: str, name: str, metric: str, method: str) -> list[str]:
+        board, entered = self.board, self.board.methods_on(task, metric)
+        controls = [m for m in board.controls(method) if m in entered]
+        unskilled = [m for m in controls if m.endswith(UNTRAINED) or agent_of(m) in self.chance]
+        if name == "learned":
+            return unskilled
+        if name == "control":
+            return [m for m in controls if m not in unskilled]
+        baselines = [m for m in entered if m in board.baselines and m != method]
+        skilled = [m for m in baselines if agent_of(m) not in self.chance]
+        most = EQUAL_COST * board.cpu_seconds(task, method, metric)
+        cheap = [
+            m for m in skilled if self.equal_budgets or board.cpu_seconds(task, m, metric) <= most
+        ]
+        return (cheap or skilled or baselines) if name == "classical" else []
+
+    def _best(self, task: str, metric: str, rivals: Sequence[str]) -> str:
+        """By test score, and among equals the cheapest."""
+
+        def rank(rival: str) -> tuple[float, float]:
+            loss = self.board.sign(metric) * self.board.interval(task, rival, metric).estimate
+            return float(f"{loss:.9g}"), self.board.cpu_seconds(task, rival, metric)
+
+        return min(rivals, key=rank)
