@@ -68,6 +68,20 @@ def upgrade() -> None:
     show("\n".join(upgrade_study()) or "This study's files are up to date.")
 
 
+@app.command()
+def decide(
+    family: Annotated[str | None, typer.Argument(metavar="[FAMILY]", help="Else all.")] = None,
+    cpu_minutes: Annotated[
+        float | None, typer.Option(metavar="M", min=0, help="The most to spend on rounds.")
+    ] = None,
+    afresh: Annotated[bool, typer.Option("--afresh", help="Drop the recorded rounds.")] = False,
+) -> None:
+    """Buy seeds or instances for this study's open questions, until they are decided."""
+    from rlyard.study.commands import decide
+
+    decide.decide(family, cpu_minutes, afresh, lambda line: print(line, flush=True))
+
+
 new = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Start a method or a family.")
 app.add_typer(new, name="new")
 

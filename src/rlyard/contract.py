@@ -34,7 +34,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
@@ -45,10 +45,12 @@ __all__ = [
     "AgentSettings",
     "Declined",
     "Family",
+    "Growth",
     "InputError",
     "Job",
     "MethodSettings",
     "Metric",
+    "More",
     "Results",
     "Scoring",
     "Settings",
@@ -133,6 +135,29 @@ class Metric:
     margin: float | None = None  # a smaller difference does not matter; None allows no `same`
 
 
+class More(NamedTuple):
+    """A block of further test instances, which `rlyard decide` asks for."""
+
+    task: str
+    number: int  # from 1
+    times: int  # as many instances as the task has in the test split
+    seed: int  # to add to the split's; no other task or block has it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Growth:
+    """How a family makes further test instances. Without this, `rlyard decide` buys only seeds."""
+
+    # From data.test: the settings with which `generate` makes the block, or None if it cannot.
+    settings: Callable[[Any, More], Any]
+    # From a block's settings: about how many CPU seconds `generate` takes, for the price.
+    seconds: Callable[[Any], float] = lambda data: 0.0
+    # For a task whose scores are recorded while another is run: that other.
+    whole: Callable[[str], str] = lambda task: task
+    # From a task and an instance's name: its problem, if the task is a fixed suite of problems.
+    problem: Callable[[str, str], str | None] = lambda task, instance: None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Family:
     """A family's description. Modules are named, not imported, so that reading it is cheap."""
@@ -147,6 +172,7 @@ class Family:
     cpu_only: Collection[str] = ()  # kinds of agent that would leave a GPU idle
     chance: Collection[str] = ("random",)  # kinds of baseline that it is no win to beat
     equal_budgets: bool = False  # all methods get one budget, and that is their cost, not CPU time
+    growth: Growth | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -236,6 +262,9 @@ class Scoring(Run, Protocol):
     @property
     def declined(self) -> set[tuple[str, str]]:
         """The variants and tasks that the method has left out, which `score_tasks` keeps."""
+
+    def wants(self, task: str) -> bool:
+        """Whether the task is to be run. A round of `rlyard decide` leaves most of them out."""
 
     def solving(self, instance: str) -> AbstractContextManager[None]:
         """For `with`, around a solver's work on an instance and the check of its answer. A fault

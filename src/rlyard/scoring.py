@@ -115,6 +115,8 @@ def score_tasks(
     """
     taken = {}
     for name, task in tasks.items():
+        if not job.wants(name):
+            continue
         if untrained and (variant, name) in job.declined:
             continue  # an untrained self cannot know which tasks its agent has learned
         label = " ".join(filter(None, [variant, "untrained" * untrained, name]))

@@ -166,7 +166,9 @@ def test_the_checkouts_stage_files_are_what_the_templates_give(monkeypatch):
     specs = Specs(read_params())
     assert Path("dvc.yaml").read_text() == study_stages()
     for name in specs.params:
-        assert Layout(name).stages.read_text() == family_stages(specs.family(name)), name
+        assert Layout(name).stages.read_text() == family_stages(
+            specs.family(name), specs.bought(name)
+        ), name
 
 
 def test_git_keeps_the_readme_of_data_and_nothing_else_there(tmp_path):

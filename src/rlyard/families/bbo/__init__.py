@@ -1,7 +1,25 @@
 """Black-box optimisation. docs/bbo.md describes the methods and their settings."""
 
-from rlyard.contract import Family, Metric
+from rlyard.contract import Family, Growth, Metric, More
 from rlyard.families.bbo.settings import DataSettings, EvaluationSettings
+
+
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    """Keeps all the functions, since a block is only a list of their instances' ids."""
+    own = {
+        n: f.model_copy(update={"runs": f.runs * more.times})
+        for n, f in data.own.items()
+        if n == more.task
+    }
+    changes = {
+        "bbob_instances": data.bbob_instances * more.times,
+        "cec_instances": data.cec_instances * more.times,
+        "own": own,
+    }
+    block = data.model_copy(update=changes)
+    block._block = more.number
+    return block
+
 
 FAMILY = Family(
     title="Black-box optimisation",
@@ -37,6 +55,11 @@ FAMILY = Family(
         "portfolio_rules": "baselines.portfolio_rules",
     },
     data=DataSettings,
+    growth=Growth(
+        settings=_more,
+        whole=lambda task: task.replace("bbob_unseen", "bbob"),
+        problem=lambda task, name: name.rpartition("_i")[0] if task.startswith("bbob") else None,
+    ),
     evaluation=EvaluationSettings,
     curves={
         "validation_log_error": "Log error on validation",

@@ -13,7 +13,11 @@ def generate(settings: DataSettings, job: Job) -> None:
     if is_test == bool(settings.validation):
         cause = "belongs under bbo.data.train" if is_test else "should be at least 1"
         raise InputError(f"{key}.validation: {cause}")
-    if is_test and max(settings.bbob_instances, settings.cec_instances) > MOST_INSTANCES:
+    if (
+        is_test
+        and max(settings.bbob_instances, settings.cec_instances) > MOST_INSTANCES
+        and not settings._block
+    ):
         raise InputError(f"{key}: a function has at most {MOST_INSTANCES} test instances")
     functions = [*_suite_functions(settings, is_test), *_own_functions(settings, is_test)]
     if not functions:
@@ -67,7 +71,9 @@ def _ids(settings: DataSettings, count: int, is_test: bool) -> dict[str, Any]:
     def block(position: int, size: int) -> list[int]:
         return list(range(position * MOST_INSTANCES + 1, position * MOST_INSTANCES + size + 1))
 
+    # Further blocks of test instances lie far above the training ones, and each has room for 16,000.
+    further = 34 + 16 * settings._block if settings._block else 0
     return {
-        "instances": block(0 if is_test else 2, count),
+        "instances": block(further if is_test else 2, count),
         "validation_instances": block(1, settings.validation),
     }

@@ -66,7 +66,7 @@ def score(solver: Solver, job: Scoring, *, variant: str, untrained: bool) -> Non
     taken = score_tasks(
         job, tasks, measure, variant=variant, untrained=untrained, warm_up=first_steps
     )
-    if not taken:
+    if not taken and all(map(job.wants, tasks)):
         with job.solving("every task"):
             raise InvalidAnswer("returned None, and no search, for each problem")
 

@@ -72,6 +72,7 @@ class DataSettings(Settings):
     """The Python file with your own functions."""
     own: dict[TaskName, OwnFunction] = Field({})
     """Your own functions, by the names of their tasks."""
+    _block: int = 0  # of further test instances, which `rlyard decide` asks for
 
     @field_validator("bbob_functions", "held_out", mode="before")
     @classmethod

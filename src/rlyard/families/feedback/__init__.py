@@ -1,7 +1,14 @@
 """Learning from feedback: find a secret bag of pegs from a teacher's ratings."""
 
-from rlyard.contract import Family, Metric
+from rlyard.contract import Family, Growth, Metric, More
 from rlyard.families.feedback.settings import DataSettings
+
+
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    return data.model_copy(
+        update={"rounds": data.rounds * more.times, "seed": data.seed + more.seed}
+    )
+
 
 FAMILY = Family(
     title="Learning from feedback",
@@ -13,5 +20,6 @@ FAMILY = Family(
     agents={"bayesian": "agents.bayesian"},
     baselines={kind: f"baselines.{kind}" for kind in ("guesser", "informed", "optimal")},
     data=DataSettings,
+    growth=Growth(settings=_more),
     cpu_only=["bayesian"],
 )

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from rlyard.contract import Family, Metric, Settings
+from rlyard.contract import Family, Growth, Metric, More, Settings
 
 CaseName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
 
@@ -33,6 +33,14 @@ class DataSettings(Settings):
     """The sizes of graph, by name; each makes a task."""
 
 
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    if more.task not in data.cases:
+        return None
+    case = data.cases[more.task]
+    cases = {more.task: case.model_copy(update={"graphs": case.graphs * more.times})}
+    return data.model_copy(update={"cases": cases, "seed": data.seed + more.seed})
+
+
 FAMILY = Family(
     title="Node injection",
     metrics={
@@ -44,4 +52,5 @@ FAMILY = Family(
     agents={"dqn": "agents.dqn"},
     baselines={kind: f"baselines.{kind}" for kind in ("random", "greedy", "exhaustive")},
     data=DataSettings,
+    growth=Growth(settings=_more),
 )

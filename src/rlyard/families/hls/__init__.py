@@ -1,7 +1,21 @@
 """Scheduling for high-level synthesis. docs/hls.md describes the methods and their settings."""
 
-from rlyard.contract import Family, Metric
+from rlyard.contract import Family, Growth, Metric, More
 from rlyard.families.hls.settings import DataSettings, EvaluationSettings
+
+
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    sets = [
+        entry.model_copy(update={"count": entry.count * more.times})
+        for entry in data.sets
+        if entry.generator == more.task
+    ]
+    return data.model_copy(update={"sets": sets, "seed": data.seed + more.seed}) if sets else None
+
+
+def _reference_seconds(data: DataSettings) -> float:
+    return sum(entry.count for entry in data.sets) * (0.05 + data.proof_work)
+
 
 FAMILY = Family(
     title="Hardware scheduling",
@@ -31,6 +45,7 @@ FAMILY = Family(
         "lower_bound": "baselines.lower_bound",
     },
     data=DataSettings,
+    growth=Growth(settings=_more, seconds=_reference_seconds),
     evaluation=EvaluationSettings,
     curves={"validation_excess": "Greedy excess on validation (%)"},
 )

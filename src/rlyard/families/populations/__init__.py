@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from rlyard.contract import Family, Metric, Settings
+from rlyard.contract import Family, Growth, Metric, More, Settings
 
 
 class WorldSettings(Settings):
@@ -31,6 +31,16 @@ class DataSettings(Settings):
     """Bees in the hive."""
 
 
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    return data.model_copy(
+        update={
+            "worlds": data.worlds * more.times,
+            "bees": data.bees * more.times,
+            "seed": data.seed + more.seed,
+        }
+    )
+
+
 FAMILY = Family(
     title="Populations",
     metrics={
@@ -41,5 +51,6 @@ FAMILY = Family(
     agents={kind: f"agents.{kind}" for kind in ("evolver", "bee_q")},
     baselines={kind: f"baselines.{kind}" for kind in ("random", "forager", "dynamic_programming")},
     data=DataSettings,
+    growth=Growth(settings=_more),
     cpu_only=["evolver", "bee_q"],
 )

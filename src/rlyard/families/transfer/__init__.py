@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rlyard.contract import Family, Metric, Settings
+from rlyard.contract import Family, Growth, Metric, More, Settings
 
 MOST_KEYS = 3
 Keys = Annotated[int, Field(ge=1, le=MOST_KEYS)]  # a room goes by its number of keys
@@ -15,6 +15,12 @@ class DataSettings(Settings):
     """The seed of the split's random draws. The two splits never share a draw."""
     episodes: int = Field(ge=1, le=10_000)
     """Episodes in each room."""
+
+
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    return data.model_copy(
+        update={"episodes": data.episodes * more.times, "seed": data.seed + more.seed}
+    )
 
 
 FAMILY = Family(
@@ -33,4 +39,5 @@ FAMILY = Family(
     agents={"residual": "agents.residual"},
     baselines={kind: f"baselines.{kind}" for kind in ("random", "breadth_first")},
     data=DataSettings,
+    growth=Growth(settings=_more),
 )

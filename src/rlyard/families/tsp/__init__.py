@@ -1,7 +1,22 @@
 """The travelling salesman problem. docs/tsp.md describes the methods and their settings."""
 
-from rlyard.contract import Family, Metric
+from rlyard.contract import Family, Growth, Metric, More
 from rlyard.families.tsp.settings import DataSettings, EvaluationSettings
+
+
+def _more(data: DataSettings, more: More) -> DataSettings | None:
+    for distribution in data.distributions:
+        for entry in data.sets:
+            if more.task == f"{distribution}{entry.cities}":
+                sets = [entry.model_copy(update={"count": entry.count * more.times})]
+                changes = {"distributions": [distribution], "sets": sets}
+                return data.model_copy(update=changes | {"seed": data.seed + more.seed})
+    return None
+
+
+def _proving_seconds(data: DataSettings) -> float:
+    return sum(entry.count * 0.8 * (entry.cities / 100) ** 2.5 for entry in data.sets)
+
 
 FAMILY = Family(
     title="Travelling salesman",
@@ -19,6 +34,7 @@ FAMILY = Family(
         "local_search": "baselines.local_search",
     },
     data=DataSettings,
+    growth=Growth(settings=_more, seconds=_proving_seconds),
     evaluation=EvaluationSettings,
     curves={"validation_gap": "Greedy gap on validation (%)"},
 )

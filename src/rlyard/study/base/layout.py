@@ -8,6 +8,7 @@ from pathlib import Path
 from rlyard.files.output import write_file
 
 PARAMS = Path("params.yaml")
+ROUNDS = Path("rounds.yaml")
 RESULTS = Path("results")
 LOGS = Path("logs")
 WORK = Path(".work")
@@ -74,6 +75,14 @@ class Layout:
         """An agent has a folder for each seed. A baseline runs all its seeds into one."""
         folder = self.results / "scores" / method
         return folder if seed is None else folder / str(seed)
+
+    def more(self, name: str) -> Path:
+        """A block of further test instances."""
+        return DATA / self.family / "more" / name
+
+    def round(self, method: str, number: int | str) -> Path:
+        """What a round of `rlyard decide` added to a method's scores. No method's name has a _ first."""
+        return self.results / "scores" / "_rounds" / f"{method}-{number}"
 
 
 def failure_file(arguments: Sequence[str]) -> Path:

@@ -13,17 +13,18 @@ from pathlib import Path
 from typing import Any
 
 from rlyard.study.base.dvc_files import md5
-from rlyard.study.base.layout import METHOD_GROUPS, PARAMS, SPECS, digest, shown
+from rlyard.study.base.layout import METHOD_GROUPS, PARAMS, ROUNDS, SPECS, digest, shown
 from rlyard.study.base.version import MACHINERY
 from rlyard.study.code.fingerprint import Code, Sources
 from rlyard.study.code.releases import releases
 from rlyard.study.params.blocks import ENV, FILES, Block, FamilyParams, family_params, param_error
 from rlyard.study.params.outline import ON_GPU
+from rlyard.study.params.rounds import purchases, read_rounds
 
 Key = tuple[str, ...]  # a stage's arguments, as far as they decide its spec
-_KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4}
+_KEY_LENGTHS = {"report": 1, "figures": 2, "read": 4, "round": 4}
 # What these write follows the order of the params.
-_IN_ORDER = ("generate", "tune", "figures", "report")
+_IN_ORDER = ("generate", "more", "tune", "figures", "report")
 _KEYS_ALONE = "*"  # as the last part of a key: the names in that block, without their values
 _WEIGHTS_FILES = "rlyard.learn.weights"
 _NAMED_OBJECT = re.compile(r"([^\W\d][\w.]*):[\w./-]+")  # as in module:Class
@@ -66,6 +67,8 @@ class Specs:
     def __init__(self, params: Block) -> None:
         self.params, self.sources = params, Sources()
         self.family = cache(lambda name: family_params(params, name))
+        self.rounds = read_rounds()
+        self.bought = cache(lambda name: purchases(self.family(name), self.rounds.get(name, {})))
         self.of, self._digest = cache(self._make), cache(digest)
 
     def all_keys(self) -> Iterator[Key]:
@@ -82,12 +85,14 @@ class Specs:
                 (("tune",), outline.search.baselines if outline.search else ()),
             ]:
                 yield from ((step, family, name) for name in names for step in steps)
+            yield from (("more", family, name) for name in self.bought(family).blocks)
+            yield from (("round", family, *key) for key in self.bought(family).cells)
             yield ("figures", family)
 
     def _make(self, key: Key) -> Spec:
         if key == ("report",):
             return self._spec(key, list(self.params), ["rlyard.report.page"], [], {})
-        step, family, name = key[0], key[1], key[-1]
+        step, family, name = key[0], key[1], key[2 if key[0] == "round" else -1]
         block: FamilyParams = self.family(family)
         own, agent, baseline = block.family.full_name, f"agents.{name}", f"baselines.{name}"
 
@@ -99,7 +104,18 @@ class Specs:
             return own(block.module_name(group, name))
 
         # `named_in` are the blocks whose files and modules the step uses.
+        planned: Block = {}  # what the step takes from rounds.yaml
         match step:
+            case "more":
+                keys = named_in = ["data.test"]
+                modules = [own("generate")]
+                planned = {"block": self.bought(family).blocks.get(name)}
+            case "round":
+                group = "agents" if name in block.outline.agents else "baselines"
+                keys = [f"{group}.{name}", "seeds", "evaluation", "test_folders"]
+                named_in = [keys[0], "data.test"]
+                modules = [method(group), own("scoring"), own("evaluate"), _WEIGHTS_FILES]
+                planned = {"cells": sorted(self.bought(family).cells.get((name, key[3]), ()))}
             case "generate":
                 keys = named_in = [f"data.{name}"]
                 modules = [own("generate")]
@@ -131,15 +147,16 @@ class Specs:
             case _:
                 keys, named_in = [""], ["data.test"]
                 modules = ["rlyard.report.section", own("figures")]
+                planned = {key: dict(asked) for key, asked in self.rounds.get(family, {}).items()}
 
         files = [file for part in named_in for file in self.named_files(family, part)]
-        if step == "generate" and block.family.stages:
+        if step in ("generate", "more") and block.family.stages:
             files += filter(Path.is_file, map(Path, block.family.stages.inputs))
         texts = (text for part in named_in for text in texts_in(self.value(f"{family}.{part}")))
         modules += sorted({named[1] for t in texts if (named := _NAMED_OBJECT.fullmatch(t))})
         keys = [f"{family}.{part}".rstrip(".") for part in keys]
         blocks = {f"{family}.{part}": self.value(f"{family}.{part}") for part in named_in}
-        return self._spec(key, keys, [own("").rstrip("."), *modules], files, blocks)
+        return self._spec(key, keys, [own("").rstrip("."), *modules], files, blocks, planned)
 
     def named_files(self, family: str, part: str) -> list[Path]:
         """Of a block such as agents.pomo or data.test. Raises if one of them is missing."""
@@ -171,6 +188,7 @@ class Specs:
         blocks: dict[str, Block],
     ) -> Spec:
         params = {name: _without_hardware(name, self.value(name)) for name in keys}
+        params |= {str(ROUNDS): planned} if planned else {}
         code = self.sources.code(tuple(modules), tuple(f for f in files if f.suffix == ".py"))
         hashes = {str(f): self._digest(f) for f in files if f.suffix != ".py"}
         content: Block = {"code": code.fingerprint, "files": hashes, "machinery": MACHINERY}

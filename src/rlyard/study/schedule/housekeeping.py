@@ -42,11 +42,10 @@ def clear_unwanted(repository: "Repository", specs: Specs) -> None:
     outputs = {Path(path) for stage in repository.stages.values() for path in stage.outputs}
     unwanted = [f for f in unwanted_files(specs) if outputs.isdisjoint([f, *f.parents])]
     users = set(repository.cache.strangers(unwanted))
-    for file in (file for file in unwanted if file not in users):
-        if file.is_relative_to(DATA):  # only a copy of the user's own instances
-            file.unlink()
-        else:
-            set_aside([file], "belongs to no stage any more")
+    written = [file for file in unwanted if file not in users]
+    set_aside([f for f in written if not f.is_relative_to(DATA)], "belongs to no stage any more")
+    for file in written:
+        file.unlink(missing_ok=True)  # under data/ lies only a copy of the user's own instances
         (file.parent / TIME_STAMP).unlink(missing_ok=True)
         with suppress(OSError):
             os.removedirs(file.parent)

@@ -15,9 +15,11 @@ from pathlib import Path
 from rlyard.study.base.dvc_files import TIME_STAMP, lock_files, md5
 from rlyard.study.base.layout import DATA, RESULTS, SALVAGED, Layout
 from rlyard.study.params.blocks import FamilyParams
+from rlyard.study.params.rounds import Purchases
 from rlyard.study.params.specs import Specs
 
 SET_ASIDE = Path("set-aside")
+_MOST_NAMED = 10
 _LITTER = (TIME_STAMP, ".DS_Store")
 # Lock files are searched as text, since parsing them and the run cache would take seconds.
 _OUTS = re.compile(r"^ *outs:\n(?:[ -]+\w+: .*\n)+", re.MULTILINE)
@@ -102,8 +104,10 @@ def set_aside(files: Iterable[Path], why: str = "") -> list[Path]:
         else:
             shutil.move(file, place)
         moved.append(place)
-        if why:
+        if why and len(moved) <= _MOST_NAMED:
             print(f"rlyard: {file} {why}, so it is now {place}", file=sys.stderr)
+    if why and len(moved) > _MOST_NAMED:
+        print(f"rlyard: likewise {len(moved) - _MOST_NAMED} more files", file=sys.stderr)
     return moved
 
 
@@ -126,14 +130,17 @@ def unwanted_files(specs: Specs) -> list[Path]:
     """
     found = []
     for family in specs.params:
-        layout, wanted = Layout(family), set(_wanted_folders(specs.family(family)))
+        layout, wanted = (
+            Layout(family),
+            set(_wanted_folders(specs.family(family), specs.bought(family))),
+        )
         shared = [layout.results / "agents", layout.results / "scores"]
         shared += [layout.data(split).parent for split in ("train", "test")]
         found += [file for file in files_at(shared) if wanted.isdisjoint(file.parents)]
     return found
 
 
-def _wanted_folders(block: FamilyParams) -> Iterator[Path]:
+def _wanted_folders(block: FamilyParams, bought: Purchases) -> Iterator[Path]:
     layout, outline, search = Layout(block.family.name), block.outline, block.outline.search
     for split in ("train", "test"):
         yield from block.folders(split).values()
@@ -141,6 +148,9 @@ def _wanted_folders(block: FamilyParams) -> Iterator[Path]:
         yield from (layout.training(name, seed) for seed in outline.seeds)
         yield from (layout.scores(name, seed) for seed in outline.seeds)
     yield from map(layout.scores, outline.baselines)
+    yield from (layout.round(*key) for key in bought.cells)
+    for name, seeds in bought.seeds.items():
+        yield from (layout.training(name, seed) for seed in seeds)
     if search:
         yield from map(layout.ranking, [*search.agents, *search.baselines])
         for name in search.agents:

@@ -6,9 +6,11 @@ from pathlib import Path
 from rlyard.study.base.layout import RESULTS, WEIGHTS, Layout
 from rlyard.study.code.releases import running_versions
 from rlyard.study.params.blocks import family_params, param_error
+from rlyard.study.params.rounds import blocks_of, more_settings
 from rlyard.study.stage.guard import Guard
 from rlyard.study.stage.sections import draw_section, section_inputs
 from rlyard.study.work.checkpoints import discard_checkpoints
+from rlyard.study.work.further import score_cells
 from rlyard.study.work.jobs import ScoringJob, StageJob, save_scores
 from rlyard.study.work.methods import baseline_jobs, score_agent, score_baseline, validate_agent
 from rlyard.study.work.training import own_code, provenance, run_training
@@ -104,6 +106,28 @@ def baseline(guard: Guard, family: str, name: str) -> None:
         save_scores(jobs, out, running_versions(guard.spec.code.deciding))
 
 
+def more(guard: Guard, family: str, name: str) -> None:
+    """Generates a block of further test instances."""
+    block, out = family_params(guard.params, family), Layout(family).more(name)
+    with guard.working(out):
+        settings = more_settings(block, guard.specs.bought(family).blocks[name])
+        block.family.module("generate").generate(settings, StageJob(name="test", out=out))
+
+
+def score_round(guard: Guard, family: str, name: str, number: str) -> None:
+    """Scores a method on what one round of `rlyard decide` added."""
+    block, layout = family_params(guard.params, family), Layout(family)
+    cells, out = guard.specs.bought(family).cells[name, number], layout.round(name, number)
+    seeds = {cell.seed for cell in cells if name in block.outline.agents}
+    trained = [layout.training(name, seed) for seed in sorted(seeds)]
+    data = [*block.folders("test").values(), *map(layout.more, blocks_of(cells))]
+    with guard.working(out, [*trained, *data]):
+        jobs = score_cells(block, name, cells)
+        save_scores(jobs, out, running_versions(guard.spec.code.deciding))
+    for folder in trained:
+        discard_checkpoints(folder)
+
+
 def tune(guard: Guard, family: str, name: str) -> None:
     block, layout = family_params(guard.params, family), Layout(family)
     with guard.working(layout.ranking(name), [layout.data("train")]):
@@ -124,7 +148,5 @@ def report(guard: Guard) -> None:
         write_study_report(sections, RESULTS)
 
 
-STEPS = {
-    step.__name__: step
-    for step in (generate, read, train, cell, rank, evaluate, baseline, tune, figures, report)
-}
+_NAMED = (generate, read, train, cell, rank, evaluate, baseline, tune, more, figures, report)
+STEPS = {step.__name__: step for step in _NAMED} | {"round": score_round}

@@ -5,7 +5,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -153,8 +153,16 @@ class ScoringJob(RunJob):
     scores: list[tuple[Any, ...]] = field(default_factory=list)
     timings: list[tuple[Any, ...]] = field(default_factory=list)
     declined: set[tuple[str, str]] = field(default_factory=set)
+    tasks: Collection[str] | None = None  # the only ones to run
+    methods: Collection[str] | None = None  # likewise, by their full names
     variant: str = ""  # these two say which of the method's solvers is being scored
     untrained: bool = False
+
+    def wants(self, task: str) -> bool:
+        return self.tasks is None or task in self.tasks
+
+    def wants_solver(self, variant: str, untrained: bool) -> bool:
+        return self.methods is None or self._method(variant, untrained) in self.methods
 
     def solving(self, instance: str) -> AbstractContextManager[None]:
         return blaming(self._method(self.variant, self.untrained), instance)

@@ -49,11 +49,15 @@ def baseline_jobs(
 ) -> list[ScoringJob]:
     """One for each seed that it runs."""
     module, settings = block.method("baselines", name)
-    runs = 1 if getattr(module, "DETERMINISTIC", False) else getattr(settings, "most_seeds", None)
+    runs = most_runs(module, settings)
     return [
         ScoringJob(name=name, out=out, seed=seed, data=data, evaluation=block.evaluation())
         for seed in block.outline.seeds[:runs]
     ]
+
+
+def most_runs(baseline: ModuleType, settings: Any) -> int | None:
+    return 1 if getattr(baseline, "DETERMINISTIC", False) else getattr(settings, "most_seeds", None)
 
 
 def agent_solvers(
@@ -71,6 +75,8 @@ def _score(
 ) -> None:
     score = block.family.module("scoring").score
     for variant, solver in solvers.items():
+        if not job.wants_solver(variant, untrained):
+            continue
         seed_global_generators(job.seed)  # so that adding a variant changes no other's scores
         job.variant = variant
         score(solver, job, variant=variant, untrained=untrained)

@@ -1,0 +1,65 @@
+"""Scores a method on the further seeds and instances that a round of `rlyard decide` bought."""
+
+import tempfile
+import zlib
+from itertools import groupby
+from pathlib import Path
+
+from rlyard.study.base.layout import GENERATED, WEIGHTS, Layout
+from rlyard.study.params.blocks import FamilyParams
+from rlyard.study.params.rounds import Cell, block_name
+from rlyard.study.work.jobs import ScoringJob
+from rlyard.study.work.methods import most_runs, score_agent, score_baseline
+
+
+def score_cells(block: FamilyParams, name: str, cells: list[Cell]) -> list[ScoringJob]:
+    """Returns jobs whose records have the cells' own seeds, and each block's number in its names."""
+    from rlyard.learn.weights import load_weights
+
+    layout, is_agent = Layout(block.family.name), name in block.outline.agents
+    module, settings = block.method("agents" if is_agent else "baselines", name)
+    if not is_agent and (most := most_runs(module, settings)):
+        allowed = [*block.outline.seeds, *sorted({c.seed for c in cells} - {*block.outline.seeds})]
+        cells = [cell for cell in cells if cell.seed in allowed[:most]]
+    jobs = []
+    for (seed, number, task), group in groupby(sorted(cells), lambda cell: cell[:3]):
+        alike = list(group)
+        data = {GENERATED: layout.more(block_name(alike[0]))} if number else block.folders("test")
+        with tempfile.TemporaryDirectory(prefix="rlyard-") as scratch:
+            job = ScoringJob(
+                name=name,
+                out=Path(scratch),  # for examples, which the first round has given already
+                # Some families draw their noise from the seed, and no block may repeat another's.
+                seed=zlib.crc32(f"{seed} {number}".encode()) if number else seed,
+                data=data,
+                evaluation=block.evaluation(),
+                tasks={task},
+                methods={cell.method for cell in alike},
+            )
+            if is_agent:
+                weights, _ = load_weights(layout.training(name, seed) / WEIGHTS, layout.family)
+                score_agent(block, module, settings, weights, job)
+            else:
+                score_baseline(block, module, settings, job)
+        _relabel(block, job, seed, f"{number}:" if number else "")
+        jobs.append(job)
+    return jobs
+
+
+def _relabel(block: FamilyParams, job: ScoringJob, seed: int, prefix: str) -> None:
+    """Also drops what was not asked for, which a family with a loop of its own records too."""
+    growth = block.family.description.growth
+
+    def is_asked(task: str, method: str) -> bool:
+        return job.wants(growth.whole(task) if growth else task) and method in (job.methods or ())
+
+    job.scores = [
+        (task, f"{prefix}{instance}", method, seed, metric, value)
+        for task, instance, method, _, metric, value in job.scores
+        if is_asked(task, method)
+    ]
+    job.timings = [
+        (task, method, seed, seconds)
+        for task, method, _, seconds in job.timings
+        if is_asked(task, method)
+    ]
