@@ -81,7 +81,7 @@ class Layout:
         return DATA / self.family / "more" / name
 
     def round(self, method: str, number: int | str) -> Path:
-        """What a round of `rlyard decide` added to a method's scores. No method's name has a _ first."""
+        """What a round of `rlyard decide` added to a method's scores."""
         return self.results / "scores" / "_rounds" / f"{method}-{number}"
 
 

@@ -192,7 +192,8 @@ def _outcome(families: list[str], spent: float) -> Iterator[str]:
     yield ""
     for family, row in rows:
         size = f"{row['seeds']} seeds, {row['instances']} instances"
-        line = f"{family} {_key(row)}: {row['verdict']} ({row['method']} against {row['rival']}; {size})"
+        pair = f"{row['method']} against {row['rival']}"
+        line = f"{family} {_key(row)}: {row['verdict']} ({pair}; {size})"
         yield line + (
             f"; another look costs {_duration(row['next']['price'])}" if row["next"] else ""
         )

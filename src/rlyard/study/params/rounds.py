@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 
 from rlyard.contract import InputError, More, Settings
 from rlyard.study.base.layout import ROUNDS, write_whole
@@ -82,7 +83,7 @@ def write_rounds(rounds: Rounds) -> None:
     plain = _ROUNDS.dump_python(rounds, mode="json")
     for questions in plain.values():
         for name, asked in questions.items():
-            questions[name] = yaml.map(asked)
+            questions[name] = CommentedMap(asked)
             questions[name].fa.set_flow_style()  # a line for each
     text = io.StringIO()
     yaml.dump(plain, text)

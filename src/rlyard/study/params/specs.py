@@ -186,6 +186,7 @@ class Specs:
         modules: list[str],
         files: list[Path],
         blocks: dict[str, Block],
+        planned: Block = {},
     ) -> Spec:
         params = {name: _without_hardware(name, self.value(name)) for name in keys}
         params |= {str(ROUNDS): planned} if planned else {}

@@ -13,7 +13,7 @@ from rlyard.study.work.methods import most_runs, score_agent, score_baseline
 
 
 def score_cells(block: FamilyParams, name: str, cells: list[Cell]) -> list[ScoringJob]:
-    """Returns jobs whose records have the cells' own seeds, and each block's number in its names."""
+    """Returns jobs that record the cells' own seeds, and lead a block's names with its number."""
     from rlyard.learn.weights import load_weights
 
     layout, is_agent = Layout(block.family.name), name in block.outline.agents
