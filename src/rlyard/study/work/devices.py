@@ -20,7 +20,7 @@ from rlyard.study.params.stage_files import written_stages
 
 Need = Literal["share", "card"] | None
 
-_AGENT_STEPS = ("train", "cell", "evaluate")
+_AGENT_STEPS = ("train", "cell", "evaluate", "round")
 _BASELINE_STEPS = ("baseline", "tune")
 _WIDTH_SETTINGS = ("width", "hidden")
 # A layer's work grows as the square of its width, while the cost of starting a kernel is fixed.
