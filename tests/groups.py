@@ -9,7 +9,7 @@ LARGE = ("tsp", "vrp", "bbo", "hls")
 SMALL = ("control", "feedback", "games", "graph", "populations", "transfer")
 BY_FILE = {
     **{f"test_{family}_study": family for family in LARGE},
-    **dict.fromkeys(("test_small_families", "test_released"), "control"),
+    **dict.fromkeys(("test_small_families", "test_released", "test_growth"), "control"),
 }
 
 

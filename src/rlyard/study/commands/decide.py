@@ -93,7 +93,9 @@ def _as_asked(rows: list[Row], earlier: dict[str, Asked]) -> dict[str, Asked]:
         fields = {name: row[name] for name in Asked.model_fields if name != "looks"}
         old = earlier.get(_key(row))
         is_same = old and all(getattr(old, n) == row[n] for n in ("metric", "method", "rival"))
-        questions[_key(row)] = old if old and is_same else Asked(**fields)
+        questions[_key(row)] = Asked(**fields)
+        if old and is_same:  # its first margin stays on record
+            questions[_key(row)] = Asked(**fields | {"margin": old.margin, "looks": old.looks})
     return questions
 
 
@@ -103,11 +105,12 @@ def _left(cpu_minutes: float | None, spent: float) -> float:
 
 def _affordable(families: list[str], first_seeds: dict[str, int], seconds: float) -> list[Order]:
     """Takes the open questions, the cheapest first, for as long as the budget lasts."""
+    rounds = read_rounds()
     wanted = [
         Order(family, row, row["next"]["seeds"], row["next"]["growth"])
         for family in families
         for row in _rows(family)
-        if row["next"]
+        if row["next"] and len(row["looks"]) == len(rounds[family][_key(row)].looks)
     ]
     orders: list[Order] = []
     for order in sorted(wanted, key=lambda order: order.row["next"]["price"]):

@@ -1,22 +1,29 @@
 """Draws a family's part of the report: of all its methods, or of those that a failed run left."""
 
+import csv
 import json
 import logging
 from collections.abc import Collection, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from rlyard.files.output import write_file
 from rlyard.study.base.layout import RESULTS, UNFINISHED, WORK, Layout
-from rlyard.study.params.blocks import Block, FamilyParams, family_params
+from rlyard.study.params.blocks import Block, FamilyParams
+from rlyard.study.params.rounds import more_of, more_settings
+from rlyard.study.params.specs import Specs
 from rlyard.study.params.stage_files import is_generated
 from rlyard.study.stage.keeping import files_at, note_as_written
 
 log = logging.getLogger("rlyard")
 
 
-def section_inputs(block: FamilyParams) -> list[Path]:
-    layout, outline = Layout(block.family.name), block.outline
+def section_inputs(specs: Specs, family: str) -> list[Path]:
+    block, layout = specs.family(family), Layout(family)
+    outline = block.outline
     return [
+        *(layout.round(*key) for key in specs.bought(family).cells),
         *block.folders("test").values(),
         *(layout.ranking(name) for name in _searched(block)),
         *(layout.training(name, seed) for name in outline.agents for seed in outline.seeds),
@@ -26,15 +33,16 @@ def section_inputs(block: FamilyParams) -> list[Path]:
 
 
 def draw_section(
-    block: FamilyParams,
-    params: Block,
+    specs: Specs,
+    family: str,
     folder: Path,
     left_out: Collection[str] = (),
     notices: Sequence[str] = (),
 ) -> None:
     from rlyard.report.section import Section
 
-    layout, outline, stages = Layout(block.family.name), block.outline, block.family.stages
+    block, layout = specs.family(family), Layout(family)
+    outline, stages = block.outline, block.family.stages
     agents, seeds = [name for name in outline.agents if name not in left_out], outline.seeds
     kinds = {name: method.get("kind", name) for name, method in outline.baselines.items()}
     section = Section(
@@ -51,7 +59,11 @@ def draw_section(
         questions=outline.model_dump(include={"questions"}, exclude_none=True)["questions"],
         margins=outline.margins,
         budget=outline.decide.cpu_seconds if outline.decide else None,
-        noisy=[name for name, block in outline.baselines.items() if block.get("most_seeds") == 1],
+        noisy=[
+            name for name in outline.baselines if name not in left_out and _is_random(layout, name)
+        ],
+        seeds=seeds,
+        **_rounds_of(specs, family, is_whole=not notices),
         chance=[name for name, kind in kinds.items() if kind in block.family.description.chance],
         notes=outline.absent_methods(),
         further_files=(stages.results if stages else ()) if is_generated(layout.stages) else None,
@@ -68,7 +80,38 @@ def draw_section(
     if stages is None:
         # The whole folder is then one output that git keeps, so a clone needs its PDFs too.
         write_file(layout.results / "figures/.gitignore", "!*.pdf\n")
-    section.save(folder, params, notices)
+    section.save(folder, specs.params[family], notices)
+
+
+def _rounds_of(specs: Specs, family: str, is_whole: bool) -> dict[str, Any]:
+    """Gives the section what it needs to replay rounds, and to price the next.
+
+    After a failure the rounds' scores may be out of date, so only the first looks are shown.
+    """
+    block, layout = specs.family(family), Layout(family)
+    growth = block.family.description.growth
+    fields: dict[str, Any] = {"growth_seconds": cache(partial(_growth_seconds, block))}
+    if growth:
+        fields["stratum"] = growth.problem
+    if family in specs.rounds:
+        fields["recorded"] = {
+            key: dict(asked) | {"looks": [[k.seeds, k.growth] for k in asked.looks if is_whole]}
+            for key, asked in specs.rounds[family].items()
+        }
+        fields["further"] = [layout.round(*key) for key in specs.bought(family).cells if is_whole]
+    return fields
+
+
+def _growth_seconds(block: FamilyParams, task: str) -> float | None:
+    growth = block.family.description.growth
+    settings = more_settings(block, more_of(growth.whole(task), 1)) if growth else None
+    return growth.seconds(settings) if growth and settings is not None else None
+
+
+def _is_random(layout: Layout, baseline: str) -> bool:
+    """Asks the baseline's record, since only its own file can tell."""
+    with (layout.scores(baseline) / "timings.csv").open(encoding="utf-8", newline="") as file:
+        return any(row["random"] == "True" for row in csv.DictReader(file))
 
 
 def _searched(block: FamilyParams) -> list[str]:
@@ -84,10 +127,11 @@ def salvage(params: Block) -> None:
     from rlyard.report.page import write_page, write_study_report
 
     unfinished = json.loads(UNFINISHED.read_bytes())  # a stage's title -> the cause, if it failed
+    specs = Specs(params)
     sections, notices = [], []
     earlier = set(files_at([RESULTS]))  # the reports to be drawn have been removed
     for family in params:
-        layout, block = Layout(family), family_params(params, family)
+        layout = Layout(family)
         stages = {k: v for k, v in unfinished.items() if k.split()[1:2] == [family]}
         failures = [f"The stage `{title}` failed: {why}" for title, why in stages.items() if why]
         if not stages:
@@ -102,7 +146,7 @@ def salvage(params: Block) -> None:
             folder = WORK / "partial" / family
             folder.mkdir(parents=True, exist_ok=True)
             try:
-                draw_section(block, params[family], folder, left_out, failures)
+                draw_section(specs, family, folder, left_out, failures)
                 sections.append(folder)
             except Exception:  # no method is finished, or the drawing is what failed
                 layout.results.mkdir(parents=True, exist_ok=True)

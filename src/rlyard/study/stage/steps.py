@@ -135,9 +135,9 @@ def tune(guard: Guard, family: str, name: str) -> None:
 
 
 def figures(guard: Guard, family: str) -> None:
-    block, layout = family_params(guard.params, family), Layout(family)
-    with guard.working(layout.section, section_inputs(block), [layout.results, layout.stages]):
-        draw_section(block, guard.params[family], layout.section)
+    layout, inputs = Layout(family), section_inputs(guard.specs, family)
+    with guard.working(layout.section, inputs, [layout.results, layout.stages]):
+        draw_section(guard.specs, family, layout.section)
 
 
 def report(guard: Guard) -> None:

@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 SECONDS_BETWEEN_REPORTS = 10
 CURVE_COLUMNS = ("step", "metric", "value")
 SCORE_COLUMNS = ("task", "instance", "method", "seed", "metric", "value")
-TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds", "device", "versions")
+TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds", "device", "random", "versions")
 
 log = logging.getLogger("rlyard")
 
@@ -153,6 +153,7 @@ class ScoringJob(RunJob):
     scores: list[tuple[Any, ...]] = field(default_factory=list)
     timings: list[tuple[Any, ...]] = field(default_factory=list)
     declined: set[tuple[str, str]] = field(default_factory=set)
+    is_random: bool = True  # unless its baseline says that it is DETERMINISTIC
     tasks: Collection[str] | None = None  # the only ones to run
     methods: Collection[str] | None = None  # likewise, by their full names
     variant: str = ""  # these two say which of the method's solvers is being scored
@@ -197,7 +198,7 @@ def save_scores(jobs: Sequence[ScoringJob], folder: Path, versions: Mapping[str,
         log.warning("warning: it declined every task, so it has no score")
     save_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
     pins = " ".join(f"{name}=={version}" for name, version in versions.items())
-    timings = [(*row, job.device_used, pins) for job in jobs for row in job.timings]
+    timings = [(*row, job.device_used, job.is_random, pins) for job in jobs for row in job.timings]
     save_table(folder / "timings.csv", [TIMING_COLUMNS, *timings])
 
 

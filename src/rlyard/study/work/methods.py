@@ -36,6 +36,7 @@ def score_agent(
 
 def score_baseline(block: FamilyParams, module: ModuleType, settings: Any, job: ScoringJob) -> None:
     seed_global_generators(job.seed)
+    job.is_random = not getattr(module, "DETERMINISTIC", False)
     if not hasattr(module, "solver"):
         module.evaluate(settings, job)
     else:

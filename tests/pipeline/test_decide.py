@@ -1,0 +1,78 @@
+"""`rlyard decide` settles open questions, redoes nothing, and both tools replay its rounds."""
+
+import os
+import signal
+
+import pandas as pd
+import pytest
+from studies import Study, done_in
+
+from rlyard.study.commands.init import init_study
+from rlyard.study.commands.new import new_family
+from rlyard.study.commands.visit import visiting
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("decide")]
+
+
+def answers(study):
+    table = pd.read_csv(study / "results/questions.csv").set_index("question")
+    return table[["verdict", "seeds", "instances", "difference", "ci_low", "ci_high"]]
+
+
+@pytest.fixture(scope="module")
+def undecided(tmp_path_factory):
+    """The starter's agent learns the rule that is its rival, so they tie. A tie needs five seeds."""
+    init_study(path := tmp_path_factory.mktemp("decide") / "study", empty=True)
+    with visiting(path):
+        new_family("pack")
+    study = Study(path, draws=False)
+    with study.editing() as params:
+        params["pack"]["data"]["test"]["instances"] = 8
+        params["pack"]["margins"] = {"value": 0.1}
+    study.run("snakemake")
+    assert answers(study).verdict.to_dict() == {"learned": "better", "classical": "open"}
+    return study
+
+
+@pytest.fixture
+def study(undecided, tmp_path):
+    return undecided.copy(tmp_path / "study", draws=False)
+
+
+def test_rounds_decide_redo_nothing_and_are_replayed_by_a_clone(study, tmp_path):
+    before, summary = study.repeatable_files(), (study / "results/summary.csv").read_text()
+    assert "1 of 2 questions are decided" in study.run("rlyard", "decide", "--cpu-minutes", 0)
+    output = study.run("rlyard", "decide")
+    assert output.index("The next round costs about") < output.index("[train pack learner 3]")
+    assert not done_in(output) & {
+        "train pack learner 0",
+        "baseline pack rule",
+        "generate pack test",
+    }
+    found = answers(study)
+    assert found.verdict["classical"] == "same" and found.seeds["classical"] >= 5
+    assert found.instances["classical"] > found.instances["learned"] == 8
+    assert study.repeatable_files().items() >= before.items()
+    assert (study / "results/summary.csv").read_text() == summary
+    assert study.recomputed("dvc", "repro") == set()
+    assert "The next round" not in study.run("rlyard", "decide")
+
+    study.commit()
+    study.run("git", "clone", ".", tmp_path / "clone")
+    clone = Study(tmp_path / "clone", draws=False)
+    assert "train pack learner 4" in clone.recomputed("snakemake")
+    assert answers(clone).equals(found)
+
+    study.run("rlyard", "decide", "--afresh", "--cpu-minutes", 0)
+    assert answers(study).verdict["classical"] == "open"
+
+
+def test_it_carries_on_after_a_kill(study):
+    process = study.start("rlyard", "decide", RLYARD_TEST_BLANK_FIGURES="1")
+    study.wait_for("results/pack/agents/learner/3/weights.safetensors", process)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    planned = (study / "rounds.yaml").read_text()
+    assert "round: 2" in planned
+    assert "2 of 2 questions are decided" in study.run("rlyard", "decide")
+    assert (study / "rounds.yaml").read_text().count("round: 2") == planned.count("round: 2")
