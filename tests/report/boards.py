@@ -19,9 +19,12 @@ def scores(levels, seeds=3, tasks=("NA", "big"), instances=30, noise=1.0, metric
     return pd.DataFrame(rows, columns=["task", "instance", "method", "seed", "metric", "value"])
 
 
-def board_of(folder, table, agents, better="lower", pooled=True, validation=None, **options):
+def board_of(
+    folder, table, agents, better="lower", pooled=True, validation=None, on_gpu=(), **options
+):
     table.to_csv(folder / "scores.csv", index=False)
     runs = table[["task", "method", "seed"]].drop_duplicates()
+    runs["device"] = np.where(runs.method.isin(on_gpu), "cuda", "cpu")
     runs.assign(cpu_seconds=1.0 + runs.seed).to_csv(folder / "timings.csv", index=False)
     if validation is not None:
         validation.to_csv(folder / "validation.csv", index=False)

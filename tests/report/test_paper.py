@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from report.boards import board_of, scores
 
 from rlyard.report.markup import latex, markdown, probability
-from rlyard.report.paper import write_tables
+from rlyard.report.paper import Training, write_tables
 
 AGENT, RULE = "a_b&c", "=1+1"
 
@@ -61,6 +61,42 @@ def test_a_label_that_looks_like_a_mark_stays_as_it_is(tmp_path):
         assert r"\caption{Cost \{better\}" in (tmp_path / f"{name}.tex").read_text()
         assert "Cost {better}" in (tmp_path / f"{name}.md").read_text()
     assert "method: $+$ better, $-$ worse" in (tmp_path / "cost.tex").read_text()
+
+
+def test_a_parents_table_has_only_its_variants_with_marks_and_times(tmp_path):
+    levels = {"base/a": 5, "base/a/untrained": 9, "base/b": 3, "other": 0, "rule": 0}
+    levels |= {"child/a": 1, "child/b": 7}
+    agents, pairs = ["base", "child", "other"], [("child", "base")]
+    board = board_of(tmp_path, scores(levels), agents, on_gpu=["child/b"], further_pairs=pairs)
+    write_tables(board, tmp_path, {"base": Training(12, False), "child": Training(30, True)})
+    written = pd.read_csv(tmp_path / "cost_against_base.csv").query("task == 'big'").fillna("")
+    assert list(written.method) == ["base/a", "child/a", "base/b", "child/b"]
+    assert list(written.reference) == ["", "base/a", "", "base/b"]
+    assert list(written.verdict) == ["", "better", "", "worse"]
+    assert list(written.best) == [False, True, True, False]
+    assert list(written.solving_ms) == pytest.approx([2000 / 30] * 4, rel=1e-5)
+    rows = (tmp_path / "cost_against_base.md").read_text().splitlines()
+    assert rows[2].endswith("| 66.7 | 12 |") and rows[5].endswith("| 66.7 (GPU) | 30 (GPU) |")
+    assert "^{+}" in (tmp_path / "cost_against_base.tex").read_text()
+
+
+def test_a_named_questions_verdict_is_the_mark(tmp_path):
+    table, agents = (
+        scores({"base": 5, "child": 5, "third": 5, "rule": 0}),
+        ["base", "child", "third"],
+    )
+    board = board_of(tmp_path, table, agents, further_pairs=[("child", "base")])
+    asked = {"task": "big", "metric": "cost", "rival": "base", "question": "mine"}
+    answers = [asked | {"method": "child", "verdict": "same"}]
+    answers += [asked | {"method": "third", "verdict": "worse"}]
+    answers += [
+        asked | {"method": "base", "rival": "rule", "question": "classical", "verdict": "worse"}
+    ]
+    write_tables(board, tmp_path, answers=answers)
+    [file] = tmp_path.glob("*_against_*.csv")
+    marks = pd.read_csv(file, keep_default_na=False).set_index(["task", "method"]).verdict
+    assert marks["big"].to_dict() == {"base": "", "child": "same", "third": "worse"}
+    assert marks["NA"].to_dict() == {"base": "", "child": "undecided", "third": ""}
 
 
 def test_a_tiny_p_is_not_shown_as_zero():

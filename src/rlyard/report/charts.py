@@ -1,7 +1,9 @@
 """The figures that every family gets."""
 
 import math
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,14 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, FixedLocator, NullLocator, StrMethodFormatter
 
 from rlyard.contract import Metric
 from rlyard.report.comparisons import POOLED, UNTRAINED
+from rlyard.report.labels import Label, write_labels
 from rlyard.report.scoreboard import Scoreboard, agent_of
 
 STYLE: dict[Any, Any] = {
@@ -33,9 +37,9 @@ STYLE: dict[Any, Any] = {
 }
 CLASSICAL_COLOUR = "#404040"
 LINEAR_BELOW = 0.1  # a log axis is linear below this, so that it can show 0
+FRONTIER_COLOUR = "#f2cf7a"
 MOST_CURVES = 5  # of one agent
-# Shapes and dashes tell methods apart in grey too.
-_MARKERS = "osD^vP*X<>phH"
+# Dashes tell methods apart in grey too.
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (2, 3)))
 
 
@@ -44,24 +48,31 @@ def agent_colours(agents: Sequence[str]) -> dict[str, Any]:
 
 
 def learning_curves(
-    curves: pd.DataFrame, labels: Mapping[str, str], colours: Mapping[str, Any]
+    curves: pd.DataFrame,
+    labels: Mapping[str, str],
+    colours: Mapping[str, Any],
+    pairs: Iterable[Sequence[str]] = (),
 ) -> Figure:
     """A column for each agent, since their steps and tasks differ, with a panel for each curve
-    that it recorded: first those that the family labels."""
+    that it recorded: first those that the family labels. The agents of a pair share a column."""
     shown = {}
-    for agent in colours:
-        recorded = list(curves.metric[curves.agent == agent].unique())
+    for agents in _linked(list(colours), pairs):
+        recorded = list(curves.metric[curves.agent.isin(agents)].unique())
         names = [name for name in labels if name in recorded]
-        shown[agent] = [*names, *(name for name in recorded if name not in labels)][:MOST_CURVES]
+        shown[agents] = [*names, *(name for name in recorded if name not in labels)][:MOST_CURVES]
     rows = max(1, *map(len, shown.values()))
-    figure = Figure(figsize=(max(6, 4 * len(colours)), 2.7 * rows))
-    grid = figure.subplots(rows, len(colours), squeeze=False)
-    for column, (agent, names) in zip(grid.T, shown.items(), strict=True):
-        column[0].set_title(agent if names else f"{agent} recorded no curve")
+    figure = Figure(figsize=(max(6, 4 * len(shown)), 2.7 * rows))
+    grid = figure.subplots(rows, len(shown), squeeze=False)
+    for column, (agents, names) in zip(grid.T, shown.items(), strict=True):
+        title = textwrap.fill(", ".join(agents), 45)
+        column[0].set_title(title if names else f"{title} recorded no curve")
         for axes, name in zip(column, names, strict=False):
-            points = curves[(curves.agent == agent) & (curves.metric == name)]
-            _draw_curve(axes, points, colours[agent])
+            for agent, dashes in zip(agents, cycle(_DASHES)):
+                points = curves[(curves.agent == agent) & (curves.metric == name)]
+                _draw_curve(axes, points, colours[agent], agent, dashes)
             axes.set(xlabel="Training step", ylabel=labels.get(name, name))
+            if len(agents) > 1:
+                axes.legend(fontsize=8, handlelength=3)
         for axes in column[len(names) :]:
             axes.set_axis_off()
     key = [
@@ -110,7 +121,7 @@ def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
         axes.set_ylim(len(methods) - 0.4, -0.6)
         axes.tick_params(labelbottom=True)
     for axes in panels:
-        _scale(axes, "x", metric)
+        _scale(axes, "x", metric, panels)
     figure.supxlabel(f"{metric.label}; {metric.better} is better", fontsize=9)
     plain: dict[str, Any] = {"color": "tab:blue", "markersize": 5}
     key = [
@@ -123,36 +134,108 @@ def scores(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def quality_against_cost(board: Scoreboard, task: str, colours: Mapping[str, Any]) -> Figure:
-    figure = Figure(figsize=(8.5, 4.2))
-    axes, metric = figure.subplots(), board.metrics[board.main_metric]
-    entered, dots = board.methods_on(task), {}
-    for group in (board.trained, board.baselines):
-        for place, method in enumerate(method for method in group if method in entered):
-            colour, marker = _colour(method, colours), _MARKERS[place % len(_MARKERS)]
-            estimate, low, high = board.interval(task, method)
-            cost = max(1000 * board.cpu_seconds(task, method) / board.instances(task, method), 1e-3)
-            face = "white" if group is board.baselines else colour
-            axes.plot([cost, cost], [low, high], color=colour, linewidth=1)
-            [dots[method]] = axes.plot(
-                cost, estimate, marker, color=colour, mfc=face, clip_on=False
-            )
-    axes.set(xscale="log", xlabel="CPU milliseconds an instance", ylabel=metric.label)
-    axes.set_title("The mean over tasks" if task == POOLED else task)
+def quality_against_cost(board: Scoreboard, colours: Mapping[str, Any]) -> Figure:
+    """A panel for each task that has a verdict, with a named point for each method."""
+    tasks, competing = board.judged_by(), [*board.trained, *board.baselines]
+    entered = {
+        task: [method for method in competing if method in board.methods_on(task, metric)]
+        for task, metric in tasks.items()
+    }
+    is_roomy = len(tasks) == 1 or max(map(len, entered.values())) > 8
+    width, height = (7, 4.2) if is_roomy else (4, 2.9)
+    figure, panels = _panels(len(tasks), width, height, most_columns=2 if is_roomy else 3)
+    labels = [
+        _draw_costs(axes, board, task, metric, entered[task], colours)
+        for axes, (task, metric) in zip(panels, tasks.items(), strict=True)
+    ]
+    dot: dict[str, Any] = {"linestyle": "", "markersize": 5}
+    key = [
+        Line2D([], [], marker="o", label="Agent", color="tab:blue", **dot),
+        Line2D([], [], marker="s", label="Classical", color=CLASSICAL_COLOUR, mfc="white", **dot),
+        Line2D([], [], label="Frontier: the best at each cost", color=FRONTIER_COLOUR, linewidth=3),
+    ]
+    figure.legend(handles=key, loc="outside upper center", ncols=len(key))
+    ConstrainedLayoutEngine().execute(figure)  # names are placed by where the points then lie
+    figure.set_layout_engine("none")
+    for axes, names in zip(panels, labels, strict=True):
+        write_labels(axes, names)
+    return figure
+
+
+def frontier(points: Mapping[str, tuple[float, float]]) -> list[str]:
+    """Of methods with a cost and a loss, those that no cheaper one matches, the cheapest first."""
+    found: list[str] = []
+    for method in sorted(points, key=points.__getitem__):
+        if not found or round(points[method][1] - points[found[-1]][1], 10) < 0:
+            found.append(method)
+    return found
+
+
+def _draw_costs(
+    axes: Axes,
+    board: Scoreboard,
+    task: str,
+    name: str,
+    methods: Sequence[str],
+    colours: Mapping[str, Any],
+) -> list[Label]:
+    metric, places = board.metrics[name], {}
+    for method in methods:
+        colour, is_classical = _colour(method, colours), method in board.baselines
+        estimate, low, high = board.interval(task, method, name)
+        seconds = board.cpu_seconds(task, method, name) / board.instances(task, method)
+        cost = max(1000 * seconds, 1e-5)  # a log axis has no 0
+        marker, face = ("s", "white") if is_classical else ("o", colour)
+        axes.plot([cost, cost], [low, high], color=colour, linewidth=1, alpha=0.5)
+        axes.plot(cost, estimate, marker, color=colour, mfc=face, markersize=5, clip_on=False)
+        places[method] = (cost, estimate)
+    # A GPU's time is another currency, so it buys no place on the frontier.
+    on_gpu = [method for method in methods if board.on_gpu(task, method, name)]
+    best = frontier(
+        {m: (x, board.sign(name) * y) for m, (x, y) in places.items() if m not in on_gpu}
+    )
+
+    unit = "CPU milliseconds an instance"
+    if on_gpu:
+        unit = "Milliseconds an instance: CPU time, or wall time where marked GPU"
+    axes.set(xscale="log", xlabel=unit, ylabel=textwrap.fill(metric.label, 36))
+    axes.set_title(
+        f"{'The mean over tasks' if task == POOLED else task}; {metric.better} is better"
+    )
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.tick_params(which="minor", labelbottom=False)
     # Only powers of ten are labelled, and close costs may lie between two.
     least, most = map(math.log10, axes.get_xlim())
     axes.set_xlim(10.0 ** math.floor(least), 10.0 ** math.ceil(most))
-    _scale(axes, "y", metric)
-    figure.legend(dots.values(), dots, loc="outside right center", title="Hollow is classical")
-    return figure
+    axes.set_ymargin(0.12)
+    _scale(axes, "y", metric, [axes])
+    if best:
+        corners = [*(places[method] for method in best), (axes.get_xlim()[1], places[best[-1]][1])]
+        axes.step(*np.transpose(corners), where="post", color=FRONTIER_COLOUR, lw=3, zorder=1)
+    return [
+        Label(
+            f"{method} (GPU)" if method in on_gpu else method,
+            places[method],
+            {"color": _colour(method, colours), "weight": "bold" if method in best else "normal"},
+        )
+        for method in dict.fromkeys([*best, *methods])
+    ]
+
+
+def _linked(agents: Sequence[str], pairs: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Groups the agents that pairs of methods join, at any remove."""
+    groups = {agent: {agent} for agent in agents}
+    for pair in pairs:
+        if all(agent_of(method) in groups for method in pair):
+            joined = set().union(*(groups[agent_of(method)] for method in pair))
+            groups |= dict.fromkeys(joined, joined)
+    return list(dict.fromkeys(tuple(a for a in agents if a in groups[agent]) for agent in agents))
 
 
 def _panels(
-    count: int, width: float, height: float, shared: bool = False
+    count: int, width: float, height: float, shared: bool = False, most_columns: int = 3
 ) -> tuple[Figure, list[Axes]]:
-    columns = 2 if count == 4 else max(1, min(3, count))
+    columns = 2 if count == 4 else max(1, min(most_columns, count))
     rows = max(1, math.ceil(count / columns))
     figure = Figure(figsize=(max(5, width * columns), rows * height))
     grid = list(figure.subplots(rows, columns, sharex=shared, sharey=shared, squeeze=False).flat)
@@ -190,13 +273,14 @@ def _colour(method: str, colours: Mapping[str, Any]) -> Any:
     return colours.get(agent_of(method), CLASSICAL_COLOUR)
 
 
-def _scale(axes: Axes, direction: str, metric: Metric) -> None:
+def _scale(axes: Axes, direction: str, metric: Metric, alike: Sequence[Axes]) -> None:
+    """A log scale spans all that is drawn in the panels `alike`."""
     if not metric.log_scale:
         if direction == "x":  # longer labels would touch
             axes.ticklabel_format(axis="x", scilimits=(-4, 4))
         return
     axis = getattr(axes, f"{direction}axis")
-    lines = [line for panel in axes.figure.axes for line in panel.lines]
+    lines = [line for panel in alike for line in panel.lines]
     shown = [getattr(line, f"get_{direction}data")() for line in lines]
     values = np.concatenate([[0, LINEAR_BELOW], *shown])
     getattr(axes, f"set_{direction}scale")("symlog", linthresh=LINEAR_BELOW, linscale=0.6)

@@ -47,6 +47,7 @@ class Scoreboard:
         timings = read_tables(folders, "timings.csv")
         by_seed = timings.groupby(["task", "method", "seed"]).cpu_seconds.sum()
         self._seconds = by_seed.groupby(["task", "method"]).mean().to_dict()
+        self._devices = timings.reindex(columns=["task", "method", "device"]).dropna()
         validation = read_tables([f for f in folders if (f / VALIDATION).exists()], VALIDATION)
         self._validation = validation.groupby(["metric", "task", "method"]).value.mean().to_dict()
         self._intervals: dict[tuple[str, str, str], Interval] = {}
@@ -88,6 +89,12 @@ class Scoreboard:
         """What one run spends on all the task's instances."""
         parts = self.parts(task, metric or self.main_metric)
         return float(sum(self._seconds[part, method] for part in parts))
+
+    def on_gpu(self, task: str, method: str, metric: str | None = None) -> bool:
+        """Whether a GPU worked in any run, whose cost is then wall time and not CPU time."""
+        runs = self._devices[self._devices.method == method]
+        parts = self.parts(task, metric or self.main_metric)
+        return bool((runs.device[runs.task.isin(parts)] != "cpu").any())
 
     def instances(self, task: str, method: str) -> int:
         """The most that any one metric has, since all of them were timed."""

@@ -94,19 +94,36 @@ class Section:
             charts.scores(self.board, colours),
             "Each method's mean score with its 95% interval, task by task.",
         )
-        self.add_figure(
-            "cost",
-            charts.quality_against_cost(self.board, self.board.tasks()[0], colours),
-            "Quality against the CPU time of solving. Training time is not included.",
-        )
+        self._add_costs(colours)
         if self.trainings:
             self._add_learning_curves(colours)
 
+    def _add_costs(self, colours: Mapping[str, Any]) -> None:
+        board = self.board
+        caption = (
+            "Quality against the time of solving, without that of training. The frontier's methods"
+            " are in bold: no cheaper one has as good a mean."
+        )
+        if self.family.equal_budgets:
+            caption += (
+                " Here the real cost is the budget of evaluations, which is the same for every"
+                " method. Time matters only where an evaluation is as cheap as these."
+            )
+        self.add_figure("cost", charts.quality_against_cost(board, colours), caption)
+        runs = [(task, method) for task in board.tasks() for method in board.methods_on(task)]
+        if on_gpu := dict.fromkeys(agent_of(run[1]) for run in runs if board.on_gpu(*run)):
+            self.add_note(
+                "These solved on a GPU, so their costs in every table are wall time, and not CPU"
+                f" time: {', '.join(on_gpu)}."
+            )
+
     def _add_learning_curves(self, colours: Mapping[str, Any]) -> None:
         curves, labels = self._curves(), self.family.curves
+        asked = (entry or {} for entry in self.questions.values())
+        pairs = [(entry.get("method", ""), entry.get("rival", "")) for entry in asked]
         self.add_figure(
             "learning",
-            charts.learning_curves(curves, labels, colours)
+            charts.learning_curves(curves, labels, colours, [*self.board.further_pairs, *pairs])
             if labels
             else charts.curves_by_name(curves, colours),
             "Learning curves: the mean over seeds, in a band from the lowest seed to the highest.",
@@ -131,6 +148,7 @@ class Section:
         board = self.board
         summary = [{"family": self.name, **row} for row in board.summary()]
         agents = [self._agent(name) for name in self.trainings]
+        answers = self._answers({agent["name"]: agent["cpu_seconds"] for agent in agents})
         section = {
             "name": self.name,
             "title": self.family.title,
@@ -138,7 +156,7 @@ class Section:
             "labels": {name: metric.label for name, metric in self.family.metrics.items()},
             "better": self.family.metrics[board.main_metric].better,
             "pooled_tasks": board.pooled_tasks[board.main_metric],
-            "questions": self._answers({agent["name"]: agent["cpu_seconds"] for agent in agents}),
+            "questions": answers,
             "own_pairs": verdicts.own_pairs(board),
             "agents": agents,
             "summary": [
@@ -155,7 +173,11 @@ class Section:
         }
         write_file(folder / SECTION, json.dumps(section, default=str))
         write_summary(self.out / "summary.csv", summary)
-        paper.write_tables(board, self.out / "tables")
+        trainings = {
+            agent["name"]: paper.Training(agent["cpu_seconds"], agent["devices"] != ["cpu"])
+            for agent in agents
+        }
+        paper.write_tables(board, self.out / "tables", trainings, answers)
         write_page(self.out / "report.html", [section], notices)
 
     def _answers(self, training: Mapping[str, float]) -> list[dict[str, Any]]:
