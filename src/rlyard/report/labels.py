@@ -23,7 +23,7 @@ class Label(NamedTuple):
 def write_labels(axes: Axes, labels: Sequence[Label]) -> None:
     """The first get the nearest places. The figure must be laid out, and the limits final."""
     to_points = 72 / axes.figure.dpi
-    frame = axes.bbox.extents * to_points
+    frame = np.array(axes.bbox.extents) * to_points
     dots = axes.transData.transform([label.place for label in labels]) * to_points
     taken = np.hstack([dots - _DOT, dots + _DOT])
     # The charts' lines run along the axes, so a thin box stands for each piece of one.
