@@ -291,3 +291,17 @@ def test_the_routing_controls_are_tuned_as_the_long_preset_trains(load, tmp_path
 def test_each_picture_is_drawn(load, family):
     figure = getattr(load("scripts/draw_pictures"), family)()
     assert len(figure.axes) > 1 and all(axes.get_title() for axes in figure.axes)
+
+
+def test_simulated_questions_are_seldom_answered_falsely_and_mostly_decided(load):
+    verdicts = load("benchmarks/verdicts")
+    simulate, world = verdicts.simulate, verdicts.World
+    for case, gain, target in [
+        (world(2), 0, 0.05),
+        (world(1, "failing"), 0, 0.1),
+        (world(1), -1, 0.025),
+    ]:
+        chance = 2 * (target * (1 - target) / 200) ** 0.5  # two standard errors of so few studies
+        assert simulate(case, gain, 200).false <= target + chance, case
+    assert simulate(verdicts.RARE, -1, 50).false == 0
+    assert all(simulate(verdicts.QUIET, gain, 50).decided >= 0.95 for gain in (0, 2))

@@ -45,5 +45,8 @@ tsp:  # the travelling salesman: find the shortest round trip through some citie
     decodings:               # by kind of agent, the ways to get a tour from its network
       pomo: [greedy, x8]     # one tour; and the best from every start on 8 mirror images of the map
 
+  questions:  # what the verdicts are about
+    classical: {rival: local_search}  # the method that the best agent has to beat
+
   controls:  # by method: the baselines that are the same search with nothing learned
     pomo/greedy: [nearest_neighbour]  # it too builds one tour city by city, but by a fixed rule

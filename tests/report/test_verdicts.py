@@ -88,6 +88,7 @@ def test_the_rival_is_the_best_at_equal_cost_or_else_the_best(tmp_path):
         board = timed(tmp_path, table, {"a": 1, "dice": 0.1, "quick": quick, "slow": 50})
         row = answered(board, chance=["dice"])["all/classical"]
         assert row["rival"] == rival
+        assert ("slow has a better mean than both" in row["why"]) == (rival == "quick")
     assert "The rival takes 50 times the CPU time" in row["why"]
     assert row["pays_off"].startswith("A trade: 50 times faster, and ")
 
@@ -205,6 +206,7 @@ def test_looks_are_replayed_up_to_the_first_that_decides(rounds):
     assert (row["verdict"], row["look"], row["level"]) == ("same", 3, 0.005)
     assert (row["seeds"], row["instances"], row["next"]) == (5, 120, None)
     means = table[(table.seed < 3) & (block < 2)].groupby("method").value.mean()
+    assert replay([[2, 1], [2, 2]])["looks"] == [[3, 2]]  # `seeds` has grown since
     assert replay([[3, 2]])["difference"] == pytest.approx(means["a"] - means["c"])
 
 

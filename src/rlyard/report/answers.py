@@ -114,14 +114,15 @@ class Judge:
             row |= self._plan(row, rule, sample.gain, look, self._price(row, others))
         if question.name == "classical":
             row["pay_off"] = self._pay_off(question, verdict)
+            row["stronger"] = self._stronger(question)
         return row
 
     def _looks(self, question: Question) -> list[Look]:
         """The first, and the recorded ones that go beyond it."""
         looks = [Look(len(self.seeds), 1)]
-        for look in (Look(*size) for size in question.looks):
-            last = looks[-1]
-            if look != last and look.seeds >= last.seeds and look.growth >= last.growth:
+        for seeds, growth in question.looks:
+            look = Look(max(seeds, looks[-1].seeds), max(growth, looks[-1].growth))
+            if look != looks[-1]:
                 looks.append(look)
         return looks[: len(LEVELS)]
 
@@ -228,7 +229,10 @@ class Judge:
         options = sorted(rule.larger_than(look), key=price)
         if row["lack"]:  # there is no variance to plan by
             deciding = Look(LEAST_SEEDS, 1) if rule.is_seeded and look.seeds < 3 else None
-            following = deciding if deciding and price(deciding) <= self.budget else None
+            has_look = row["look"] < len(levels)
+            following = (
+                deciding if deciding and has_look and price(deciding) <= self.budget else None
+            )
             forecast = deciding
         else:
             following = rule.next_look(gain, look, levels[row["look"] :], price, self.budget)
@@ -247,6 +251,12 @@ class Judge:
                 "is_affordable": price(forecast) <= self.budget,
             }
         return plan
+
+    def _stronger(self, question: Question) -> str | None:
+        """The baseline with the best mean, if that is better than both sides'."""
+        entered = [question.rival, question.method, *self.board.baselines]
+        best = self.board.best(question.task, entered, question.metric)
+        return None if best in entered[:2] else best
 
     def _pay_off(self, question: Question, verdict: str) -> Row:
         """Against the cheapest baseline that scores as well: how many times faster the agent is,

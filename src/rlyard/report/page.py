@@ -27,7 +27,6 @@ _README_FILES = """\
 The pipeline writes this page. Every answer is a row of [questions.csv](questions.csv), and every
 estimate a row of [summary.csv](summary.csv). [comparisons.csv](comparisons.csv) has the other
 comparisons, which are exploratory: a verdict there allows for all of that method's."""
-_OF_PARAMS = ("In questions,", "In margins,", "The question ")  # how such notes begin
 _HALF_PICTURE = 10  # characters
 
 
@@ -95,7 +94,7 @@ def _write_readme(path: Path, sections: Sequence[dict[str, Any]], notices: Seque
         parts += ["### Further pairs"] if own or section["own_pairs"] else []
         parts += [_questions(section, own)] if own else []
         parts += [_pairs(section["own_pairs"])] if section["own_pairs"] else []
-        parts += (markdown(note) for note in section["notes"] if note.startswith(_OF_PARAMS))
+        parts += map(markdown, section["ignored"])
         parts.append(f"<details><summary>Every method</summary>\n\n{section['table']}\n</details>")
         parts += [
             f"![{markdown(figure['caption'])}]({quote(figure['path'])})"

@@ -70,12 +70,13 @@ class Agenda:
         places = [*metrics, *sorted(tasks), *(f"{t}/{m}" for t in sorted(tasks) for m in metrics)]
         entries = [entry for entry in self.named.values() if entry]
         sides = [entry.get(side) for entry in entries for side in ("method", "rival")]
-        for key, noun, names, known in [
+        groups: list[tuple[str, str, Sequence[Any], list[str]]] = [
             ("margins", "task or metric", list(self.margins), places),
             ("questions", "task", [key.rpartition("/")[0] for key in self.named], sorted(tasks)),
             ("questions", "metric", [entry.get("metric") for entry in entries], list(metrics)),
             ("questions", "method", sides, [*methods, *map(agent_of, methods)]),
-        ]:
+        ]
+        for key, noun, names, known in groups:
             self.notes += [
                 f"In {key}, no {noun} is {name}, so that name is ignored; {suggestion(name, known)}"
                 for name in names

@@ -54,6 +54,7 @@ class Section:
     stratum: Callable[[str, str], str | None] = field(default=lambda task, instance: None)
     figures: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # what `questions` and `margins` name in vain
     tables: list[dict[str, Any]] = field(default_factory=list)
     board: Scoreboard = field(init=False)
 
@@ -167,6 +168,7 @@ class Section:
             "table": paper.as_markdown(paper.scores_table(board, board.main_metric)),
             "figures": self.figures,
             "notes": self.notes,
+            "ignored": self.ignored,
             "tables": self.tables,
             "params": params,
             "versions": versions_used(self.outputs, self.trainings),
@@ -181,14 +183,15 @@ class Section:
         write_page(self.out / "report.html", [section], notices)
 
     def _answers(self, training: Mapping[str, float]) -> list[dict[str, Any]]:
+        chance = [*self.chance, *self.family.chance]  # a baseline named random, of whatever kind
         agenda = Agenda(
             board=self.board,
             named=self.questions,
             margins=self.margins,
             recorded=self.recorded or {},
-            chance=self.chance,
+            chance=chance,
             equal_budgets=self.family.equal_budgets,
-            notes=self.notes,
+            notes=self.ignored,
         )
         judge = Judge(
             board=self.board,
@@ -199,7 +202,7 @@ class Section:
             budget=BUDGET if self.budget is None else self.budget,
             growth_seconds=self.growth_seconds,
             stratum=self.stratum,
-            chance=self.chance,
+            chance=chance,
             equal_budgets=self.family.equal_budgets,
         )
         return [verdicts.worded(row) for row in judge.answers(agenda.questions())]

@@ -194,6 +194,8 @@ def _caveats(row: Row) -> str:
         dearer = "The agent" if ours > theirs else "The rival"
         if ratio > EQUAL_COST:
             sentences.append(f"{dearer} takes {_roughly(ratio)} times the CPU time.")
+    if row.get("stronger"):
+        sentences.append(f"{row['stronger']} has a better mean than both.")
     if row["chosen_on_test"]:
         sentences.append(
             "With no validation scores, test scores chose the agent, which flatters it."
