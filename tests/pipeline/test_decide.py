@@ -21,7 +21,7 @@ def answers(study):
 
 @pytest.fixture(scope="module")
 def undecided(tmp_path_factory):
-    """The starter's agent learns the rule that is its rival, so they tie. A tie needs five seeds."""
+    """The starter's agent learns the rule that is its rival, and a tie needs five seeds."""
     init_study(path := tmp_path_factory.mktemp("decide") / "study", empty=True)
     with visiting(path):
         new_family("pack")

@@ -55,7 +55,11 @@ class Judge:
         board, sides = self.board, (question.method, question.rival)
         parts = board.parts(question.task, question.metric)
         seeded = [self._is_seeded(question, side) for side in sides]
-        can_grow = all(self.growth_seconds(part) is not None for part in parts)
+        # A task that is scored exactly has one instance, which a block would only repeat.
+        can_grow = all(
+            self.growth_seconds(part) is not None and board.instances(part, question.method) > 1
+            for part in parts
+        )
         rule = Rule(question.margin, can_grow, any(seeded))
         levels = [level / question.among for level in (LEVELS if self.has_rounds else [LEVEL])]
         looks = self._looks(question)

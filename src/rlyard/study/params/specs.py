@@ -91,7 +91,7 @@ class Specs:
 
     def _make(self, key: Key) -> Spec:
         if key == ("report",):
-            return self._spec(key, list(self.params), ["rlyard.report.page"], [], {})
+            return self._spec(key, list(self.params), ["rlyard.report.page"], [], {}, {})
         step, family, name = key[0], key[1], key[2 if key[0] == "round" else -1]
         block: FamilyParams = self.family(family)
         own, agent, baseline = block.family.full_name, f"agents.{name}", f"baselines.{name}"
@@ -186,7 +186,7 @@ class Specs:
         modules: list[str],
         files: list[Path],
         blocks: dict[str, Block],
-        planned: Block = {},
+        planned: Block,
     ) -> Spec:
         params = {name: _without_hardware(name, self.value(name)) for name in keys}
         params |= {str(ROUNDS): planned} if planned else {}
