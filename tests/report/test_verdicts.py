@@ -89,7 +89,7 @@ def test_the_rival_is_the_best_at_equal_cost_or_else_the_best(tmp_path):
         row = answered(board, chance=["dice"])["all/classical"]
         assert row["rival"] == rival
         assert ("slow has a better mean than both" in row["why"]) == (rival == "quick")
-    assert "The rival takes 50 times the CPU time" in row["why"]
+    assert "The rival takes 50 times as long" in row["why"]
     assert row["pays_off"].startswith("A trade: 50 times faster, and ")
 
 

@@ -19,7 +19,7 @@ _ASKED = {
     "classical": "Does it beat the classical method?",
 }
 _ANSWERS = {
-    "learned": {"better": "It learned", "worse": "It got worse", "same": "It learned nothing"},
+    "learned": {"better": "It learned", "worse": "It got worse", "same": "No gain that matters"},
     "control": {"better": "Learning helps", "worse": "Its control is better"},
     "classical": {"better": "The agent is better", "worse": "Classical is better"},
 }
@@ -178,7 +178,7 @@ def _next_step(row: Row) -> str:
         if not forecast["decides"]:
             sentences.append(f"Even {size}, for {price} more, might not decide it.")
         elif row["next"] and forecast["is_affordable"]:
-            sentences.append(f"rlyard decide needs {price}, for {size}.")
+            sentences.append(f"To decide it, run rlyard decide: {price}, for {size}.")
         else:
             is_spent = row["look"] == len(LEVELS)
             cause = "its looks are used up" if is_spent else "that is over decide.cpu_seconds"
@@ -193,7 +193,7 @@ def _caveats(row: Row) -> str:
         ratio = max(ours, theirs) / min(ours, theirs)
         dearer = "The agent" if ours > theirs else "The rival"
         if ratio > EQUAL_COST:
-            sentences.append(f"{dearer} takes {_roughly(ratio)} times the CPU time.")
+            sentences.append(f"{dearer} takes {_roughly(ratio)} times as long.")
     if row.get("stronger"):
         sentences.append(f"{row['stronger']} has a better mean than both.")
     if row["chosen_on_test"]:
