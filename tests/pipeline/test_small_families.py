@@ -58,7 +58,7 @@ def smoke(tmp_path_factory):
 
 def test_the_report_opens_with_a_row_for_each_family(smoke):
     page = (smoke / "results/report.html").read_text()
-    assert page.split("</table>")[0].count('<a href="#') == len(KEPT)
+    assert page.split("<h2")[0].count('<summary class="line">') == len(KEPT)
     assert list(smoke.summary().family.unique()) == list(KEPT)
     assert (smoke / "results/populations/bees.gif").stat().st_size > 10_000
 
