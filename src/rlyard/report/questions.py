@@ -9,6 +9,7 @@ from rlyard.report.comparisons import UNTRAINED
 from rlyard.report.scoreboard import Scoreboard, agent_of
 
 STANDARD = ("learned", "control", "classical")
+CONTROL = STANDARD[1]
 EQUAL_COST = 1.25  # times the agent's
 Entry = Mapping[str, Any]
 
@@ -54,7 +55,7 @@ class Agenda:
         found = [
             q
             for q in found
-            if q.name != "control"
+            if q.name != CONTROL
             or (q.task, q.method, q.rival) not in contests
             or self._entry(q.task, q.name)
         ]
@@ -143,7 +144,7 @@ class Agenda:
         unskilled = [m for m in controls if m.endswith(UNTRAINED) or agent_of(m) in self.chance]
         if name == "learned":
             return unskilled
-        if name == "control":
+        if name == CONTROL:
             return [m for m in controls if m not in unskilled]
         baselines = [m for m in entered if m in board.baselines and m != method]
         skilled = [m for m in baselines if agent_of(m) not in self.chance]

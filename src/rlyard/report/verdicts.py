@@ -8,19 +8,19 @@ from typing import Any
 from rlyard.report.comparisons import UNTRAINED, Comparison
 from rlyard.report.looks import INSTANCES_FOR_IDENTICAL, LEVELS
 from rlyard.report.markup import number
-from rlyard.report.questions import EQUAL_COST, STANDARD
+from rlyard.report.questions import CONTROL, EQUAL_COST, STANDARD
 from rlyard.report.scoreboard import Scoreboard, agent_of
 from rlyard.report.statistics import LEAST_SEEDS
 
 Row = dict[str, Any]
 _ASKED = {
     "learned": "Did it learn?",
-    "control": "Was learning needed?",
+    CONTROL: "Was learning needed?",
     "classical": "Does it beat the classical method?",
 }
 _ANSWERS = {
     "learned": {"better": "It learned", "worse": "It got worse", "same": "No gain that matters"},
-    "control": {"better": "Learning helps", "worse": "Its control is better"},
+    CONTROL: {"better": "Learning helps", "worse": "Its control is better"},
     "classical": {"better": "The agent is better", "worse": "Classical is better"},
 }
 _PLAINLY = {
