@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file
-from toy import EVERYTHING
+from toy import EVERYTHING, SCORES
 
 from rlyard.study.base.version import MACHINERY
 
@@ -24,6 +24,15 @@ def test_one_run_does_everything_and_neither_tool_then_has_work(finished_toy, st
     payout = study.summary().set_index("method").estimate
     assert payout["gradient"] > payout["gradient/untrained"] > payout["first_arm"]
     assert "One seed gives no verdict on gradient" in (study / "results/report.html").read_text()
+
+
+def test_a_remembered_rest_ends_with_any_change(study):
+    assert "Nothing to be done" in study.run("snakemake") and (study / ".work/rest.json").exists()
+    scores = (study / SCORES).read_text()
+    study.write(SCORES, scores.replace("0.", "1."))
+    assert "evaluate bandit gradient 0" in study.scheduled()
+    study.write(SCORES, scores)
+    assert study.recomputed("snakemake", "-f", SCORES) == {"evaluate bandit gradient 0"}
 
 
 def test_the_dag_names_every_stage(study):

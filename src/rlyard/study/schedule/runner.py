@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import sys
+import threading
 import time
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
@@ -33,6 +34,7 @@ from rlyard.study.schedule.plan import (
     plan_study,
     resolve_address,
 )
+from rlyard.study.schedule.rest import recall_plan, remember_plan, state_of_study
 from rlyard.study.stage.resolve import write_specs
 from rlyard.study.stage.run import INTERRUPTED, note_failure
 from rlyard.study.stage.steps import STEPS
@@ -68,8 +70,12 @@ class Runner:
         if is_main:
             self._check_methods()
             write_stage_files(self._specs)
-        self._repository = Repository()
-        self.stages = self._plan() if is_main else plan_study(self._repository, self._specs, set())
+        self._loading = threading.Lock()
+        self._loaded: Repository | None = None
+        if is_main:
+            self.stages = self._recall_or_plan()
+        else:
+            self.stages = plan_study(self._repository, self._specs, set())
         self._planned = {stage.address: stage for stage in self.stages}
         gc.freeze()
         gc.enable()
@@ -115,6 +121,13 @@ class Runner:
             with suppress(InputError, OSError):
                 write_partial_report(self._specs)
 
+    @property
+    def _repository(self) -> Repository:
+        """Loads DVC's stages on first use. Jobs are threads."""
+        with self._loading:
+            self._loaded = self._loaded or Repository()
+            return self._loaded
+
     def _open(self, is_dry: bool) -> None:
         housekeeping.prepare_study()
         warn_of_a_copy()
@@ -141,6 +154,16 @@ class Runner:
         ):
             output = b"".join(lines).decode(errors="replace").replace("[check] ", "")
             raise InputError(output.strip() or "the check of params.yaml was killed")
+
+    def _recall_or_plan(self) -> list[PlannedStage]:
+        state = state_of_study(self._specs)
+        if recalled := recall_plan(state):
+            return recalled
+        stages = self._plan()
+        is_at_rest = self._is_live and not any(stage.stale for stage in stages)
+        if state and is_at_rest and state == state_of_study(self._specs):  # nothing was mended
+            remember_plan(state, stages)
+        return stages
 
     def _plan(self) -> list[PlannedStage]:
         repository, specs = self._repository, self._specs
