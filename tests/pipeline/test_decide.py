@@ -76,3 +76,15 @@ def test_it_carries_on_after_a_kill(study):
     assert "round: 2" in planned
     assert "2 of 2 questions are decided" in study.run("rlyard", "decide")
     assert (study / "rounds.yaml").read_text().count("round: 2") == planned.count("round: 2")
+
+
+def test_an_own_agent_is_asked_about_though_params_name_another(study):
+    with study.editing() as params:
+        params["pack"]["agents"]["brief"] = {"extends": "learner", "steps": 40}
+        params["pack"]["questions"] = {"classical": {"method": "learner"}}
+    study.run("snakemake")
+    table = pd.read_csv(study / "results/questions.csv").set_index("question")
+    assert (
+        table.rival["brief_learned"] == "brief/untrained"
+        and table.rival["brief_classical"] == "rule"
+    )

@@ -41,6 +41,7 @@ class Judge:
     further: Sequence[Path] = ()
     has_rounds: bool = False
     budget: float = BUDGET
+    capped: Collection[str] = ()  # the baselines that get no further seeds
     growth_seconds: Callable[[str], float | None] = field(default=lambda task: None)
     stratum: Callable[[str, str], str | None] = field(default=lambda task, instance: None)
     chance: Collection[str] = ()
@@ -131,6 +132,8 @@ class Judge:
         return looks[: len(LEVELS)]
 
     def _is_seeded(self, question: Question, side: str) -> bool:
+        if agent_of(side) in self.capped:
+            return False
         ran = len(self.board.by_seed(question.task, side, question.metric))
         return side not in self.board.baselines or 1 < ran == len(self.seeds)
 

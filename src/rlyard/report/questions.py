@@ -36,6 +36,7 @@ class Agenda:
     named: Mapping[str, Entry | None] = field(default_factory=dict)
     margins: Mapping[str, float | None] = field(default_factory=dict)
     recorded: Mapping[str, Entry] = field(default_factory=dict)
+    own_agents: Collection[str] = ()  # those whose file is the study's
     chance: Collection[str] = ()
     equal_budgets: bool = False
     notes: list[str] = field(default_factory=list)  # of what params name in vain
@@ -44,6 +45,7 @@ class Agenda:
         board, judged = self.board, self.board.judged_by()
         tasks = {task for metric in board.metrics for task in board.tasks(metric)}
         self._note_unknown_names(tasks)
+        self.named = {**self._of_own_agents(), **self.named}
         general = [*STANDARD, *(key for key in self.named if "/" not in key)]
         keys = [(task, name) for task in judged for name in general]
         keys += [(task, name) for task, _, name in (key.rpartition("/") for key in self.named)]
@@ -65,6 +67,17 @@ class Agenda:
                 self.notes.append(f"The question {key} is left out: no task has both its methods.")
         self.notes[:] = dict.fromkeys(self.notes)
         return found
+
+    def _of_own_agents(self) -> dict[str, Entry]:
+        """Asks of a user's agent too, where params give the usual questions to other methods."""
+        asked = {agent_of(e["method"]) for e in self.named.values() if e and "method" in e}
+        scored = set(map(agent_of, self.board.trained))
+        return {
+            f"{agent}_{name}": {"method": agent, "like": name}
+            for agent in self.own_agents
+            if asked and agent in scored - asked
+            for name in ("learned", "classical")
+        }
 
     def _note_unknown_names(self, tasks: Collection[str]) -> None:
         metrics, methods = self.board.metrics, self.board.methods
@@ -113,8 +126,9 @@ class Agenda:
 
         named = [m for m in self._ran(task, metric, entry.get("rival")) if m != method]
         alike = [m for m in named if m.partition("/")[2] == method.partition("/")[2]]
-        rivals = alike or named or self._usual_rivals(task, name, metric, method)
-        allowed = named or (board.methods_on(task, metric) if name in STANDARD else [])
+        like = entry.get("like", name)
+        rivals = alike or named or self._usual_rivals(task, like, metric, method)
+        allowed = named or (board.methods_on(task, metric) if like in STANDARD else [])
         if record.get("method") == method and record.get("rival") in allowed:
             rival, among = record["rival"], record.get("among", 1)
         elif rivals:

@@ -38,6 +38,8 @@ class Section:
     evaluation: Any
     outputs: Mapping[str, Sequence[Path]]
     further_files: Sequence[str] | None = None  # those that DVC is told of, if that is known
+    own_agents: Sequence[str] = ()
+    capped: Sequence[str] = ()  # the baselines that `most_seeds` keeps from further seeds
     further_pairs: Sequence[Sequence[str]] = ()
     controls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     noisy: Sequence[str] = ()  # the baselines that draw random numbers, yet run only once
@@ -189,6 +191,7 @@ class Section:
             named=self.questions,
             margins=self.margins,
             recorded=self.recorded or {},
+            own_agents=self.own_agents,
             chance=chance,
             equal_budgets=self.family.equal_budgets,
             notes=self.ignored,
@@ -198,6 +201,7 @@ class Section:
             seeds=self.seeds or list(next(iter(self.trainings.values()), [0])),
             training=training,
             further=self.further,
+            capped=self.capped,
             has_rounds=self.recorded is not None or self.budget is not None,
             budget=BUDGET if self.budget is None else self.budget,
             growth_seconds=self.growth_seconds,

@@ -63,6 +63,12 @@ def draw_section(
             name for name in outline.baselines if name not in left_out and _is_random(layout, name)
         ],
         seeds=seeds,
+        own_agents=[
+            name
+            for name in agents
+            if outline.agents[name]["kind"] not in block.family.description.agents
+        ],
+        capped=[name for name, given in outline.baselines.items() if given.get("most_seeds")],
         **_rounds_of(specs, family, is_whole=not notices),
         chance=[name for name, kind in kinds.items() if kind in block.family.description.chance],
         notes=outline.absent_methods(),
