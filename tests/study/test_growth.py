@@ -51,6 +51,11 @@ def test_blocks_double_and_share_no_instance(tmp_path, family):
     assert counts == [counts[0], counts[0], 2 * counts[0]]
 
 
+def test_the_bees_have_one_meadow_and_so_no_further_block(tmp_path):
+    block = BriefBench(tmp_path, "populations", "default").params
+    assert more_settings(block, more_of("bees", 1)) is None
+
+
 def test_a_later_round_buys_only_what_is_new_and_leaves_earlier_stages_alone(tmp_path):
     block = BriefBench(tmp_path, "feedback", "default").params
     pair = {"method": "bayesian", "rival": "optimal", "seeded": (True, False), "parts": ["noisy"]}

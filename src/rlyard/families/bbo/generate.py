@@ -72,7 +72,7 @@ def _ids(settings: DataSettings, count: int, is_test: bool) -> dict[str, Any]:
         return list(range(position * MOST_INSTANCES + 1, position * MOST_INSTANCES + size + 1))
 
     # Further test instances lie far above the training ones, with room for 16,000 a block.
-    further = 34 + 16 * settings._block if settings._block else 0
+    further = 87 + 16 * settings._block if settings._block else 0
     return {
         "instances": block(further if is_test else 2, count),
         "validation_instances": block(1, settings.validation),

@@ -5,6 +5,8 @@ from rlyard.families.feedback.settings import DataSettings
 
 
 def _more(data: DataSettings, more: More) -> DataSettings | None:
+    if data.rounds > 10_000 / 16:  # the last block has 16 times as many
+        return None
     return data.model_copy(
         update={"rounds": data.rounds * more.times, "seed": data.seed + more.seed}
     )

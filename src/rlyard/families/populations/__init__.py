@@ -32,13 +32,11 @@ class DataSettings(Settings):
 
 
 def _more(data: DataSettings, more: More) -> DataSettings | None:
-    return data.model_copy(
-        update={
-            "worlds": data.worlds * more.times,
-            "bees": data.bees * more.times,
-            "seed": data.seed + more.seed,
-        }
-    )
+    # The bees have one meadow, so a block would only repeat their flights.
+    if more.task == "bees" or data.worlds > 10_000 / 16:  # the last block has 16 times as many
+        return None
+    changes = {"worlds": data.worlds * more.times, "seed": data.seed + more.seed}
+    return data.model_copy(update=changes)
 
 
 FAMILY = Family(

@@ -44,6 +44,7 @@ def draw_section(
     block, layout = specs.family(family), Layout(family)
     outline, stages = block.outline, block.family.stages
     agents, seeds = [name for name in outline.agents if name not in left_out], outline.seeds
+    baselines = [name for name in outline.baselines if name not in left_out]
     kinds = {name: method.get("kind", name) for name, method in outline.baselines.items()}
     section = Section(
         name=layout.family,
@@ -53,22 +54,20 @@ def draw_section(
         trainings={name: {seed: layout.training(name, seed) for seed in seeds} for name in agents},
         evaluation=block.evaluation(),
         outputs={name: [layout.scores(name, seed) for seed in seeds] for name in agents}
-        | {name: [layout.scores(name)] for name in outline.baselines if name not in left_out},
+        | {name: [layout.scores(name)] for name in baselines},
         further_pairs=outline.comparisons,
         controls=outline.controls,
         questions=outline.model_dump(include={"questions"}, exclude_none=True)["questions"],
         margins=outline.margins,
         budget=outline.decide.cpu_seconds if outline.decide else None,
-        noisy=[
-            name for name in outline.baselines if name not in left_out and _is_random(layout, name)
-        ],
+        noisy=[name for name in baselines if _says(layout, name, "random")],
         seeds=seeds,
         own_agents=[
             name
             for name in agents
             if outline.agents[name]["kind"] not in block.family.description.agents
         ],
-        capped=[name for name, given in outline.baselines.items() if given.get("most_seeds")],
+        capped=[name for name in baselines if _says(layout, name, "capped")],
         **_rounds_of(specs, family, is_whole=not notices),
         chance=[name for name, kind in kinds.items() if kind in block.family.description.chance],
         notes=outline.absent_methods(),
@@ -114,10 +113,10 @@ def _growth_seconds(block: FamilyParams, task: str) -> float | None:
     return growth.seconds(settings) if growth and settings is not None else None
 
 
-def _is_random(layout: Layout, baseline: str) -> bool:
+def _says(layout: Layout, baseline: str, column: str) -> bool:
     """Asks the baseline's record, since only its own file can tell."""
     with (layout.scores(baseline) / "timings.csv").open(encoding="utf-8", newline="") as file:
-        return any(row["random"] == "True" for row in csv.DictReader(file))
+        return any(row[column] == "True" for row in csv.DictReader(file))
 
 
 def _searched(block: FamilyParams) -> list[str]:

@@ -9,7 +9,7 @@ from rlyard.study.base.layout import GENERATED, WEIGHTS, Layout
 from rlyard.study.params.blocks import FamilyParams
 from rlyard.study.params.rounds import Cell, block_name
 from rlyard.study.work.jobs import ScoringJob
-from rlyard.study.work.methods import most_runs, score_agent, score_baseline
+from rlyard.study.work.methods import score_agent, score_baseline
 
 
 def score_cells(block: FamilyParams, name: str, cells: list[Cell]) -> list[ScoringJob]:
@@ -18,19 +18,19 @@ def score_cells(block: FamilyParams, name: str, cells: list[Cell]) -> list[Scori
 
     layout, is_agent = Layout(block.family.name), name in block.outline.agents
     module, settings = block.method("agents" if is_agent else "baselines", name)
-    if not is_agent and (most := most_runs(module, settings)):
-        allowed = [*block.outline.seeds, *sorted({c.seed for c in cells} - {*block.outline.seeds})]
-        cells = [cell for cell in cells if cell.seed in allowed[:most]]
     jobs = []
-    for (seed, number, task), group in groupby(sorted(cells), lambda cell: cell[:3]):
+    for (seed, number, task, is_untrained), group in groupby(sorted(cells, key=_run_of), _run_of):
         alike = list(group)
         data = {GENERATED: layout.more(block_name(alike[0]))} if number else block.folders("test")
         with tempfile.TemporaryDirectory(prefix="rlyard-") as scratch:
             job = ScoringJob(
                 name=name,
                 out=Path(scratch),  # for examples, which the first round has given already
-                # Some families draw their noise from the seed, and no block may repeat another's.
-                seed=zlib.crc32(f"{seed} {number}".encode()) if number else seed,
+                # Noise is drawn from the seed, and no block may repeat another's. But the seed
+                # also makes the untrained self, which has to be the same in every block.
+                seed=zlib.crc32(f"{seed} {number}".encode())
+                if number and not is_untrained
+                else seed,
                 data=data,
                 evaluation=block.evaluation(),
                 tasks={task},
@@ -44,6 +44,10 @@ def score_cells(block: FamilyParams, name: str, cells: list[Cell]) -> list[Scori
         _relabel(block, job, seed, f"{number}:" if number else "")
         jobs.append(job)
     return jobs
+
+
+def _run_of(cell: Cell) -> tuple[int, int, str, bool]:
+    return cell.seed, cell.block, cell.task, cell.method.endswith("/untrained")
 
 
 def _relabel(block: FamilyParams, job: ScoringJob, seed: int, prefix: str) -> None:

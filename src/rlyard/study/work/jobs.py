@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 SECONDS_BETWEEN_REPORTS = 10
 CURVE_COLUMNS = ("step", "metric", "value")
 SCORE_COLUMNS = ("task", "instance", "method", "seed", "metric", "value")
-TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds", "device", "random", "versions")
+TIMING_COLUMNS = ("task", "method", "seed", "cpu_seconds", "device", "random", "capped", "versions")
 
 log = logging.getLogger("rlyard")
 
@@ -154,6 +154,7 @@ class ScoringJob(RunJob):
     timings: list[tuple[Any, ...]] = field(default_factory=list)
     declined: set[tuple[str, str]] = field(default_factory=set)
     is_random: bool = True  # unless its baseline says that it is DETERMINISTIC
+    is_capped: bool = False  # whether its baseline runs only so many seeds
     tasks: Collection[str] | None = None  # the only ones to run
     methods: Collection[str] | None = None  # likewise, by their full names
     variant: str = ""  # these two say which of the method's solvers is being scored
@@ -198,7 +199,11 @@ def save_scores(jobs: Sequence[ScoringJob], folder: Path, versions: Mapping[str,
         log.warning("warning: it declined every task, so it has no score")
     save_table(folder / "scores.csv", [SCORE_COLUMNS, *(r for job in jobs for r in job.scores)])
     pins = " ".join(f"{name}=={version}" for name, version in versions.items())
-    timings = [(*row, job.device_used, job.is_random, pins) for job in jobs for row in job.timings]
+    timings = [
+        (*row, job.device_used, job.is_random, job.is_capped, pins)
+        for job in jobs
+        for row in job.timings
+    ]
     save_table(folder / "timings.csv", [TIMING_COLUMNS, *timings])
 
 

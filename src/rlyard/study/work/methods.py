@@ -37,6 +37,7 @@ def score_agent(
 def score_baseline(block: FamilyParams, module: ModuleType, settings: Any, job: ScoringJob) -> None:
     seed_global_generators(job.seed)
     job.is_random = not getattr(module, "DETERMINISTIC", False)
+    job.is_capped = most_runs(module, settings) is not None
     if not hasattr(module, "solver"):
         module.evaluate(settings, job)
     else:
