@@ -11,6 +11,7 @@ from studies import CHECKOUT, Study, done_in
 
 import rlyard
 from rlyard.study.commands.new import new_method
+from rlyard.study.params.blocks import read_yaml
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tsp")]  # which compiles local search
 SMALLER = {
@@ -66,7 +67,9 @@ class Reader:
                 (self.home / "typed.py").write_text(block)
             for line in ["python ~/typed.py"] if language == "python" else lines(block):
                 self.shrink_the_demo()
-                self.outputs.setdefault(line.split("#")[0].strip(), []).append(self.type(line))
+                # A round's size follows timings, and it has tests of its own.
+                output = self.type(re.sub(r"--cpu-minutes \d+", "--cpu-minutes 0", line))
+                self.outputs.setdefault(line.split("#")[0].strip(), []).append(output)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +103,7 @@ def test_each_run_does_what_the_page_says(reader):
         return {*steps, "figures tsp", "report"}
 
     runs = reader.outputs["snakemake"]
-    assert [done_in(output) for output in runs] == [stages("pomo"), stages("my_policy"), set()]
+    assert list(map(done_in, runs)) == [*map(stages, ["pomo", "my_policy", "bold"]), set()]
     assert Study(reader.home / "rlyard-copy").repeatable_files() == reader.demo.repeatable_files()
 
 
@@ -108,14 +111,26 @@ def test_the_page_shows_what_its_commands_print(reader):
     """But for the numbers and verdicts, which a small run changes."""
 
     def shape(text):
-        verdict = r"(\?) .*|\b(better|worse|undecided)$"
+        verdict = r"(\?|^  \S+ against|higher_rate:) .*|\b(better|worse|undecided)$"
         words = re.sub(r"-?\d[\d.:]*", "0", re.sub(verdict, r"\1", text, flags=re.M))
         return [" ".join(line.split()) for line in words.splitlines() if line.strip(" -.")]
 
     printed = shape("\n".join(text for texts in reader.outputs.values() for text in texts))
     shown = [line for _, block in blocks(TUTORIAL, "text") for line in shape(block)]
     too_brief_to_print = "[train tsp pomo 0] 0% (0/0), about 0 left, validation_gap 0"
-    assert set(shown) - set(printed) <= {too_brief_to_print}
+    assert set(shown) - set(printed) <= {
+        too_brief_to_print,
+        "The next round costs about 0 CPU seconds:",
+    }
+
+
+def test_the_ablation_is_asked_recorded_and_tabled(reader):
+    [output] = reader.outputs["rlyard decide --cpu-minutes 5"]
+    assert "(bold/greedy against pomo/greedy; 2 seeds, 8 instances)" in output
+    clone = reader.home / "rlyard-copy"
+    asked = read_yaml(clone / "rounds.yaml")["tsp"]["uniform50/higher_rate"]
+    assert (asked["method"], asked["rival"], asked["margin"]) == ("bold/greedy", "pomo/greedy", 0.5)
+    assert "bold/greedy" in (clone / "results/tsp/tables/gap_against_pomo.tex").read_text()
 
 
 def test_the_other_pages_python_runs_on_a_finished_study(reader, enter, tmp_path):
