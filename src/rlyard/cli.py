@@ -72,7 +72,10 @@ def upgrade() -> None:
 def decide(
     family: Annotated[str | None, typer.Argument(metavar="[FAMILY]", help="Else all.")] = None,
     cpu_minutes: Annotated[
-        float | None, typer.Option(metavar="M", min=0, help="The most to spend on rounds.")
+        float | None,
+        typer.Option(
+            metavar="M", min=0, help="Buy no round that is forecast to take the total past this."
+        ),
     ] = None,
     afresh: Annotated[bool, typer.Option("--afresh", help="Drop the recorded rounds.")] = False,
 ) -> None:

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from toy import DVC, READER, WEIGHTS, under_both_tools
+from toy import AGENT, DVC, READER, WEIGHTS, under_both_tools
 
 pytestmark = pytest.mark.slow
 
@@ -49,6 +49,15 @@ def test_what_was_read_from_a_folder_that_params_no_longer_name_makes_nothing_st
     assert study.recomputed("snakemake", WEIGHTS) == set()
     assert not (study / "data/bandit/train/former").exists()
     assert (study / "data/bandit/train/stray/a.txt").exists() and (study / "mine/a.txt").exists()
+
+
+def test_a_file_that_is_saved_while_dvc_trains_is_kept(study):
+    saving = "import pathlib; pathlib.Path('results/bandit/tables/mine').write_text('mine')"
+    study.append(
+        AGENT, f"\nusual = train\n\ndef train(*given):\n    {saving}\n    return usual(*given)\n"
+    )
+    study.run(*DVC)
+    assert (study / "set-aside/results/bandit/tables/mine").read_text() == "mine"
 
 
 OWN_STAGES = """

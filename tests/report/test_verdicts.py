@@ -192,8 +192,10 @@ def rounds(tmp_path):
     board = board_of(tmp_path, table[is_first], ["a"])
     record = {"metric": "cost", "method": "a", "rival": "c", "margin": 0.45, "among": 2}
 
-    def replay(looks, named=None, margin=0.45):
-        recorded = {"t/classical": record | {"looks": looks}}
+    record["basis"] = answered(board)["t/classical"]["basis"]
+
+    def replay(looks, named=None, margin=0.45, **changes):
+        recorded = {"t/classical": record | {"looks": looks} | changes}
         return answered(board, named, {"cost": margin}, recorded, further=[more])["t/classical"]
 
     return replay, table, block
@@ -208,6 +210,12 @@ def test_looks_are_replayed_up_to_the_first_that_decides(rounds):
     means = table[(table.seed < 3) & (block < 2)].groupby("method").value.mean()
     assert replay([[2, 1], [2, 2]])["looks"] == [[3, 2]]  # `seeds` has grown since
     assert replay([[3, 2]])["difference"] == pytest.approx(means["a"] - means["c"])
+
+
+def test_a_recorded_rival_gives_way_once_the_scores_that_chose_it_change(rounds):
+    replay = rounds[0]
+    assert replay([], rival="c")["rival"] == "c"
+    assert replay([], rival="c", basis="of other scores")["rival"] == "b"
 
 
 def test_an_edited_question_says_so_and_a_new_rival_starts_afresh(rounds):

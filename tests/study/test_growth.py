@@ -59,7 +59,7 @@ def test_the_bees_have_one_meadow_and_so_no_further_block(tmp_path):
 def test_a_later_round_buys_only_what_is_new_and_leaves_earlier_stages_alone(tmp_path):
     block = BriefBench(tmp_path, "feedback", "default").params
     pair = {"method": "bayesian", "rival": "optimal", "seeded": (True, False), "parts": ["noisy"]}
-    asked = Asked(metric="attempts", margin=0.1, among=1, **pair)
+    asked = Asked(metric="attempts", margin=0.1, among=1, basis="", **pair)
     asked.looks.append(Look(round=2, seeds=3, growth=2))
     earlier = purchases(block, {"noisy/classical": asked})
     asked.looks.append(Look(round=3, seeds=5, growth=4))

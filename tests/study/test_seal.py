@@ -101,6 +101,32 @@ def test_a_stage_may_read_what_it_wrote_and_the_systems_files(study):
         assert probed(study) == [4]
 
 
+def test_it_may_read_back_what_compiled_code_saved_and_use_the_standard_library(study):
+    study.write("plot.png", "")
+    saving = "import argparse, glob, os, safetensors.numpy as st; os.mkdir('ck')"
+    saving += "; st.save_file({}, 'ck/best'); argparse.ArgumentParser().parse_args([])"
+    saving += "\nif __name__ == '__main__':\n    print('plot.png')"
+    add_probe(study, saving, "len([open(name, 'rb').read() for name in glob.glob('ck/*')])")
+    train(study)
+    assert probed(study) == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("logs/expert.csv", "open('logs/expert.csv').read()"),
+        ("memo", "print(1, file=open('memo', 'a'), flush=True); open('memo').read()"),
+        ("mine/prior", "import mine, pkgutil; pkgutil.get_data('mine', 'prior')"),
+    ],
+    ids=["among the logs", "appended to", "a package's data"],
+)
+def test_no_other_way_to_a_file_gets_through(study, name, code):
+    study.write("mine/__init__.py", "")
+    study.write(name, "3")
+    add_probe(study, code, "0")
+    assert f"add `files: [{name}]`" in train(study, fails=True)
+
+
 def test_what_a_family_reads_as_it_is_imported_counts_too(study):
     study.write("obs", "3")
     study.append("families/bandit/__init__.py", "LIMIT = open('obs').read()\n")

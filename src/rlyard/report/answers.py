@@ -97,6 +97,8 @@ class Judge:
             "level": level,
             "price": None,
             "among": question.among,
+            "basis": question.basis,
+            "recorded_looks": len(question.looks),
             "parts": parts,
             "seeded": seeded,
             "looks": [list(size) for size in looks[1:]],

@@ -1,5 +1,6 @@
 """Poses a family's named questions: for each task, which method meets which rival."""
 
+import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,7 @@ class Question:
     chosen_on_test: bool = False  # the method, for want of validation scores
     looks: Sequence[Sequence[int]] = ()  # those recorded, after the first
     changed: Sequence[str] = ()  # what differs from the record
+    basis: str = ""  # stands for all that chose the two methods, timings aside
 
 
 @dataclass(kw_only=True)
@@ -112,6 +114,9 @@ class Agenda:
         if metric not in board.metrics or task not in board.tasks(metric):
             return None
         record = self.recorded.get(f"{task}/{name}", {})
+        # A recorded choice stands only against other timings, and not against other scores.
+        basis = self._basis(task, metric, entry)
+        frozen = record if record.get("basis") == basis else {}
 
         methods = self._ran(task, metric, entry.get("method"))
         if not methods and name not in STANDARD and "method" in entry:
@@ -119,8 +124,6 @@ class Agenda:
         contest = self._entry(task, "classical") or {}
         methods = methods or self._ran(task, metric, contest.get("method")) or board.trained
         method, chosen_on_test = board.best_agent(task, metric, methods)
-        if record.get("method") in set(methods) & set(board.methods_on(task, metric)):
-            method = record["method"]
         if method is None:
             return None
 
@@ -129,8 +132,8 @@ class Agenda:
         like = entry.get("like", name)
         rivals = alike or named or self._usual_rivals(task, like, metric, method)
         allowed = named or (board.methods_on(task, metric) if like in STANDARD else [])
-        if record.get("method") == method and record.get("rival") in allowed:
-            rival, among = record["rival"], record.get("among", 1)
+        if frozen.get("method") == method and frozen.get("rival") in allowed:
+            rival, among = frozen["rival"], frozen["among"]
         elif rivals:
             rival, among = self._best(task, metric, rivals), len(rivals)
         else:
@@ -143,8 +146,13 @@ class Agenda:
         changed = [key for key in now if record and record.get(key) != now[key]]
         looks = record.get("looks", ()) if set(changed) <= {"margin"} else ()
         return Question(
-            task, name, metric, method, rival, margin, among, chosen_on_test, looks, changed
+            task, name, metric, method, rival, margin, among, chosen_on_test, looks, changed, basis
         )
+
+    def _basis(self, task: str, metric: str, entry: Entry) -> str:
+        entered = sorted(self.board.methods_on(task, metric))
+        means = [(m, f"{self.board.interval(task, m, metric).estimate:.6g}") for m in entered]
+        return f"{zlib.crc32(repr([sorted(entry.items()), means]).encode()):08x}"
 
     def _ran(self, task: str, metric: str, name: str | None) -> list[str]:
         """The method of that name, or that agent's variants, if they ran the task."""

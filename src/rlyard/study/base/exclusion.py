@@ -110,13 +110,13 @@ def end_with(pid: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def call_mending(task: str) -> bool:
+def call_mending(*task: str) -> bool:
     """Runs a task of `schedule.mending` under this process's lock, and says whether it succeeded.
 
     Those tasks need DVC's stages, which a stage does not load.
     """
     environment = os.environ | {SCHEDULED: str(os.getpid())}
-    return subprocess.run([*_MENDING, task], env=environment).returncode == 0
+    return subprocess.run([*_MENDING, *task], env=environment).returncode == 0
 
 
 def guard_lock_files(dvc_pid: int) -> None:

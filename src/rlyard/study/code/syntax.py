@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from rlyard.contract import InputError
 
+_WRITES = re.compile(r"(basicConfig|\w*FileHandler)$|save|to_|write|dump|imwrite|imsave")
 FILE_NAME = re.compile(r"[\w ./~-]{1,200}[./]\w[\w-]{0,40}")
 
 
@@ -52,8 +53,23 @@ def read_syntax(path: Path, source: bytes) -> Syntax:
 
 
 def _file_names(nodes: list[ast.AST]) -> list[str]:
-    texts = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
-    return sorted(filter(FILE_NAME.fullmatch, texts))
+    """Finds the strings that may name a file to be read: none under `__main__` or in a write."""
+    unread = {id(inner) for node in nodes for inner in _unread_parts(node)}
+    constants = (n.value for n in nodes if isinstance(n, ast.Constant) and id(n) not in unread)
+    return sorted(
+        {text for text in constants if isinstance(text, str) and FILE_NAME.fullmatch(text)}
+    )
+
+
+def _unread_parts(node: ast.AST) -> list[ast.AST]:
+    match node:
+        case ast.If(ast.Compare(ast.Name("__name__"))):
+            return list(ast.walk(node))
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), arguments, keywords):
+            # What Python's `open` reads is heard as it happens.
+            if _WRITES.match(name) or (isinstance(node.func, ast.Name) and name == "open"):
+                return [*arguments, *(keyword.value for keyword in keywords)]
+    return []
 
 
 def _is_idle(node: Any) -> bool:

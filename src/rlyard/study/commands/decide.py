@@ -18,6 +18,9 @@ from rlyard.study.schedule.housekeeping import prepare_study
 
 Row = dict[str, Any]  # a question, as the report last answered it
 Say = Callable[[str], None]
+MOST_LOOKS = 8  # on record, of which a change of `seeds` may have made some idle
+STARTING = 1.5  # CPU seconds for a stage to start and be recorded
+DRAWING = 6.0  # and for a family's figures, which each round draws again
 SHARED_SEEDS_COST = (
     0.5  # a question takes seeds that another buys, if they add less than this share
 )
@@ -105,12 +108,11 @@ def _left(cpu_minutes: float | None, spent: float) -> float:
 
 def _affordable(families: list[str], first_seeds: dict[str, int], seconds: float) -> list[Order]:
     """Takes the open questions, the cheapest first, for as long as the budget lasts."""
-    rounds = read_rounds()
     wanted = [
         Order(family, row, row["next"]["seeds"], row["next"]["growth"])
         for family in families
         for row in _rows(family)
-        if row["next"] and len(row["looks"]) == len(rounds[family][_key(row)].looks)
+        if row["next"] and row["recorded_looks"] < MOST_LOOKS
     ]
     orders: list[Order] = []
     for order in sorted(wanted, key=lambda order: order.row["next"]["price"]):
@@ -138,12 +140,12 @@ def _price(orders: list[Order], first_seeds: dict[str, int]) -> float:
         prices, first = row["prices"], first_seeds[family]
         had_seeds, had_growth = row["looks"][-1] if row["looks"] else (first, 1)
         seconds += (seeds * growth - had_seeds * had_growth) * prices["seeded"]
-        seconds += (growth - had_growth) * prices["once"]
+        seconds += (growth - had_growth) * prices["once"] + 2 * STARTING
         for agent, training in prices["training"].items():
             trained = max([first, *_seeds_of(agent, rounds.get(family, {}))])
-            cost = max(0, seeds - trained) * training
+            cost = max(0, seeds - trained) * (training + STARTING)
             trainings[family, agent] = max(cost, trainings.get((family, agent), 0))
-    return seconds + sum(trainings.values())
+    return seconds + sum(trainings.values()) + DRAWING * len({order.family for order in orders})
 
 
 def _seeds_of(agent: str, questions: dict[str, Asked]) -> Iterator[int]:

@@ -40,6 +40,7 @@ class Asked(Settings):
     rival: str
     margin: float | None
     among: int  # the rivals that test scores chose from
+    basis: str  # stands for the scores from which the rival was chosen
     parts: list[str]  # the tasks that it covers
     seeded: tuple[bool, bool]  # whether the method, and the rival, gets further seeds
     looks: list[Look] = Field(default_factory=list)

@@ -1,6 +1,6 @@
 """Puts a study right after a fault. A stage, which imports no DVC, starts this as a process:
 
-python -m rlyard.study.schedule.mending locks PID | files | report
+python -m rlyard.study.schedule.mending locks PID | files [RUNNING_STAGE] | report
 """
 
 import json
@@ -41,14 +41,14 @@ def write_partial_report(specs: Specs) -> None:
         subprocess.run([*LAUNCHER, "salvage"], env=os.environ | {SCHEDULED: str(os.getpid())})
 
 
-def _mend_files(specs: Specs) -> None:
+def _mend_files(specs: Specs, running: list[str]) -> None:
     """Does before `dvc repro` what Snakemake's jobs do for themselves."""
     repository = Repository()
     for address in repository.intact():
         repository.refill_cache(address)
     clear_unwanted(repository, specs)
     ours = (stage for stage in plan_study(repository, specs, set()) if stage.arguments)
-    protect_outputs(repository, [stage.address for stage in ours])
+    protect_outputs(repository, [stage.address for stage in ours if stage.title not in running])
 
 
 def _mend_locks_after(pid: int) -> None:
@@ -62,8 +62,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["locks", pid]:
             _mend_locks_after(int(pid))
-        case ["files"]:
-            _mend_files(Specs(read_params()))
+        case ["files", *running]:
+            _mend_files(Specs(read_params()), running)
         case ["report"]:
             with suppress(InputError):
                 write_partial_report(Specs(read_params()))

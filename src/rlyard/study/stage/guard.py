@@ -6,17 +6,21 @@ when it ends, and fails unless both equal the one that DVC will hash.
 """
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from rlyard.contract import InputError
+from rlyard.study.base.dvc_files import is_under_dvc
+from rlyard.study.base.exclusion import SCHEDULED
 from rlyard.study.base.layout import digest, files_in
 from rlyard.study.code.libraries import preload
 from rlyard.study.params.blocks import Block, read_params
 from rlyard.study.params.specs import Spec, Specs, spec_file, spec_key
 from rlyard.study.params.stage_files import require_specs
 from rlyard.study.stage.listening import Listener
+from rlyard.study.stage.resolve import guard_recent_files
 from rlyard.study.stage.seal import Seal
 
 
@@ -27,6 +31,7 @@ class OutOfDate(InputError):
 class Guard:
     def __init__(self, params: Block, arguments: Sequence[str]) -> None:
         self.params, self._key = params, spec_key(arguments)
+        self._title = " ".join(arguments)
         self._family = arguments[1] if len(arguments) > 1 else None
         self._listener = Listener()
         self.specs = Specs(params)
@@ -40,7 +45,7 @@ class Guard:
     ) -> Iterator[str]:
         """Wraps the work of a stage that reads the folders `upstream`, and may use `out` and
         `own` freely. Yields a hash of all that its result follows from."""
-        upstream = list(upstream)
+        upstream, own = list(upstream), list(own)
         for folder in upstream:
             if not folder.is_dir():
                 raise OutOfDate(f"{folder} has not been made yet; run the pipeline again")
@@ -60,6 +65,8 @@ class Guard:
         changed = changed or next((f for f in before | now if before.get(f) != now.get(f)), None)
         if changed:
             raise OutOfDate(f"{changed} changed while this stage ran; run it again")
+        if out and is_under_dvc() and SCHEDULED not in os.environ:
+            guard_recent_files(self.specs, [out, *own], self._title)
 
     def _require_recorded_spec(self) -> None:
         file = spec_file(self._key)

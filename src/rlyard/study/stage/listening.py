@@ -1,6 +1,7 @@
 """Hears what a stage's process uses: code, files, programs and environment variables."""
 
 import os
+import re
 import shlex
 import sys
 import sysconfig
@@ -17,7 +18,7 @@ from rlyard.study.code.modules import is_library
 
 ALL_VARIABLES = "*"
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
-_READERS_OF_SOURCE = ("importlib", "runpy", "linecache", "tokenize")  # to run it, or to quote it
+_ENVIRONMENTS_OWN = re.compile(r"\b(os|_collections_abc|posixpath)(\.py|>)$")
 _EVENTS = frozenset(
     {
         *("open", "exec", "sqlite3.connect", "ctypes.dlopen", "os.listdir", "os.scandir"),
@@ -27,7 +28,7 @@ _EVENTS = frozenset(
 
 
 class Use(NamedTuple):
-    kind: Literal["run", "read", "list", "write", "command", "set", "variable"]
+    kind: Literal["run", "read", "list", "write", "append", "command", "set", "variable"]
     name: str
     caller: str  # the file of the nearest code outside the standard library
 
@@ -69,9 +70,7 @@ class Listener:
             name = os.fsdecode(target)
             match event:
                 case "open":
-                    self._tell(
-                        "write" if arguments[2] & (os.O_WRONLY | os.O_TRUNC) else "read", name
-                    )
+                    self._tell(_opening(arguments[2]), name)
                 case "sqlite3.connect":
                     self._tell("read", name.removeprefix("file:").partition("?")[0])
                 case "ctypes.dlopen":
@@ -91,8 +90,10 @@ class Listener:
             callers = list(_callers())
             caller = next((file for file in callers if not _is_standard(file)), "")
             through = callers[: callers.index(caller)] if caller else callers
-            if kind in ("read", "list") and any(map(_reads_source, through)):
+            if kind in ("read", "list") and _is_reading_source(kind, name, through):
                 return
+            if kind == "variable" and not all(map(_ENVIRONMENTS_OWN.search, through)):
+                return  # as when argparse asks for the terminal's width
             # Libraries list folders, start programs and read variables for their own reasons.
             if kind in ("list", "command", "variable") and not is_own(caller):
                 return
@@ -111,6 +112,12 @@ def is_own(name: str) -> bool:
         return False
     file = Path(name).resolve()
     return not (file.is_relative_to(INSTALLED) or is_library(file))
+
+
+def _opening(flags: int) -> str:
+    if flags & os.O_TRUNC:
+        return "write"
+    return "append" if flags & os.O_WRONLY else "read"
 
 
 def _is_users_doing(kind: str, name: str, callers: list[str]) -> bool:
@@ -155,5 +162,9 @@ def _is_standard(name: str) -> bool:
     return is_inside or name.startswith("<frozen")
 
 
-def _reads_source(name: str) -> bool:
-    return any(reader in name for reader in _READERS_OF_SOURCE)
+def _is_reading_source(kind: str, name: str, through: list[str]) -> bool:
+    """Tells Python's own reading, to run code or to quote it, from that of a package's data."""
+    modules = " ".join(through)
+    is_importing = re.search(r"importlib\._bootstrap|runpy", modules)
+    is_code = kind == "list" or name.endswith(".py")
+    return bool((is_importing and is_code) or re.search("linecache|tokenize|metadata", modules))

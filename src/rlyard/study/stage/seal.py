@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -22,6 +23,7 @@ from rlyard.study.stage.listening import ALL_VARIABLES, Use, is_own
 # These say where and how a stage runs, and whom it logs to, but not what it computes.
 PASSED = (
     *("HOME", "PATH", "PWD", "USER", "HOSTNAME", "SHELL", "TERM", "DISPLAY", "TMPDIR", "LANG"),
+    *("LANGUAGE", "LOGNAME", "COLUMNS", "LINES", "NO_COLOR"),
     *("LC_*", "XDG_*", "PYTHON*", "RLYARD_*", "DVC_*", "SLURM_*", "*_NUM_THREADS", "MPL*"),
     *("CUDA_*", "CUBLAS_*", "NVIDIA_*", "WANDB_*", "MLFLOW_*", "COMET_*", "NEPTUNE_*", "TQDM_*"),
     *("*_API_KEY", "*_TOKEN"),
@@ -39,10 +41,14 @@ class Seal:
         self._study = Path.cwd()
         self._code = {*spec.code.files, *untracked}
         listed = map(Path, spec.listed(FILES))
-        self._free = [path.resolve() for path in (*folders, *listed, WORK, LOGS, INSTALLED)]
+        self._free = [
+            path.resolve() for path in (*folders, *listed, WORK, LOGS / "tensorboard", INSTALLED)
+        ]
         self._known = {*self._code, *(Path(name).resolve() for name in spec.files)}
         self._variables = [*PASSED, *spec.listed(ENV), *spec.listed(PASS_ENV)]
         self._exempt = _outside_users_data()  # now, as a hook may fire while tempfile holds a lock
+        self._began = time.time_ns() - 10**7  # files are stamped by a coarser clock
+        self._appended = set[Path]()  # these hold more than the stage wrote
         self._breach: InputError | None = None
 
     def judge(self, use: Use) -> None:
@@ -56,6 +62,10 @@ class Seal:
                 self._read(use.name, is_folder=True)
             case "write":
                 self._known.add(Path(use.name).resolve())  # what the stage wrote, it may read
+            case "append":
+                file = Path(use.name).resolve()
+                if file.is_file() and not self._is_its_own(file):
+                    self._appended.add(file)
             case "command":
                 self._started(shlex.split(use.name))
             case "set":
@@ -101,9 +111,17 @@ class Seal:
         places = (file, path.parent.resolve() / path.name)  # an input may be a link into the cache
         if file in self._known or any(p.is_relative_to(f) for p in places for f in self._free):
             return
-        if (file.is_dir() if is_folder else file.is_file()) and not is_library(file):
+        if not (file.is_dir() if is_folder else file.is_file()) or is_library(file):
+            return
+        if not all(map(self._is_its_own, [file, *file.iterdir()] if is_folder else [file])):
             place = os.path.relpath(path) if not path.is_absolute() else str(shown(file))
-            self._refuse(f"the code {verb} {place}, which is not tracked", FILES, place)
+            scratch = ". If the code wrote it, delete it and write to a temporary folder"
+            self._refuse(f"the code {verb} {place}, which is not tracked", FILES, place, scratch)
+
+    def _is_its_own(self, file: Path) -> bool:
+        """Tells whether the stage made the file, perhaps in compiled code like torch.save."""
+        is_new = file.exists() and file.stat().st_ctime_ns >= self._began
+        return is_new and file not in self._appended
 
     def _is_exempt(self, path: Path) -> bool:
         """Tells the files of Python, the system and temporary folders, unless the study's own."""
