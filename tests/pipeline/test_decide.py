@@ -1,8 +1,5 @@
 """`rlyard decide` settles open questions, redoes nothing, and both tools replay its rounds."""
 
-import os
-import signal
-
 import pandas as pd
 import pytest
 from studies import Study, done_in
@@ -70,7 +67,7 @@ def test_rounds_decide_redo_nothing_and_are_replayed_by_a_clone(study, tmp_path)
 def test_it_carries_on_after_a_kill(study):
     process = study.start("rlyard", "decide", RLYARD_TEST_BLANK_FIGURES="1")
     study.wait_for("results/pack/agents/learner/3/weights.safetensors", process)
-    os.killpg(process.pid, signal.SIGKILL)
+    process.kill()  # its Snakemake has to follow it
     process.wait()
     planned = (study / "rounds.yaml").read_text()
     assert "round: 2" in planned

@@ -214,8 +214,8 @@ def test_looks_are_replayed_up_to_the_first_that_decides(rounds):
 
 def test_a_recorded_rival_gives_way_once_the_scores_that_chose_it_change(rounds):
     replay = rounds[0]
-    assert replay([], rival="c")["rival"] == "c"
-    assert replay([], rival="c", basis="of other scores")["rival"] == "b"
+    assert replay([], rival="b")["rival"] == "b"
+    assert replay([], rival="b", basis="of other scores")["rival"] == "c"
 
 
 def test_an_edited_question_says_so_and_a_new_rival_starts_afresh(rounds):

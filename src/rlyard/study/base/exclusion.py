@@ -19,6 +19,7 @@ from rlyard.study.base.dvc_files import claiming_pids, is_under_dvc
 from rlyard.study.base.layout import WORK
 
 SCHEDULED = "RLYARD_SCHEDULED"  # Snakemake's pid, for its jobs: it holds the lock and the logs
+DECIDING = "RLYARD_DECIDING"  # the pid of `rlyard decide`, for the Snakemake that it starts
 ALREADY_RUNNING = "another snakemake or dvc is running in this study"
 _JOB_RUNNING = (
     "a cluster job of an earlier run is still working in this study;"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rlyard.contract import InputError, suggestion
+from rlyard.study.base.exclusion import DECIDING
 from rlyard.study.base.layout import ROUNDS, Layout
 from rlyard.study.params.blocks import family_params, read_params
 from rlyard.study.params.rounds import Asked, Look, Rounds, read_rounds, write_rounds
@@ -175,7 +176,11 @@ def _run_study(family: str | None, say: Say) -> float:
     command = [sys.executable, "-P", "-m", "snakemake", *filter(None, [family])]
     output = []
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        env=os.environ | {DECIDING: str(os.getpid())},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     ) as run:
         for line in run.stdout or ():
             output.append(line.rstrip())

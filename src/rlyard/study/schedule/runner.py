@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from rlyard.contract import InputError
-from rlyard.study.base.exclusion import SCHEDULED, admit_jobs, working_as_a_job
+from rlyard.study.base.exclusion import DECIDING, SCHEDULED, admit_jobs, end_with, working_as_a_job
 from rlyard.study.base.installation import warn_of_a_copy
 from rlyard.study.base.layout import FAILURES, INSTALLED, LAUNCHER, failure_file, package_folder
 from rlyard.study.params.blocks import read_params
@@ -129,6 +129,8 @@ class Runner:
             return self._loaded
 
     def _open(self, is_dry: bool) -> None:
+        if DECIDING in os.environ:
+            end_with(int(os.environ[DECIDING]))
         housekeeping.prepare_study()
         warn_of_a_copy()
         if is_dry:
