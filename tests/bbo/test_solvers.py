@@ -174,7 +174,7 @@ def test_only_the_solver_is_charged(data, tmp_path, monkeypatch):
         clock.loading = 0
         return SimpleNamespace(ask=lambda: take(10, uniform(problem)), tell=lambda _: take(1))
 
-    monkeypatch.setattr("rlyard.scoring.time", SimpleNamespace(process_time=lambda: clock.now))
+    monkeypatch.setattr("time.process_time", lambda: clock.now)
     monkeypatch.setattr(Checker, "spend", lambda *given: take(1e3, spend(*given)))
     test, evaluation = {"generated": data / "test"}, EvaluationSettings(runs=2)
     job = ScoringJob(name="mine", out=tmp_path, seed=0, data=test, evaluation=evaluation)

@@ -105,7 +105,7 @@ def test_a_policy_that_draws_is_not_scored_by_one_answer(bench_of):
 def clock(monkeypatch):
     """Stands in for the CPU's, and moves only when a test adds to its `seconds`."""
     clock = SimpleNamespace(seconds=0)
-    monkeypatch.setattr("rlyard.scoring.time", SimpleNamespace(process_time=lambda: clock.seconds))
+    monkeypatch.setattr("time.process_time", lambda: clock.seconds)
     return clock
 
 

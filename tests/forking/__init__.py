@@ -25,6 +25,7 @@ def environment(fresh, with_torch=False):
     variables = {"RLYARD_TEST_PYTHON": sys.executable}
     if not (fresh or "RLYARD_TEST_FRESH" in os.environ or sys.platform != "linux"):
         path.insert(0, str(FOLDER / "bin"))
+        variables["PYTHONHASHSEED"] = "0"  # as the server has it
         variables["RLYARD_TEST_FORKS"] = _server_address(with_torch)
     return variables | {"PATH": os.pathsep.join(path)}
 

@@ -6,6 +6,7 @@ import signal
 
 import psutil
 import pytest
+from safetensors.numpy import load_file
 from toy import AGENT, WEIGHTS
 
 pytestmark = pytest.mark.slow
@@ -53,7 +54,7 @@ def processes_in(study):
     ids=["kill -9 snakemake", "Ctrl-C", "kill -9 dvc"],
 )
 def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
-    unbroken = (study / WEIGHTS).read_bytes()
+    unbroken = load_file(study / WEIGHTS)["preferences"].tobytes()  # the file also names its code
     add_fault(study, STALL)
     process = study.start(*TOOLS[tool], RLYARD_CHECKPOINT_SECONDS="0", SHELL="/bin/sh")
     study.wait_for("stalled", process)
@@ -67,7 +68,7 @@ def test_the_same_command_resumes_after_a_kill(study, tool, kill, sign):
 
     output = study.run(*TOOLS[tool])
     assert "resumes from its checkpoint at step 50" in output and output.count("done in") == 1
-    assert (study / WEIGHTS).read_bytes() == unbroken and process.wait() != 0
+    assert load_file(study / WEIGHTS)["preferences"].tobytes() == unbroken and process.wait() != 0
     assert not set(started) & set(processes_in(study))
 
 

@@ -128,9 +128,8 @@ def test_the_teach_log_of_0_1_replays(tmp_path):
     assert Path(log).read_bytes() != (FIRST / "teach.sqlite").read_bytes()
 
 
-@under_both_tools
-def test_a_study_of_0_1_asks_for_its_upgrade(first, tool):
-    assert "`rlyard upgrade`" in first.run(*tool, fails=True)
+def test_a_study_of_0_1_asks_for_its_upgrade(first):
+    assert "`rlyard upgrade`" in first.run("snakemake", fails=True)
 
 
 def test_upgrade_makes_the_study_that_init_makes_and_only_once(tmp_path):

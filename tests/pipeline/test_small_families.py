@@ -104,4 +104,5 @@ def test_play_finds_the_studys_agents(smoke):
     assert "played by results/control/agents/dqn/0" in smoke.run(
         "rlyard", "play", "control", "snake"
     )
-    assert "did you mean chomp?" in smoke.run("rlyard", "play", "games", "chmp", fails=True)
+    assert "did you mean snake?" in smoke.run("rlyard", "play", "control", "snke", fails=True)
+    assert "only its code can run them" in smoke.run("rlyard", "play", "games", "chomp", fails=True)

@@ -116,4 +116,4 @@ def test_a_solver_that_raises_gets_one_message_and_the_others_stay(files):
     assert "rule failed on knapsack 0: it raised IndexError" in output and "Traceback" not in output
     assert 'baselines/bags/rule.py", line' in (files / "logs/bags/baseline-rule.log").read_text()
     assert set(files.summary().method) == {"learner", "learner/untrained"}
-    assert "rule failed on problem 0" in (files / "results/report.html").read_text()
+    assert "rule failed on knapsack 0" in (files / "results/report.html").read_text()

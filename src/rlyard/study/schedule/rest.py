@@ -58,5 +58,5 @@ def _stage_files() -> Iterator[Path]:
 
 def _is_skipped(folder: str, name: str) -> bool:
     """Tells the large folders that DVC does not search either."""
-    at_top = name.startswith(".venv") or name in (".work", ".snakemake", "logs")
+    at_top = name.startswith(".venv") or name in (".work", ".snakemake", "logs", "set-aside")
     return name in (".git", ".dvc", "__pycache__") or (folder == "." and at_top)

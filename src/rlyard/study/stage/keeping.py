@@ -98,6 +98,7 @@ def set_aside(files: Iterable[Path], why: str = "") -> list[Path]:
         places = (SET_ASIDE / file.with_name(name) for name in names)
         place = next(path for path in places if not (path.exists() or path.is_symlink()))
         place.parent.mkdir(parents=True, exist_ok=True)
+        (SET_ASIDE / ".dvcignore").write_text("*\n")  # a dvc.yaml in there is no part of the study
         if file.is_symlink() and file.is_file():  # perhaps into the cache, which can be emptied
             shutil.copyfile(file, place)
             file.unlink()
