@@ -63,6 +63,129 @@ stages:
         - results/control/scores/${key}/timings.csv
       meta: {priority: 1, minutes: 480}
 
+  further_dqn:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4, 5, 6, 7]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train control dqn ${item}
+      deps:
+        - data/control/train
+        - data/specs/control/train/dqn.json
+      outs:
+        - results/control/agents/dqn/${item}/weights.safetensors
+        - results/control/agents/dqn/${item}/curve.csv
+        - results/control/agents/dqn/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  more_CartPole_v1_7e2417c9-1:
+    wdir: ../..
+    cmd: sh workflow/stage more control CartPole_v1_7e2417c9-1
+    deps:
+      - data/specs/control/more/CartPole_v1_7e2417c9-1.json
+    outs:
+      - data/control/more/CartPole_v1_7e2417c9-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_CartPole_v1_7e2417c9-2:
+    wdir: ../..
+    cmd: sh workflow/stage more control CartPole_v1_7e2417c9-2
+    deps:
+      - data/specs/control/more/CartPole_v1_7e2417c9-2.json
+    outs:
+      - data/control/more/CartPole_v1_7e2417c9-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_CartPole_v1_7e2417c9-3:
+    wdir: ../..
+    cmd: sh workflow/stage more control CartPole_v1_7e2417c9-3
+    deps:
+      - data/specs/control/more/CartPole_v1_7e2417c9-3.json
+    outs:
+      - data/control/more/CartPole_v1_7e2417c9-3
+    meta: {priority: 4, minutes: 1440}
+
+  more_CartPole_v1_7e2417c9-4:
+    wdir: ../..
+    cmd: sh workflow/stage more control CartPole_v1_7e2417c9-4
+    deps:
+      - data/specs/control/more/CartPole_v1_7e2417c9-4.json
+    outs:
+      - data/control/more/CartPole_v1_7e2417c9-4
+    meta: {priority: 4, minutes: 1440}
+
+  round_dqn-2:
+    wdir: ../..
+    cmd: sh workflow/stage round control dqn 2
+    deps:
+      - data/control/test
+      - data/control/more/CartPole_v1_7e2417c9-1
+      - data/control/more/CartPole_v1_7e2417c9-2
+      - data/control/more/CartPole_v1_7e2417c9-3
+      - data/control/more/CartPole_v1_7e2417c9-4
+      - results/control/agents/dqn/0/weights.safetensors
+      - results/control/agents/dqn/1/weights.safetensors
+      - results/control/agents/dqn/2/weights.safetensors
+      - results/control/agents/dqn/3/weights.safetensors
+      - results/control/agents/dqn/4/weights.safetensors
+      - results/control/agents/dqn/5/weights.safetensors
+      - results/control/agents/dqn/6/weights.safetensors
+      - results/control/agents/dqn/7/weights.safetensors
+      - data/specs/control/round/dqn/2.json
+    outs:
+      - results/control/scores/_rounds/dqn-2/scores.csv
+      - results/control/scores/_rounds/dqn-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_controller-2:
+    wdir: ../..
+    cmd: sh workflow/stage round control controller 2
+    deps:
+      - data/control/test
+      - data/control/more/CartPole_v1_7e2417c9-1
+      - data/control/more/CartPole_v1_7e2417c9-2
+      - data/control/more/CartPole_v1_7e2417c9-3
+      - data/control/more/CartPole_v1_7e2417c9-4
+      - data/specs/control/round/controller/2.json
+    outs:
+      - results/control/scores/_rounds/controller-2/scores.csv
+      - results/control/scores/_rounds/controller-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_dqn-3:
+    wdir: ../..
+    cmd: sh workflow/stage round control dqn 3
+    deps:
+      - data/control/test
+      - data/control/more/CartPole_v1_7e2417c9-1
+      - data/control/more/CartPole_v1_7e2417c9-2
+      - data/control/more/CartPole_v1_7e2417c9-3
+      - data/control/more/CartPole_v1_7e2417c9-4
+      - results/control/agents/dqn/3/weights.safetensors
+      - results/control/agents/dqn/4/weights.safetensors
+      - data/specs/control/round/dqn/3.json
+    outs:
+      - results/control/scores/_rounds/dqn-3/scores.csv
+      - results/control/scores/_rounds/dqn-3/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_dqn-4:
+    wdir: ../..
+    cmd: sh workflow/stage round control dqn 4
+    deps:
+      - data/control/test
+      - data/control/more/CartPole_v1_7e2417c9-1
+      - data/control/more/CartPole_v1_7e2417c9-2
+      - data/control/more/CartPole_v1_7e2417c9-3
+      - data/control/more/CartPole_v1_7e2417c9-4
+      - results/control/agents/dqn/5/weights.safetensors
+      - results/control/agents/dqn/6/weights.safetensors
+      - results/control/agents/dqn/7/weights.safetensors
+      - data/specs/control/round/dqn/4.json
+    outs:
+      - results/control/scores/_rounds/dqn-4/scores.csv
+      - results/control/scores/_rounds/dqn-4/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures control

@@ -61,6 +61,184 @@ stages:
         - results/feedback/scores/${key}/timings.csv
       meta: {priority: 1, minutes: 480}
 
+  further_bayesian:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train feedback bayesian ${item}
+      deps:
+        - data/feedback/train
+        - data/specs/feedback/train/bayesian.json
+      outs:
+        - results/feedback/agents/bayesian/${item}/weights.safetensors
+        - results/feedback/agents/bayesian/${item}/curve.csv
+        - results/feedback/agents/bayesian/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  more_exact-1:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback exact-1
+    deps:
+      - data/specs/feedback/more/exact-1.json
+    outs:
+      - data/feedback/more/exact-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_exact-2:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback exact-2
+    deps:
+      - data/specs/feedback/more/exact-2.json
+    outs:
+      - data/feedback/more/exact-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_noisy-1:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback noisy-1
+    deps:
+      - data/specs/feedback/more/noisy-1.json
+    outs:
+      - data/feedback/more/noisy-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_noisy-2:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback noisy-2
+    deps:
+      - data/specs/feedback/more/noisy-2.json
+    outs:
+      - data/feedback/more/noisy-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_very_noisy-1:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback very_noisy-1
+    deps:
+      - data/specs/feedback/more/very_noisy-1.json
+    outs:
+      - data/feedback/more/very_noisy-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_exact-3:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback exact-3
+    deps:
+      - data/specs/feedback/more/exact-3.json
+    outs:
+      - data/feedback/more/exact-3
+    meta: {priority: 4, minutes: 1440}
+
+  more_very_noisy-2:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback very_noisy-2
+    deps:
+      - data/specs/feedback/more/very_noisy-2.json
+    outs:
+      - data/feedback/more/very_noisy-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_very_noisy-3:
+    wdir: ../..
+    cmd: sh workflow/stage more feedback very_noisy-3
+    deps:
+      - data/specs/feedback/more/very_noisy-3.json
+    outs:
+      - data/feedback/more/very_noisy-3
+    meta: {priority: 4, minutes: 1440}
+
+  round_bayesian-2:
+    wdir: ../..
+    cmd: sh workflow/stage round feedback bayesian 2
+    deps:
+      - data/feedback/test
+      - data/feedback/more/exact-1
+      - data/feedback/more/exact-2
+      - data/feedback/more/noisy-1
+      - data/feedback/more/noisy-2
+      - data/feedback/more/very_noisy-1
+      - results/feedback/agents/bayesian/0/weights.safetensors
+      - results/feedback/agents/bayesian/1/weights.safetensors
+      - results/feedback/agents/bayesian/2/weights.safetensors
+      - results/feedback/agents/bayesian/3/weights.safetensors
+      - results/feedback/agents/bayesian/4/weights.safetensors
+      - data/specs/feedback/round/bayesian/2.json
+    outs:
+      - results/feedback/scores/_rounds/bayesian-2/scores.csv
+      - results/feedback/scores/_rounds/bayesian-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_optimal-2:
+    wdir: ../..
+    cmd: sh workflow/stage round feedback optimal 2
+    deps:
+      - data/feedback/test
+      - data/feedback/more/exact-1
+      - data/feedback/more/exact-2
+      - data/specs/feedback/round/optimal/2.json
+    outs:
+      - results/feedback/scores/_rounds/optimal-2/scores.csv
+      - results/feedback/scores/_rounds/optimal-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_informed-2:
+    wdir: ../..
+    cmd: sh workflow/stage round feedback informed 2
+    deps:
+      - data/feedback/test
+      - data/feedback/more/noisy-1
+      - data/feedback/more/noisy-2
+      - data/feedback/more/very_noisy-1
+      - data/specs/feedback/round/informed/2.json
+    outs:
+      - results/feedback/scores/_rounds/informed-2/scores.csv
+      - results/feedback/scores/_rounds/informed-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_bayesian-3:
+    wdir: ../..
+    cmd: sh workflow/stage round feedback bayesian 3
+    deps:
+      - data/feedback/test
+      - data/feedback/more/exact-3
+      - data/feedback/more/very_noisy-2
+      - data/feedback/more/very_noisy-3
+      - results/feedback/agents/bayesian/0/weights.safetensors
+      - results/feedback/agents/bayesian/1/weights.safetensors
+      - results/feedback/agents/bayesian/2/weights.safetensors
+      - results/feedback/agents/bayesian/3/weights.safetensors
+      - results/feedback/agents/bayesian/4/weights.safetensors
+      - data/specs/feedback/round/bayesian/3.json
+    outs:
+      - results/feedback/scores/_rounds/bayesian-3/scores.csv
+      - results/feedback/scores/_rounds/bayesian-3/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_optimal-3:
+    wdir: ../..
+    cmd: sh workflow/stage round feedback optimal 3
+    deps:
+      - data/feedback/test
+      - data/feedback/more/exact-3
+      - data/specs/feedback/round/optimal/3.json
+    outs:
+      - results/feedback/scores/_rounds/optimal-3/scores.csv
+      - results/feedback/scores/_rounds/optimal-3/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_informed-3:
+    wdir: ../..
+    cmd: sh workflow/stage round feedback informed 3
+    deps:
+      - data/feedback/test
+      - data/feedback/more/very_noisy-2
+      - data/feedback/more/very_noisy-3
+      - data/specs/feedback/round/informed/3.json
+    outs:
+      - results/feedback/scores/_rounds/informed-3/scores.csv
+      - results/feedback/scores/_rounds/informed-3/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures feedback

@@ -87,6 +87,264 @@ stages:
         - results/hls/scores/${key}/example.json
       meta: {priority: 1, minutes: 480}
 
+  further_priority:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train hls priority ${item}
+      deps:
+        - data/hls/train
+        - data/specs/hls/train/priority.json
+      outs:
+        - results/hls/agents/priority/${item}/weights.safetensors
+        - results/hls/agents/priority/${item}/curve.csv
+        - results/hls/agents/priority/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  more_kernel-1:
+    wdir: ../..
+    cmd: sh workflow/stage more hls kernel-1
+    deps:
+      - data/specs/hls/more/kernel-1.json
+    outs:
+      - data/hls/more/kernel-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_kernel-2:
+    wdir: ../..
+    cmd: sh workflow/stage more hls kernel-2
+    deps:
+      - data/specs/hls/more/kernel-2.json
+    outs:
+      - data/hls/more/kernel-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_layered-1:
+    wdir: ../..
+    cmd: sh workflow/stage more hls layered-1
+    deps:
+      - data/specs/hls/more/layered-1.json
+    outs:
+      - data/hls/more/layered-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_layered-2:
+    wdir: ../..
+    cmd: sh workflow/stage more hls layered-2
+    deps:
+      - data/specs/hls/more/layered-2.json
+    outs:
+      - data/hls/more/layered-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_layered-3:
+    wdir: ../..
+    cmd: sh workflow/stage more hls layered-3
+    deps:
+      - data/specs/hls/more/layered-3.json
+    outs:
+      - data/hls/more/layered-3
+    meta: {priority: 4, minutes: 1440}
+
+  more_scarce-1:
+    wdir: ../..
+    cmd: sh workflow/stage more hls scarce-1
+    deps:
+      - data/specs/hls/more/scarce-1.json
+    outs:
+      - data/hls/more/scarce-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_scarce-2:
+    wdir: ../..
+    cmd: sh workflow/stage more hls scarce-2
+    deps:
+      - data/specs/hls/more/scarce-2.json
+    outs:
+      - data/hls/more/scarce-2
+    meta: {priority: 4, minutes: 1440}
+
+  more_kernel-3:
+    wdir: ../..
+    cmd: sh workflow/stage more hls kernel-3
+    deps:
+      - data/specs/hls/more/kernel-3.json
+    outs:
+      - data/hls/more/kernel-3
+    meta: {priority: 4, minutes: 1440}
+
+  more_layered-4:
+    wdir: ../..
+    cmd: sh workflow/stage more hls layered-4
+    deps:
+      - data/specs/hls/more/layered-4.json
+    outs:
+      - data/hls/more/layered-4
+    meta: {priority: 4, minutes: 1440}
+
+  more_scarce-3:
+    wdir: ../..
+    cmd: sh workflow/stage more hls scarce-3
+    deps:
+      - data/specs/hls/more/scarce-3.json
+    outs:
+      - data/hls/more/scarce-3
+    meta: {priority: 4, minutes: 1440}
+
+  round_priority-2:
+    wdir: ../..
+    cmd: sh workflow/stage round hls priority 2
+    deps:
+      - data/hls/test
+      - data/hls/more/kernel-1
+      - data/hls/more/kernel-2
+      - data/hls/more/layered-1
+      - data/hls/more/layered-2
+      - data/hls/more/layered-3
+      - data/hls/more/scarce-1
+      - data/hls/more/scarce-2
+      - results/hls/agents/priority/0/weights.safetensors
+      - results/hls/agents/priority/1/weights.safetensors
+      - results/hls/agents/priority/2/weights.safetensors
+      - data/specs/hls/round/priority/2.json
+    outs:
+      - results/hls/scores/_rounds/priority-2/scores.csv
+      - results/hls/scores/_rounds/priority-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_sampled_list-2:
+    wdir: ../..
+    cmd: sh workflow/stage round hls sampled_list 2
+    deps:
+      - data/hls/test
+      - data/hls/more/kernel-1
+      - data/hls/more/kernel-2
+      - data/hls/more/scarce-1
+      - data/hls/more/scarce-2
+      - data/specs/hls/round/sampled_list/2.json
+    outs:
+      - results/hls/scores/_rounds/sampled_list-2/scores.csv
+      - results/hls/scores/_rounds/sampled_list-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_iterated_list-2:
+    wdir: ../..
+    cmd: sh workflow/stage round hls iterated_list 2
+    deps:
+      - data/hls/test
+      - data/hls/more/kernel-1
+      - data/hls/more/kernel-2
+      - data/hls/more/scarce-1
+      - data/hls/more/scarce-2
+      - data/specs/hls/round/iterated_list/2.json
+    outs:
+      - results/hls/scores/_rounds/iterated_list-2/scores.csv
+      - results/hls/scores/_rounds/iterated_list-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_list-2:
+    wdir: ../..
+    cmd: sh workflow/stage round hls list 2
+    deps:
+      - data/hls/test
+      - data/hls/more/layered-1
+      - data/hls/more/layered-2
+      - data/specs/hls/round/list/2.json
+    outs:
+      - results/hls/scores/_rounds/list-2/scores.csv
+      - results/hls/scores/_rounds/list-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_two_way_list-2:
+    wdir: ../..
+    cmd: sh workflow/stage round hls two_way_list 2
+    deps:
+      - data/hls/test
+      - data/hls/more/layered-1
+      - data/hls/more/layered-2
+      - data/specs/hls/round/two_way_list/2.json
+    outs:
+      - results/hls/scores/_rounds/two_way_list-2/scores.csv
+      - results/hls/scores/_rounds/two_way_list-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_priority-3:
+    wdir: ../..
+    cmd: sh workflow/stage round hls priority 3
+    deps:
+      - data/hls/test
+      - data/hls/more/kernel-1
+      - data/hls/more/kernel-2
+      - data/hls/more/kernel-3
+      - data/hls/more/layered-1
+      - data/hls/more/layered-2
+      - data/hls/more/layered-3
+      - data/hls/more/layered-4
+      - data/hls/more/scarce-1
+      - data/hls/more/scarce-2
+      - data/hls/more/scarce-3
+      - results/hls/agents/priority/0/weights.safetensors
+      - results/hls/agents/priority/1/weights.safetensors
+      - results/hls/agents/priority/2/weights.safetensors
+      - results/hls/agents/priority/3/weights.safetensors
+      - results/hls/agents/priority/4/weights.safetensors
+      - data/specs/hls/round/priority/3.json
+    outs:
+      - results/hls/scores/_rounds/priority-3/scores.csv
+      - results/hls/scores/_rounds/priority-3/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_sampled_list-3:
+    wdir: ../..
+    cmd: sh workflow/stage round hls sampled_list 3
+    deps:
+      - data/hls/test
+      - data/hls/more/kernel-1
+      - data/hls/more/kernel-2
+      - data/specs/hls/round/sampled_list/3.json
+    outs:
+      - results/hls/scores/_rounds/sampled_list-3/scores.csv
+      - results/hls/scores/_rounds/sampled_list-3/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_iterated_list-3:
+    wdir: ../..
+    cmd: sh workflow/stage round hls iterated_list 3
+    deps:
+      - data/hls/test
+      - data/hls/more/kernel-3
+      - data/specs/hls/round/iterated_list/3.json
+    outs:
+      - results/hls/scores/_rounds/iterated_list-3/scores.csv
+      - results/hls/scores/_rounds/iterated_list-3/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_two_way_list-3:
+    wdir: ../..
+    cmd: sh workflow/stage round hls two_way_list 3
+    deps:
+      - data/hls/test
+      - data/hls/more/layered-3
+      - data/hls/more/layered-4
+      - data/specs/hls/round/two_way_list/3.json
+    outs:
+      - results/hls/scores/_rounds/two_way_list-3/scores.csv
+      - results/hls/scores/_rounds/two_way_list-3/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_list-5:
+    wdir: ../..
+    cmd: sh workflow/stage round hls list 5
+    deps:
+      - data/hls/test
+      - data/hls/more/layered-3
+      - data/hls/more/layered-4
+      - data/specs/hls/round/list/5.json
+    outs:
+      - results/hls/scores/_rounds/list-5/scores.csv
+      - results/hls/scores/_rounds/list-5/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures hls

@@ -62,6 +62,96 @@ stages:
         - results/populations/scores/${key}/timings.csv
       meta: {priority: 1, minutes: 480}
 
+  further_evolver:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4, 5, 6, 7]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train populations evolver ${item}
+      deps:
+        - data/populations/train
+        - data/specs/populations/train/evolver.json
+      outs:
+        - results/populations/agents/evolver/${item}/weights.safetensors
+        - results/populations/agents/evolver/${item}/curve.csv
+        - results/populations/agents/evolver/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  further_bee_q:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train populations bee_q ${item}
+      deps:
+        - data/populations/train
+        - data/specs/populations/train/bee_q.json
+      outs:
+        - results/populations/agents/bee_q/${item}/weights.safetensors
+        - results/populations/agents/bee_q/${item}/curve.csv
+        - results/populations/agents/bee_q/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  round_evolver-2:
+    wdir: ../..
+    cmd: sh workflow/stage round populations evolver 2
+    deps:
+      - data/populations/test
+      - results/populations/agents/evolver/3/weights.safetensors
+      - results/populations/agents/evolver/4/weights.safetensors
+      - results/populations/agents/evolver/5/weights.safetensors
+      - results/populations/agents/evolver/6/weights.safetensors
+      - results/populations/agents/evolver/7/weights.safetensors
+      - data/specs/populations/round/evolver/2.json
+    outs:
+      - results/populations/scores/_rounds/evolver-2/scores.csv
+      - results/populations/scores/_rounds/evolver-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_random-2:
+    wdir: ../..
+    cmd: sh workflow/stage round populations random 2
+    deps:
+      - data/populations/test
+      - data/specs/populations/round/random/2.json
+    outs:
+      - results/populations/scores/_rounds/random-2/scores.csv
+      - results/populations/scores/_rounds/random-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
+  round_bee_q-2:
+    wdir: ../..
+    cmd: sh workflow/stage round populations bee_q 2
+    deps:
+      - data/populations/test
+      - results/populations/agents/bee_q/3/weights.safetensors
+      - results/populations/agents/bee_q/4/weights.safetensors
+      - results/populations/agents/bee_q/5/weights.safetensors
+      - results/populations/agents/bee_q/6/weights.safetensors
+      - results/populations/agents/bee_q/7/weights.safetensors
+      - results/populations/agents/bee_q/8/weights.safetensors
+      - results/populations/agents/bee_q/9/weights.safetensors
+      - results/populations/agents/bee_q/10/weights.safetensors
+      - results/populations/agents/bee_q/11/weights.safetensors
+      - results/populations/agents/bee_q/12/weights.safetensors
+      - results/populations/agents/bee_q/13/weights.safetensors
+      - results/populations/agents/bee_q/14/weights.safetensors
+      - results/populations/agents/bee_q/15/weights.safetensors
+      - results/populations/agents/bee_q/16/weights.safetensors
+      - results/populations/agents/bee_q/17/weights.safetensors
+      - results/populations/agents/bee_q/18/weights.safetensors
+      - results/populations/agents/bee_q/19/weights.safetensors
+      - results/populations/agents/bee_q/20/weights.safetensors
+      - results/populations/agents/bee_q/21/weights.safetensors
+      - results/populations/agents/bee_q/22/weights.safetensors
+      - results/populations/agents/bee_q/23/weights.safetensors
+      - results/populations/agents/bee_q/24/weights.safetensors
+      - results/populations/agents/bee_q/25/weights.safetensors
+      - results/populations/agents/bee_q/26/weights.safetensors
+      - data/specs/populations/round/bee_q/2.json
+    outs:
+      - results/populations/scores/_rounds/bee_q-2/scores.csv
+      - results/populations/scores/_rounds/bee_q-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures populations

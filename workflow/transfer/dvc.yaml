@@ -62,6 +62,36 @@ stages:
         - results/transfer/scores/${key}/timings.csv
       meta: {priority: 1, minutes: 480}
 
+  further_scratch:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4, 5, 6, 7]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train transfer scratch ${item}
+      deps:
+        - data/transfer/train
+        - data/specs/transfer/train/scratch.json
+      outs:
+        - results/transfer/agents/scratch/${item}/weights.safetensors
+        - results/transfer/agents/scratch/${item}/curve.csv
+        - results/transfer/agents/scratch/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  round_scratch-2:
+    wdir: ../..
+    cmd: sh workflow/stage round transfer scratch 2
+    deps:
+      - data/transfer/test
+      - results/transfer/agents/scratch/3/weights.safetensors
+      - results/transfer/agents/scratch/4/weights.safetensors
+      - results/transfer/agents/scratch/5/weights.safetensors
+      - results/transfer/agents/scratch/6/weights.safetensors
+      - results/transfer/agents/scratch/7/weights.safetensors
+      - data/specs/transfer/round/scratch/2.json
+    outs:
+      - results/transfer/scores/_rounds/scratch-2/scores.csv
+      - results/transfer/scores/_rounds/scratch-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures transfer

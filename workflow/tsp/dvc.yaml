@@ -92,6 +92,44 @@ stages:
         - results/tsp/scores/${key}/tours.json
       meta: {priority: 1, minutes: 480}
 
+  further_pomo:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train tsp pomo ${item}
+      deps:
+        - data/tsp/train
+        - data/specs/tsp/train/pomo.json
+      outs:
+        - results/tsp/agents/pomo/${item}/weights.safetensors
+        - results/tsp/agents/pomo/${item}/curve.csv
+        - results/tsp/agents/pomo/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  round_pomo-2:
+    wdir: ../..
+    cmd: sh workflow/stage round tsp pomo 2
+    deps:
+      - data/tsp/test
+      - results/tsp/agents/pomo/3/weights.safetensors
+      - results/tsp/agents/pomo/4/weights.safetensors
+      - data/specs/tsp/round/pomo/2.json
+    outs:
+      - results/tsp/scores/_rounds/pomo-2/scores.csv
+      - results/tsp/scores/_rounds/pomo-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_local_search-2:
+    wdir: ../..
+    cmd: sh workflow/stage round tsp local_search 2
+    deps:
+      - data/tsp/test
+      - data/specs/tsp/round/local_search/2.json
+    outs:
+      - results/tsp/scores/_rounds/local_search-2/scores.csv
+      - results/tsp/scores/_rounds/local_search-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures tsp

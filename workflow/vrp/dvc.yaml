@@ -92,6 +92,69 @@ stages:
         - results/vrp/scores/${key}/routes.json
       meta: {priority: 1, minutes: 480}
 
+  further_steered:  # this and the stages down to `figures` follow rounds.yaml
+    foreach: [3, 4]
+    do:
+      wdir: ../..
+      cmd: sh workflow/stage train vrp steered ${item}
+      deps:
+        - data/vrp/train
+        - data/specs/vrp/train/steered.json
+      outs:
+        - results/vrp/agents/steered/${item}/weights.safetensors
+        - results/vrp/agents/steered/${item}/curve.csv
+        - results/vrp/agents/steered/${item}/timings.json
+      meta: {priority: 2, gpu: 1, mem_mb: 16000, minutes: 1440}
+
+  more_capacity-1:
+    wdir: ../..
+    cmd: sh workflow/stage more vrp capacity-1
+    deps:
+      - data/specs/vrp/more/capacity-1.json
+    outs:
+      - data/vrp/more/capacity-1
+    meta: {priority: 4, minutes: 1440}
+
+  more_windows-1:
+    wdir: ../..
+    cmd: sh workflow/stage more vrp windows-1
+    deps:
+      - data/specs/vrp/more/windows-1.json
+    outs:
+      - data/vrp/more/windows-1
+    meta: {priority: 4, minutes: 1440}
+
+  round_steered-2:
+    wdir: ../..
+    cmd: sh workflow/stage round vrp steered 2
+    deps:
+      - data/vrp/test
+      - data/vrp/more/capacity-1
+      - data/vrp/more/windows-1
+      - results/vrp/agents/steered/0/weights.safetensors
+      - results/vrp/agents/steered/1/weights.safetensors
+      - results/vrp/agents/steered/2/weights.safetensors
+      - results/vrp/agents/steered/3/weights.safetensors
+      - results/vrp/agents/steered/4/weights.safetensors
+      - data/specs/vrp/round/steered/2.json
+    outs:
+      - results/vrp/scores/_rounds/steered-2/scores.csv
+      - results/vrp/scores/_rounds/steered-2/timings.csv
+    meta: {gpu: 1, mem_mb: 8000, minutes: 480}
+
+  round_rule-2:
+    wdir: ../..
+    cmd: sh workflow/stage round vrp rule 2
+    deps:
+      - data/vrp/test
+      - data/vrp/more/capacity-1
+      - data/vrp/more/windows-1
+      - data/specs/vrp/round/rule/2.json
+    outs:
+      - results/vrp/scores/_rounds/rule-2/scores.csv
+      - results/vrp/scores/_rounds/rule-2/timings.csv
+    meta: {gpu: 0, mem_mb: 8000, minutes: 480}
+
   figures:
     wdir: ../..
     cmd: sh workflow/stage figures vrp
