@@ -377,7 +377,7 @@ hls:
 
   questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
     classical: {method: priority/sampled, rival: iterated_list}  # for about the same time
-    control: {method: priority/sampled, rival: sampled_list}
+    control: {method: priority/sampled, rival: sampled_list}  # noisy passes with nothing learned
     layered/classical: {method: priority/greedy, rival: two_way_list}  # one pass is enough here
     layered/control: {method: priority/greedy, rival: list}
 
@@ -495,7 +495,7 @@ control:
 
   margins:  # by task: a smaller difference in return does not matter
     {FrozenLake-v1: 0.01, FrozenLake8x8-v1: 0.01, Taxi-v4: 0.1, wells: 0.1, CartPole-v1: 5,
-     Pendulum-v1: 20, snake: 30, car_following: 20}
+     Pendulum-v1: 20, snake: 30, car_following: 20}  # these returns run to hundreds
 
   questions:  # each has its own 5%; without an entry, the report chooses (docs/verdicts.md)
     FrozenLake-v1/classical: {method: q_learning, rival: backward_induction}

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file
-from toy import EVERYTHING, SCORES
+from toy import EVERYTHING, SCORES, WEIGHTS
 
 from rlyard.study.base.version import MACHINERY
 
@@ -32,7 +32,7 @@ def test_a_remembered_rest_ends_with_any_change(study):
     study.write(SCORES, scores.replace("0.", "1."))
     assert "evaluate bandit gradient 0" in study.scheduled()
     study.write(SCORES, scores)
-    assert study.recomputed("snakemake", "-f", SCORES) == {"evaluate bandit gradient 0"}
+    assert study.recomputed("snakemake", "-f", WEIGHTS) == {"train bandit gradient 0"}
 
 
 def test_the_dag_names_every_stage(study):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from studies import CHECKOUT, PACKAGED, Study
-from toy import under_both_tools
+from toy import DVC, under_both_tools
 from typer.testing import CliRunner
 
 from rlyard.cli import app
@@ -81,7 +81,8 @@ def test_a_study_of_0_2_runs_unedited_to_the_same_scores(tmp_path, tool):
     assert {"evaluate control mine 0", "evaluate bandit gradient 0"} <= study.recomputed(*tool)
     pd.testing.assert_series_equal(estimates(study), before)
     assert not (study / "set-aside").exists()
-    assert study.recomputed(*tool) == set()
+    # DVC had loaded the report's stage before `resolve` gave it further outputs.
+    assert study.recomputed(*tool) == ({"report"} if tool == DVC else set())
     assert "Kept" not in upgrade(study)
 
 

@@ -52,7 +52,13 @@ def test_a_study_gives_verdicts_tables_plots_and_a_ranking_of_its_baseline(tmp_p
     assert "| knapsack | learned | learner: " in page and "**It learned.**" in page
     assert "needs 5 seeds" in page and "| knapsack | learner | idle |" in page
     answers = pd.read_csv(results / "questions.csv").set_index("question")
-    assert answers.verdict.to_dict() == {"learned": "better", "classical": "open", "own": "better"}
+    assert answers.verdict.to_dict() == {
+        "learned": "better",
+        "classical": "open",
+        "own": "better",
+        "idle_learned": "open",
+        "idle_classical": "worse",
+    }
     assert answers.price["classical"] > 0 and set(answers.margin) == {0.001}
     assert {path.suffix for path in (results / "pack/tables").glob("value.*")} == {
         *(".tex", ".md", ".csv")

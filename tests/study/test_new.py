@@ -65,6 +65,7 @@ def empty(tmp_path):
 
 def test_a_new_family_learns_and_takes_further_methods(empty):
     new_family("bags")
+    assert Path("workflow/bags/dvc.yaml").exists()  # so that DVC can run it at once
     new_method("agents", "bags", "second")
     new_method("baselines", "bags", "other")
     check_params(read_params())

@@ -21,6 +21,8 @@ from rlyard.study.code.modules import Finder
 from rlyard.study.commands.init import editing_yaml
 from rlyard.study.params.blocks import TAKEN_NAMES, FamilyParams, family_params, read_params
 from rlyard.study.params.families import family_names
+from rlyard.study.params.specs import Specs
+from rlyard.study.params.stage_files import write_stage_files
 
 _STARTER_FAMILY = Path(__file__).with_name("starter_family")
 _PLACEHOLDER = "FAMILY_NAME"
@@ -58,6 +60,8 @@ def new_family(name: str) -> str:
     files = {Path(homes.get(file, FAMILIES), name, file): text for file, text in sources.items()}
     _refuse_existing([FAMILIES / name, Layout(name).stages, *files])
     _write(files, [], block)
+    with suppress(InputError):  # the next run names any fault elsewhere in params
+        write_stage_files(Specs(read_params()))  # DVC reads these before any code of ours runs
     folders = ", ".join(f"{folder}/{name}/" for folder in (FAMILIES, *METHOD_GROUPS))
     return f"Wrote {folders} and added {name} to {PARAMS}. Run it with: snakemake"
 
