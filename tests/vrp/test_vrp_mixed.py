@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from rlyard import vrp
 from rlyard.contract import InputError, MethodError
+from rlyard.families.vrp.agents import steered
 from rlyard.families.vrp.construction import Routing
 from rlyard.families.vrp.generate import read_folder
 from rlyard.families.vrp.problem.cases import RoutingCase, load_cases, save_cases
@@ -191,6 +192,26 @@ def test_an_agent_meets_fleets_in_training_only_if_it_asks(tmp_path):
     job.data["own"] = stored(tmp_path / "fleets", mixed=APART)
     with pytest.raises(InputError, match="train_folders: mine takes none of the files"):
         fleets()
+
+
+@pytest.mark.parametrize(
+    ("files", "met"),
+    [("plain", "ppppp"), ("mixed", "mmmmm"), ("plain mixed", "pppmm")],
+)
+def test_each_phase_of_steered_meets_its_own_sort_of_file(tmp_path, monkeypatch, files, met):
+    both = {"plain": capacity(rng(), 20, "plain"), "mixed": APART}
+    folder = stored(tmp_path / "own", **{name: both[name] for name in files.split()})
+    job = TrainingJob(name="a", out=tmp_path, seed=0, data={"own": folder}, validation=folder)
+    searched = []
+
+    def log_cost(start, *_):
+        searched.append("p" if start.instance.is_plain else "m")
+        return 0.0
+
+    monkeypatch.setattr(steered, "log_cost", log_cost)
+    monkeypatch.setattr(steered, "mean_gap", lambda *_: 0.0)
+    steered.train(steered.Settings(kind="steered", steps=3, mixed_steps=2), job)
+    assert "".join(searched[::2]) == met
 
 
 def test_a_route_is_drawn_from_its_own_depot_and_through_its_reloads():

@@ -73,7 +73,7 @@ class Settings(AgentSettings):
 
 def train(settings: Settings, job: Training) -> Weights:
     weights = policy_from(job.initial_weights).weights
-    average = weights.copy()
+    average, knows_fleets = weights.copy(), weights[:, FLEET].any()
     spread = np.full(len(KINDS), 0.005)  # the usual difference between a pair's log costs
     is_free = np.array([name in FREE_KNOBS[settings.learns] for name in KNOBS])
     is_told = np.array([settings.learns == "policy" or "budget" in fact for fact in FACTS])
@@ -88,16 +88,19 @@ def train(settings: Settings, job: Training) -> Weights:
         job.record(step, validation_gap=mean_gap(solve, cases, job.name))
 
     steps = settings.steps + settings.mixed_steps
+    plain_steps = settings.steps
+    if not (stream.has(is_mixed=False) and stream.has(is_mixed=True)):
+        plain_steps = steps * stream.has(is_mixed=False)  # the one sort gets all of them
     validated = np.linspace(0, steps, settings.validations + 1).round()
     validate(0)
     for step in job.resumable(steps, [weights, average, spread, generator]):
-        is_mixed = step >= settings.steps
-        age = step - settings.steps * is_mixed
-        if step == settings.steps:
+        is_mixed = step >= plain_steps
+        age = step - plain_steps * is_mixed
+        if step == plain_steps:
             weights[:] = average
-            if not weights[:, FLEET].any():  # most of what helps with time windows carries over
+            if not knows_fleets:  # most of what helps with time windows carries over
                 weights[:, FLEET] = weights[:, TIMED]
-        share = age / (settings.mixed_steps if is_mixed else settings.steps)
+        share = age / (steps - plain_steps if is_mixed else plain_steps)
         start = Start(stream.instance(step, is_mixed))
         work = settings.least_work * (settings.most_work / settings.least_work) ** share**2
         work /= BUDGET_RANGE ** generator.random()
