@@ -15,6 +15,20 @@ def test_the_frontier_has_the_methods_that_no_cheaper_one_matches():
     assert charts.frontier(points | {"as_quick": (1, 9)}) == ["quick", "good", "best"]
 
 
+def test_a_log_axis_cuts_an_interval_short_only_where_no_score_lies(tmp_path):
+    def left_edge(table):
+        board = board_of(tmp_path, table, ["a"])
+        board.metrics = {"cost": Metric(label="Gap", better="lower", log_scale=True)}
+        [axes] = charts.scores(board, {"NA": "cost"}, charts.agent_colours(["a"])).axes
+        return axes.get_xlim()[0], board.interval("NA", "a").ci_low
+
+    table = scores({"a": 0.3}, tasks=["NA"], instances=8)
+    edge, low = left_edge(table)
+    assert edge < low < -0.1
+    edge, low = left_edge(table.assign(value=table.value**2 * 10.0**table.seed))
+    assert low < -0.1 < edge < 0
+
+
 def test_each_task_names_its_points_apart_and_keeps_a_gpu_off_the_frontier(tmp_path):
     levels = {"agent": 9, "agent/untrained": 0, "rule": 5} | dict.fromkeys("abcd", 4.99)
     table = scores(levels, noise=0)

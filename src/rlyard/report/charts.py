@@ -126,7 +126,7 @@ def scores(board: Scoreboard, shown: Mapping[str, str], colours: Mapping[str, An
             axes.sharex(alike[0])
             axes.autoscale(axis="x")
         for axes in alike:
-            _scale(axes, "x", metric, alike)
+            _scale(axes, "x", metric, alike, board.lowest(name))
             axes.set_xlabel(textwrap.fill(label, 45) if alike != panels else "")
         if alike == panels:
             figure.supxlabel(label, fontsize=9)
@@ -217,7 +217,7 @@ def _draw_costs(
     least, most = map(math.log10, axes.get_xlim())
     axes.set_xlim(10.0 ** math.floor(least), 10.0 ** math.ceil(most))
     axes.set_ymargin(0.12)
-    _scale(axes, "y", metric, [axes])
+    _scale(axes, "y", metric, [axes], board.lowest(name))
     if best:
         corners = [*(places[method] for method in best), (axes.get_xlim()[1], places[best[-1]][1])]
         axes.step(*np.transpose(corners), where="post", color=FRONTIER_COLOUR, lw=3, zorder=1)
@@ -292,7 +292,9 @@ def _colour(method: str, colours: Mapping[str, Any]) -> Any:
     return colours.get(agent_of(method), CLASSICAL_COLOUR)
 
 
-def _scale(axes: Axes, direction: str, metric: Metric, alike: Sequence[Axes]) -> None:
+def _scale(
+    axes: Axes, direction: str, metric: Metric, alike: Sequence[Axes], lowest_score: float
+) -> None:
     """A log scale spans all that is drawn in the panels `alike`."""
     if not metric.log_scale:
         if direction == "x":  # longer labels would touch
@@ -304,12 +306,10 @@ def _scale(axes: Axes, direction: str, metric: Metric, alike: Sequence[Axes]) ->
     values = np.concatenate([[0, LINEAR_BELOW], *shown])
     getattr(axes, f"set_{direction}scale")("symlog", linthresh=LINEAR_BELOW, linscale=0.6)
     # With few seeds an interval may reach far below 0, where no score lies.
-    dots = [
-        getattr(line, f"get_{direction}data")() for line in lines if line.get_linestyle() == "None"
-    ]
-    lowest = np.concatenate([[0], *dots]).min()
-    getattr(axes, f"set_{direction}lim")(lowest - LINEAR_BELOW / 5, values.max() * 1.5)
-    decades = range(round(math.log10(LINEAR_BELOW)), math.ceil(math.log10(values.max())) + 1)
-    axis.set_major_locator(FixedLocator([0, *(10.0**power for power in decades)]))
+    lowest = max(values.min(), min(lowest_score, 0))
+    getattr(axes, f"set_{direction}lim")(1.5 * lowest - LINEAR_BELOW / 5, 1.5 * values.max())
+    decades = range(round(math.log10(LINEAR_BELOW)), math.ceil(math.log10(np.ptp(values))) + 1)
+    ticks = [sign * 10.0**power for power in decades for sign in (-1, 1)]
+    axis.set_major_locator(FixedLocator(sorted([0, *ticks])))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))

@@ -96,6 +96,11 @@ class Scoreboard:
         means = np.mean([cell.to_numpy().mean(1) for cell in cells], 0)
         return dict(zip(map(int, cells[0].index), means.tolist(), strict=True))
 
+    def lowest(self, metric: str) -> float:
+        """The lowest single score."""
+        cells = self._tables.cells
+        return min(float(cells[key].to_numpy().min()) for key in cells if key[2] == metric)
+
     def cpu_seconds(self, task: str, method: str, metric: str | None = None) -> float:
         """What one run spends on all the task's instances."""
         parts = self.parts(task, metric or self.main_metric)
