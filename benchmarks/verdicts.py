@@ -5,7 +5,7 @@ instances, and takes up to four looks, as `rlyard decide` does. One side has see
 
 The first table gives the share of false verdicts when the methods are equal, and when one is worse
 by exactly the margin, so that `same` is false. The margin is one seed's standard deviation, except
-in the last three rows, where the instances hold the variance. With `failing` seeds a fifth fail,
+in the last five rows, where the instances hold the variance. With `failing` seeds a fifth fail,
 and `rare` means that a twentieth of the instances hold the whole difference.
 
 The second gives how often a question is decided, and at what cost, with 20 s a training, 600 s to
@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
 
 WORLDS = [
     *(World(sides, shape) for sides in (2, 1) for shape in SHAPES),
-    *(World(1, "normal", shape, 0.2, 0.5, 3.0) for shape in ("t", "lognormal")),
+    *(World(n, "normal", shape, 0.2, 0.5, 3.0) for n in (2, 1) for shape in ("t", "lognormal")),
 ]
 RARE = World(1, instances="rare", of_seed=0, of_score=0)
 QUIET = World(2, of_seed=0.5)

@@ -320,6 +320,7 @@ def test_simulated_questions_are_seldom_answered_falsely_and_mostly_decided(load
         (world(2), 0, 0.05),
         (world(1, "failing"), 0, 0.1),
         (world(1), -1, 0.025),
+        (world(1, "normal", "lognormal", 0.2, 0.5, 3.0), 0, 0.045),
     ]:
         chance = 2 * (target * (1 - target) / 200) ** 0.5  # two standard errors of so few studies
         assert simulate(case, gain, 200).false <= target + chance, case

@@ -10,6 +10,7 @@ from rlyard.report.claims_page import claims_page
 from rlyard.study.params.claims import Claim
 
 T3 = 3.182446  # Student's t at 97.5%, with 3 degrees of freedom
+ERROR, SKEWNESS = 0.5**0.5, 6 / 8**1.5  # of a mean whose deviations are -1, -1, 0 and 2
 # By method and task. Thirds keep the scores clear of the allowance for coarse steps.
 THIRD = 1 / 3
 COSTS = {
@@ -36,23 +37,25 @@ def interval(row):
     return row["estimate"], row["ci_low"], row["ci_high"]
 
 
-def around(value, reach):
-    return pytest.approx((value, value - reach, value + reach), abs=1e-4)
+def around(value, reach, skewness=0):
+    below, above = 1 - 2 * min(skewness, 0), 1 + 2 * max(skewness, 0)
+    return pytest.approx((value, value - below * reach, value + above * reach), abs=1e-4)
 
 
 @pytest.mark.parametrize(
     ("tolerance", "verdict", "words"),
     [
-        ({"under": 2.2}, "holds", "**Holds**"),
-        ({"under": 2.1}, "open", "**Open**: holds by the estimate alone"),
+        ({"under": 2.7}, "holds", "**Holds**"),
+        ({"under": 2.6}, "open", "**Open**: holds by the estimate alone"),
         ({"under": 0.9}, "open", "**Open**: does not hold by the estimate alone"),
-        ({"at_least": 2.2}, "does not hold", "**Does not hold**"),
+        ({"at_least": 2.7}, "does not hold", "**Does not hold**"),
         ({"at_least": -0.2}, "holds", "**Holds**"),
     ],
 )
 def test_the_whole_interval_decides(tmp_path, tolerance, verdict, words):
     row = judged(tmp_path, **tolerance)
-    assert interval(row) == around(1, T3 * (14 / 3 / 4) ** 0.5 * THIRD)  # up to 2.146
+    error = (14 / 3 / 4) ** 0.5  # the deviations are -2, -1, 0 and 3, whose cubes sum to 18
+    assert interval(row) == around(1, T3 * error * THIRD, 18 / (4 * error) ** 3)  # up to 2.657
     assert row["verdict"] == verdict
     assert f"| It is good | {words} |" in claims_page([row])
 
@@ -62,14 +65,14 @@ def test_the_whole_interval_decides(tmp_path, tolerance, verdict, words):
 )
 def test_a_gain_is_paired_and_has_the_metrics_direction(tmp_path, better, sign, verdict):
     row = judged(tmp_path, better=better, measure="gain", against="old")
-    assert interval(row) == around(sign, T3 * (2 / 4) ** 0.5 * THIRD)  # of 3, 2, 5 and 2
+    assert interval(row) == around(sign, T3 * ERROR * THIRD, sign * SKEWNESS)  # of 3, 2, 5 and 2
     assert row["verdict"] == verdict
 
 
 def test_a_per_cent_is_a_ratio_of_means_on_each_task(tmp_path):
     gain = {"measure": "percent_gain", "against": "old"}
     # ours - old / 2 is -1, 0, -1 and 2, and old's mean is 6.
-    assert interval(judged(tmp_path, **gain)) == around(50, 100 * T3 * (2 / 4) ** 0.5 / 6)
+    assert interval(judged(tmp_path, **gain)) == around(50, 100 * T3 * ERROR / 6, -SKEWNESS)
     assert interval(judged(tmp_path, **gain, tasks=["b"])) == around(10, 0)
     assert judged(tmp_path, **gain, tasks=["a", "b"])["estimate"] == pytest.approx(30)
     assert judged(tmp_path, **gain, better="higher")["estimate"] == pytest.approx(-50)

@@ -78,10 +78,28 @@ def test_one_instance_gives_welchs_test():
     assert estimate.interval[1:] == pytest.approx(tuple(truth.confidence_interval()))
 
 
-def test_two_fixed_methods_give_the_paired_test():
-    first, second = np.random.default_rng(3).normal(size=(2, 1, 40))
+def test_two_fixed_methods_give_the_paired_test_if_nothing_is_skewed():
+    second, half = np.random.default_rng(3).normal(size=(2, 1, 40))
+    first = second + 0.3 + np.hstack([half[:, :20], -half[:, :20]])
     truth = stats.ttest_rel(first[0], second[0]).pvalue
     assert difference_of([first], [second]).p_value == pytest.approx(truth)
+
+
+def test_many_small_wins_that_rare_large_losses_cancel_are_seldom_a_verdict():
+    """The paired t test calls 11% of these."""
+    draw = np.random.default_rng(7)
+    studies = draw.lognormal(size=(1000, 1, 32)) - math.exp(0.5)
+    assert np.mean([found(scores, np.zeros((1, 32))) for scores in studies]) <= 0.075
+
+
+@pytest.mark.parametrize("shift", [-3.0, -0.5])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_skewed_interval_is_longer_on_its_tails_side_and_agrees_with_the_p_value(sign, shift):
+    scores = sign * (np.random.default_rng(8).lognormal(size=(1, 30)) + shift)
+    estimate, plain = mean_of([scores]), stats.ttest_1samp(scores[0], 0).confidence_interval()
+    short, long = np.array(estimate.interval[1:])[::sign]
+    assert short == pytest.approx(plain[::sign][0]) and sign * long > sign * plain[::sign][1]
+    assert min(map(abs, estimate.interval_at(estimate.p_value)[1:])) == pytest.approx(0, abs=1e-6)
 
 
 def test_intervals_cover_the_truth_with_three_seeds():

@@ -84,8 +84,9 @@ class Judge:
                 break
         number, sample = len(samples), samples[-1]
         look, level = looks[number - 1], levels[number - 1]
-        difference = -board.sign(question.metric) * sample.gain.value + 0.0
-        reach = math.nan if lack else sample.gain.reach(level)
+        sign = -board.sign(question.metric)
+        difference, *ends = (sign * end + 0.0 for end in sample.gain.interval_at(level))
+        low, high = (math.nan, math.nan) if lack else sorted(ends)
         seconds = [board.cpu_seconds(question.task, side, question.metric) for side in sides]
         instances = board.instances(question.task, question.method)
         row: Row = {
@@ -95,8 +96,8 @@ class Judge:
             "method": question.method,
             "rival": question.rival,
             "difference": difference,
-            "ci_low": difference - reach,
-            "ci_high": difference + reach,
+            "ci_low": low,
+            "ci_high": high,
             "margin": question.margin,
             "seeds": max(sample.gain.seeds),
             "instances": sample.gain.instances,

@@ -99,9 +99,12 @@ class _Trial:
             raise InputError(f"{self.place}.measure: {cause}; use gain")
         scaled = [ours / other.mean() for ours, other in zip(tables, theirs, strict=True)]
         expected = [a.mean() * b / b.mean() for a, b in zip(scaled, theirs, strict=True)]
-        reach = 100 * difference_of(scaled, expected).reach(LEVEL)
-        gain = 100 * self.board.sign(self.metric) * (1 - float(np.mean([t.mean() for t in scaled])))
-        return Interval(gain, gain - reach, gain + reach), self._lead(side, "against")[1]
+        ratio = float(np.mean([table.mean() for table in scaled]))
+        gain, *ends = (
+            100 * self.board.sign(self.metric) * (1 - ratio - error)
+            for error in difference_of(scaled, expected).interval
+        )
+        return Interval(gain, *sorted(ends)), self._lead(side, "against")[1]
 
     def _contest(self) -> Row:
         """Sets the method beside its rival, in the measure's own units."""

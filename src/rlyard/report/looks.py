@@ -34,7 +34,8 @@ class Rule:
             return "identical" if is_enough else "open"
         if self.margin and gain.is_within(self.margin, level, least_seeds):
             return "same"
-        if abs(gain.value) <= gain.reach(level):
+        _, low, high = gain.interval_at(level)
+        if low <= 0 <= high:
             return "open"
         winner, loser = gain.seeds if gain.value > 0 else gain.seeds[::-1]
         if loser == 1 and 1 < winner < least_seeds:  # its rare bad seed may not have been met

@@ -2,6 +2,7 @@
 
 Seeds and instances are crossed random effects. The variances of the mean that come from each are
 added, and Student's t is used with the degrees of freedom of Satterthwaite (1946) and Welch (1947).
+Where the instances' scores are skewed, the interval is stretched on the side of their long tail.
 """
 
 import math
@@ -20,6 +21,8 @@ _NOISE = 1e-9  # of the scores' size: a difference of rounding is a tie, however
 # So few seeds often agree by luck, which would hide how few they are. In the degrees of freedom
 # alone, their variance counts this many times. tests/report/test_statistics.py shows the effect.
 _CAUTION = {2: 10.0, 3: 3.0, 4: 2.0, 5: 1.5}
+# Johnson's (1978) correction for skew comes to about 1, but a small sample shows too little skew.
+_STRETCH = 2.0
 
 
 class Interval(NamedTuple):
@@ -47,6 +50,7 @@ class Estimate:
     seeds: tuple[int, ...] = ()  # of each side
     instances: int = 0
     unseen: float = 0.0  # one differing instance's squared effect, times the share that tie
+    skewness: float = 0.0  # of the value, from its instances; above 0 if their long tail is high
 
     @property
     def error(self) -> float:
@@ -64,28 +68,39 @@ class Estimate:
 
     @property
     def interval(self) -> Interval:
-        reach = self.reach(LEVEL)
-        return Interval(self.value, self.value - reach, self.value + reach)
+        return self.interval_at(LEVEL)
 
     @property
     def p_value(self) -> float:
-        """Two-sided, against a true value of 0."""
+        """Two-sided, against a true value of 0: the level at which the interval just reaches 0."""
         if not self.error:
             return float(not self.value)
-        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
+        error = self.error * self._stretch(-1 if self.value > 0 else 1)
+        return float(2 * stdtr(self.freedom, -abs(self.value) / error))
 
-    def reach(self, level: float) -> float:
-        """Half the width of the two-sided interval."""
-        return self.error * float(stdtrit(self.freedom, 1 - level / 2)) if self.error else 0.0
+    def interval_at(self, level: float, is_guarded: bool = False) -> Interval:
+        """A guarded one allows too for a difference so rare that it may not have been met yet."""
+        unmet = float(ndtri(1 - level / 2)) ** 2 * self.unseen * is_guarded
+        reach = math.sqrt(self.error**2 + unmet) * float(stdtrit(self.freedom, 1 - level / 2))
+        low, high = (self.value + side * reach * self._stretch(side) for side in (-1, 1))
+        return Interval(self.value, low, high)
 
     def guarded_reach(self, level: float) -> float:
-        """Allows too for a difference that is so rare that it may not have been met yet."""
-        variance = self.error**2 + float(ndtri(1 - level / 2)) ** 2 * self.unseen
-        return math.sqrt(variance) * float(stdtrit(self.freedom, 1 - level / 2))
+        """Half the width of the guarded interval."""
+        _, low, high = self.interval_at(level, is_guarded=True)
+        return (high - low) / 2
 
     def is_within(self, margin: float, level: float, least_seeds: int = LEAST_SEEDS) -> bool:
         has_seeds = all(count == 1 or count >= least_seeds for count in self.seeds)
-        return has_seeds and abs(self.value) + self.guarded_reach(level) < margin
+        _, low, high = self.interval_at(level, is_guarded=True)
+        return has_seeds and -margin < low and high < margin
+
+    def _stretch(self, side: int) -> float:
+        """How many times further the interval reaches above (1) or below (-1) the value.
+
+        A sample that met too few of the rare large scores has both a low mean and a small error.
+        """
+        return 1 + _STRETCH * max(0.0, side * self.skewness)
 
     def resized(self, seeds: int, more_seeds: int, growth: int) -> "Estimate":
         """As it would be with `growth` times the instances, and `more_seeds` on each side that
@@ -101,13 +116,15 @@ class Estimate:
                 freedom = (part.freedom + 1) * growth - 1
                 shared = part.shared * fewer / growth
                 spreads.append(Spread(part.variance / growth, freedom, shared=shared))
-        return replace(
+        larger = replace(
             self,
             spreads=tuple(spreads),
             seeds=tuple(more_seeds if count == seeds else count for count in self.seeds),
             instances=self.instances * growth,
             unseen=self.unseen / growth**2,
         )
+        narrowing = self.error / larger.error if larger.error else 0.0
+        return replace(larger, skewness=self.skewness * narrowing**3 / growth**2)
 
 
 def mean_of(tasks: Sequence[Scores]) -> Estimate:
@@ -175,7 +192,9 @@ def _estimate(sides: list[tuple[int, Sequence[Scores]]]) -> Estimate:
     value = value if abs(value) > noise else 0.0
     moved = np.concatenate([gap[np.abs(gap) > noise] / len(gap) / count for gap in gaps])
     unseen = float(np.square(moved).mean()) * (1 - len(moved) / instances) if len(moved) else 0.0
-    return Estimate(value, kept, is_thin=is_thin, seeds=rows, instances=instances, unseen=unseen)
+    found = Estimate(value, kept, is_thin=is_thin, seeds=rows, instances=instances, unseen=unseen)
+    terms = np.concatenate([(gap - gap.mean()) / len(gap) / count for gap in gaps])
+    return replace(found, skewness=float(((terms / (found.error or math.inf)) ** 3).sum()))
 
 
 def _residual(table: Scores) -> float:
