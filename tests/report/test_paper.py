@@ -90,7 +90,8 @@ def test_a_named_questions_verdict_is_the_mark(tmp_path):
     answers = [asked | {"method": "child", "verdict": "same"}]
     answers += [asked | {"method": "third", "verdict": "worse"}]
     answers += [
-        asked | {"method": "base", "rival": "rule", "question": "classical", "verdict": "worse"}
+        asked | {"method": "base", "rival": "rule", "question": name, "verdict": "worse"}
+        for name in ("classical", "base_classical")
     ]
     write_tables(board, tmp_path, answers=answers)
     [file] = tmp_path.glob("*_against_*.csv")

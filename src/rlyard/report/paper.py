@@ -216,12 +216,14 @@ def _exploratory(board: Scoreboard, metric: str) -> Verdicts:
 
 
 def _own_verdicts(board: Scoreboard, metric: str, answers: Sequence[Mapping[str, Any]]) -> Verdicts:
-    """Those of the further pairs, and of the user's own questions, which overrule them."""
+    """Those of the further pairs, and of the user's own duels, which overrule them."""
     usual = _exploratory(board, metric)
     found = {key: verdict for key, verdict in usual.items() if key[1:] in board.further_pairs}
     for row in answers:
         key = (row["task"], row["method"], row["rival"])
-        if row["metric"] == metric and (key in found or row["question"] not in STANDARD):
+        is_duel = any({*key[1:]} <= {*alike} for alike in (board.trained, board.baselines))
+        is_own_duel = is_duel and row["question"] not in STANDARD
+        if row["metric"] == metric and (key in found or is_own_duel):
             found[key] = {"identical": "equal", "open": "undecided"}.get(
                 row["verdict"], row["verdict"]
             )

@@ -135,9 +135,11 @@ class Agenda:
         if method is None:
             return None
 
-        named = [m for m in self._ran(task, metric, entry.get("rival")) if m != method]
+        like, wanted = entry.get("like", name), entry.get("rival")
+        if "like" in entry and "method" not in (model := self._entry(task, like) or {}):
+            wanted = model.get("rival")  # it is named for whichever agent, so for this one too
+        named = [m for m in self._ran(task, metric, wanted) if m != method]
         alike = [m for m in named if m.partition("/")[2] == method.partition("/")[2]]
-        like = entry.get("like", name)
         rivals = alike or named or self._usual_rivals(task, like, metric, method)
         allowed = named or (board.methods_on(task, metric) if like in STANDARD else [])
         if frozen.get("method") == method and frozen.get("rival") in allowed:
