@@ -120,7 +120,7 @@ def scores(board: Scoreboard, shown: Mapping[str, str], colours: Mapping[str, An
         axes.tick_params(labelleft=place % columns == 0 or methods != lines[place - 1])
     for name in dict.fromkeys(shown.values()):
         metric = board.metrics[name]
-        label = f"{metric.label}; {metric.better} is better"
+        label = f"{_axis_label(metric)}; {metric.better} is better"
         alike = [axes for axes, own in zip(panels, shown.values(), strict=True) if own == name]
         for axes in alike[1:] if metric.pooled else ():
             axes.sharex(alike[0])
@@ -160,7 +160,7 @@ def quality_against_cost(
     dot: dict[str, Any] = {"linestyle": "", "markersize": 5}
     key = [
         Line2D([], [], marker="o", label="Agent", color="tab:blue", **dot),
-        Line2D([], [], marker="s", label="Classical", color=CLASSICAL_COLOUR, mfc="white", **dot),
+        Line2D([], [], marker="s", label="Classical", color=CLASSICAL_COLOUR, **dot),
         Line2D([], [], label="Frontier: the best at each cost", color=FRONTIER_COLOUR, linewidth=3),
     ]
     figure.legend(handles=key, loc="outside upper center", ncols=len(key))
@@ -194,9 +194,9 @@ def _draw_costs(
         estimate, low, high = board.interval(task, method, name)
         seconds = board.cpu_seconds(task, method, name) / board.instances(task, method)
         cost = max(1000 * seconds, 1e-5)  # a log axis has no 0
-        marker, face = ("s", "white") if is_classical else ("o", colour)
+        marker = "s" if is_classical else "o"
         axes.plot([cost, cost], [low, high], color=colour, linewidth=1, alpha=0.5)
-        axes.plot(cost, estimate, marker, color=colour, mfc=face, markersize=5, clip_on=False)
+        axes.plot(cost, estimate, marker, color=colour, markersize=5, clip_on=False)
         places[method] = (cost, estimate)
     # A GPU's time is another currency, so it buys no place on the frontier.
     on_gpu = [method for method in methods if board.on_gpu(task, method, name)]
@@ -207,7 +207,7 @@ def _draw_costs(
     unit = "CPU milliseconds an instance"
     if on_gpu:
         unit = "Milliseconds an instance: CPU time, or wall time where marked GPU"
-    axes.set(xscale="log", xlabel=unit, ylabel=textwrap.fill(metric.label, 36))
+    axes.set(xscale="log", xlabel=unit, ylabel=textwrap.fill(_axis_label(metric), 36))
     axes.set_title(
         f"{'The mean over tasks' if task == POOLED else task}; {metric.better} is better"
     )
@@ -290,6 +290,10 @@ def _draw_interval(
 
 def _colour(method: str, colours: Mapping[str, Any]) -> Any:
     return colours.get(agent_of(method), CLASSICAL_COLOUR)
+
+
+def _axis_label(metric: Metric) -> str:
+    return f"{metric.label}, log scale" if metric.log_scale else metric.label
 
 
 def _scale(

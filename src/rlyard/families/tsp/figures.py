@@ -36,11 +36,12 @@ def draw(results: Results) -> None:
         f"{counts[status]} {words}" for status, words in _STATUS_WORDS.items() if counts[status]
     ]
     results.add_note(f"Reference lengths: {'; '.join(parts)}.")
-    results.add_note(
-        "A packaged agent's local_search variant is its greedy tour, improved with"
-        f" {results.evaluation.kicks_per_city:g} kicks a city. Its rival at equal effort is local"
-        " search alone with more kicks, at about the same CPU time in the cost figure."
-    )
+    if any("local_search" in variants for variants in results.evaluation.decodings.values()):
+        results.add_note(
+            "A packaged agent's local_search variant is its greedy tour, improved with"
+            f" {results.evaluation.kicks_per_city:g} kicks a city. Its rival at equal effort is"
+            " local search alone with more kicks, at about the same CPU time in the cost figure."
+        )
     for name, folder in results.data.items():
         if name != "generated":
             results.add_note(_folder_note(name, folder, results))
