@@ -150,6 +150,15 @@ def test_upgrade_makes_the_study_that_init_makes_and_only_once(tmp_path):
     assert sources(study) == upgraded
 
 
+def test_upgrade_speaks_of_an_edited_file_only_if_that_lacks_a_line(tmp_path):
+    study = Study.toy(tmp_path / "study")
+    study.append(".dvc/config", "['remote \"shared\"']\n    url = ../shared\n")
+    assert "Kept" not in upgrade(study)
+    study.replace("profiles/default/config.yaml", "cores: all", "cores: 1")
+    assert "-cores: all\n+cores: 1\n" in upgrade(study)
+    assert "../shared" in (study / ".dvc/config").read_text()
+
+
 def test_upgrade_loses_nothing_and_the_study_runs_to_the_same_scores(first):
     first.append("Snakefile", OWN_RULE)
     first.append("workflow/stages.smk", "\n# My note.\n")

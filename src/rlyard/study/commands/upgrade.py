@@ -89,10 +89,10 @@ def _renew(path: Path, text: str) -> Iterator[str]:
     if old is None or _is_released(path):
         write_whole(path, text)
         yield f"{'Added' if old is None else 'Replaced'} {path}"
-    else:
-        names = (str(path), f"{path} as rlyard writes it now")
-        lines = difflib.unified_diff(old.splitlines(), text.splitlines(), *names, lineterm="")
-        yield "\n".join([f"Kept {path}, which is your own:", *lines])
+    elif set(text.splitlines()) - set(old.splitlines()):  # or the user has only added to it
+        names = (f"{path} as rlyard writes it now", f"your {path}")
+        lines = difflib.unified_diff(text.splitlines(), old.splitlines(), *names, lineterm="")
+        yield "\n".join([f"Kept {path}, which is your own. It differs like this:", *lines])
 
 
 def _is_released(path: Path) -> bool:
