@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import signal
 import sys
@@ -11,6 +12,9 @@ from hypothesis import HealthCheck, settings
 # Test workers run side by side, one to a core.
 for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+
+# Collecting garbage at the usual pace takes a tenth of the time, among so many loaded objects.
+gc.set_threshold(50_000)
 
 settings.register_profile(
     "seeded",
@@ -32,6 +36,10 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(items):
     group_by_family(items)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

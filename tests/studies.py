@@ -46,7 +46,7 @@ class Study:
         shutil.copyfile(example / "params.yaml", path / "params.yaml")
         with study.editing() as params:
             params["bandit"]["seeds"] = [0]
-        return study
+        return study.with_forked_stages()
 
     @classmethod
     def knapsack(cls, path, name, draws=True):
@@ -63,8 +63,12 @@ class Study:
 
     def copy(self, path, draws=True):
         shutil.copytree(self.path, path, symlinks=True)
-        (path / ".work/python").write_text(str(forking.FOLDER / "bin/python3"))  # for DVC's stages
-        return Study(path, draws)
+        return Study(path, draws).with_forked_stages()
+
+    def with_forked_stages(self):
+        """For those that DVC or a test starts. A forked Snakemake sees to its own."""
+        self.write(".work/python", str(forking.FOLDER / "bin/python3"))
+        return self
 
     @contextmanager
     def editing(self):

@@ -45,6 +45,7 @@ def load_libraries(with_torch):
         importlib.import_module("numba").njit(lambda: 0)()  # it sets itself up at its first call
     assert "rlyard" not in sys.modules
     gc.freeze()
+    gc.set_threshold(50_000)  # as in conftest.py
     gc.enable()
 
 

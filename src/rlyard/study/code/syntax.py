@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class Syntax(NamedTuple):
     file_names: list[str]  # its strings that look like one
 
 
+@lru_cache(1024)
 def read_syntax(path: Path, source: bytes) -> Syntax:
     try:
         tree = ast.parse(source, path)

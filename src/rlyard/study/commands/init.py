@@ -64,7 +64,7 @@ def init_study(
     """
     if empty and (families or data or preset != "default"):
         raise InputError("--empty takes no packaged family, so no --family, --preset or --data")
-    params = preset_params(preset)
+    params = {} if empty else preset_params(preset)
     for family in families:
         if family not in params and preset in _WHOLE:
             cure = "leave out --family, or choose another preset"
