@@ -1,7 +1,8 @@
 """What learning adds to the routing search.
 
 This runs the routing family's `long` preset, with three training seeds, as a study in
-.work/long-vrp. A stopped run resumes, and any options go to Snakemake.
+.work/long-vrp. It leaves out `pomo`, which does not search. A stopped run resumes, and any options
+go to Snakemake.
 [The manual](../../docs/vrp.md) describes the methods and the tasks.
 
 A gap is the per cent above a longer search with the hand rule, so it can be negative. Brackets hold
@@ -28,8 +29,11 @@ STUDY, KEPT = HERE.parent / ".work/long-vrp", HERE / "results/vrp"
 def main():
     if not STUDY.exists():
         init_study(STUDY, "long", ["vrp"])
-    params = {"vrp": preset_params("long")["vrp"]}  # which may have changed since
-    editing_yaml().dump(params, STUDY / PARAMS)
+    block = preset_params("long")["vrp"]  # which may have changed since
+    del block["agents"]["pomo"]
+    for name in [name for name in block["questions"] if name.startswith("pomo")]:
+        del block["questions"][name]
+    editing_yaml().dump({"vrp": block}, STUDY / PARAMS)
     command = [sys.executable, "-m", "snakemake", *sys.argv[1:]]
     subprocess.run(command, cwd=STUDY, stdout=sys.stderr, check=True)
     KEPT.mkdir(parents=True, exist_ok=True)

@@ -181,7 +181,7 @@ bbo:
         source: GLEET (Ma et al., GECCO 2024)
         scaled_down: >-
           The tests have the paper's 10 variables and 200,000 evaluations, but 30 instances of cec2 and cec3, and 12 of each other class.
-          The paper trains an agent for each class. Here one agent, trained on cec3 at 20,000 evaluations, runs all nine,
+          The paper trains an agent for each class. Here one agent, trained on cec3 at 20,000 evaluations, runs cec2 to cec10,
           and a second is trained on cec2. They have a smaller network, and decide four times in a run.
           switching_rule changes the swarm's weight once, at a fixed time. It was not tuned at this budget. Each class's constant
           weight was tuned, on validation instances.
