@@ -196,7 +196,7 @@ def test_an_agent_meets_fleets_in_training_only_if_it_asks(tmp_path):
 
 @pytest.mark.parametrize(
     ("files", "met"),
-    [("plain", "ppppp"), ("mixed", "mmmmm"), ("plain mixed", "pppmm")],
+    [("plain", "ppp"), ("mixed", "mmmmm"), ("plain mixed", "pppmm")],
 )
 def test_each_phase_of_steered_meets_its_own_sort_of_file(tmp_path, monkeypatch, files, met):
     both = {"plain": capacity(rng(), 20, "plain"), "mixed": APART}

@@ -87,10 +87,8 @@ def train(settings: Settings, job: Training) -> Weights:
         solve = searching(Policy(average), job.seed, settings.most_work)
         job.record(step, validation_gap=mean_gap(solve, cases, job.name))
 
-    steps = settings.steps + settings.mixed_steps
-    plain_steps = settings.steps
-    if not (stream.has(is_mixed=False) and stream.has(is_mixed=True)):
-        plain_steps = steps * stream.has(is_mixed=False)  # the one sort gets all of them
+    steps = settings.steps + settings.mixed_steps * stream.has(is_mixed=True)
+    plain_steps = settings.steps * stream.has(is_mixed=False)  # or else fleets get those too
     validated = np.linspace(0, steps, settings.validations + 1).round()
     validate(0)
     for step in job.resumable(steps, [weights, average, spread, generator]):
