@@ -146,6 +146,12 @@ def test_the_forecast_of_a_larger_study_is_near_its_interval():
     assert (forecast.seeds, forecast.instances) == ((40, 40), 800)
 
 
+def test_more_seeds_are_forecast_to_narrow_an_interval_whose_skew_is_noise():
+    for sides in np.random.default_rng(9).lognormal(size=(30, 2, 5, 32)):
+        now = difference_of(*([side] for side in sides))
+        assert now.resized(5, 40, 1).guarded_reach(LEVEL) < now.guarded_reach(LEVEL)
+
+
 @given(st.integers(1, 4), st.integers(1, 4), st.lists(st.integers(1, 50), min_size=1, max_size=3))
 def test_swapping_sides_and_changing_units_keep_the_p_value(ours, theirs, sizes):
     draw = np.random.default_rng(sizes)

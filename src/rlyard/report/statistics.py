@@ -95,6 +95,12 @@ class Estimate:
         _, low, high = self.interval_at(level, is_guarded=True)
         return has_seeds and -margin < low and high < margin
 
+    @property
+    def _instances_share(self) -> float:
+        """Of the variance, that which shows between instances."""
+        seen = sum(part.variance + part.shared for part in self.spreads if not part.seeds)
+        return seen / self.error**2 if self.error else 0.0
+
     def _stretch(self, side: int) -> float:
         """How many times further the interval reaches above (1) or below (-1) the value.
 
@@ -123,8 +129,8 @@ class Estimate:
             instances=self.instances * growth,
             unseen=self.unseen / growth**2,
         )
-        narrowing = self.error / larger.error if larger.error else 0.0
-        return replace(larger, skewness=self.skewness * narrowing**3 / growth**2)
+        share = larger._instances_share / self._instances_share if self._instances_share else 0.0
+        return replace(larger, skewness=self.skewness * share**1.5 / math.sqrt(growth))
 
 
 def mean_of(tasks: Sequence[Scores]) -> Estimate:
