@@ -307,17 +307,18 @@ def test_a_copy_that_meets_its_parent_is_still_asked_the_usual_questions(tmp_pat
     assert asked == {"duel", "copy_learned", "copy_classical"}
 
 
-@pytest.mark.parametrize(("method", "rival"), [({}, "strong"), ({"method": "agent"}, "weak")])
+@pytest.mark.parametrize(("method", "rival"), [({}, "strong"), ({"method": "agent"}, "equal")])
 def test_an_own_agent_meets_the_rival_that_is_named_for_any_agent(tmp_path, method, rival):
-    table = scores({"agent": 5, "mine": 4, "weak": 7, "strong": 1})
+    table = scores(LEVELS | {"mine": 4, "mine/untrained": 9})
     board = board_of(tmp_path, table, ["agent", "mine"])
     board._seconds |= {key: 99.0 for key in board._seconds if key[1] == "strong"}
     named = {
         "classical": {"rival": "strong"} | method,
         "other": {"method": "agent", "rival": "weak"},
     }
+    named["learned"] = {"rival": "agent/untrained"}
     questions = Agenda(board=board, named=named, own_agents=["mine"]).questions()
-    assert [q.rival for q in questions if q.name == "mine_classical"] == [rival]
+    assert [q.rival for q in questions if q.name.startswith("mine")] == ["mine/untrained", rival]
 
 
 def test_a_task_that_some_seeds_declined_counts_for_none(tmp_path):

@@ -117,6 +117,9 @@ class Agenda:
         board, entry = self.board, self._entry(task, name)
         if entry is None:
             return None
+        contest = self._entry(task, "classical") or {}
+        if entry.get("like") == "classical" and "rival" in contest and "method" not in contest:
+            entry = {**entry, "rival": contest["rival"]}  # it is named for whichever agent
         usual = board.judged_by().get(task, board.main_metric)
         metric = entry.get("metric", usual)
         if metric not in board.metrics or task not in board.tasks(metric):
@@ -129,17 +132,14 @@ class Agenda:
         methods = self._ran(task, metric, entry.get("method"))
         if not methods and name not in STANDARD and "method" in entry:
             return None
-        contest = self._entry(task, "classical") or {}
         methods = methods or self._ran(task, metric, contest.get("method")) or board.trained
         method, chosen_on_test = board.best_agent(task, metric, methods)
         if method is None:
             return None
 
-        like, wanted = entry.get("like", name), entry.get("rival")
-        if "like" in entry and "method" not in (model := self._entry(task, like) or {}):
-            wanted = model.get("rival")  # it is named for whichever agent, so for this one too
-        named = [m for m in self._ran(task, metric, wanted) if m != method]
+        named = [m for m in self._ran(task, metric, entry.get("rival")) if m != method]
         alike = [m for m in named if m.partition("/")[2] == method.partition("/")[2]]
+        like = entry.get("like", name)
         rivals = alike or named or self._usual_rivals(task, like, metric, method)
         allowed = named or (board.methods_on(task, metric) if like in STANDARD else [])
         if frozen.get("method") == method and frozen.get("rival") in allowed:
