@@ -1,4 +1,4 @@
-"""Every relative link, anchor and picture in the README and the docs leads somewhere."""
+"""Every relative link, anchor and picture in the README, changelog and docs leads somewhere."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 from studies import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted(CHECKOUT.glob("docs/**/*.md"))]
 PARSER = MarkdownIt().enable("table")
 
 
