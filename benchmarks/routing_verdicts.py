@@ -1,13 +1,14 @@
 """What learning adds to the routing search.
 
 This runs the routing family's `long` preset, with three training seeds, as a study in
-.work/long-vrp. It leaves out `pomo`, which does not search. A stopped run resumes, and any options
-go to Snakemake.
+.work/long-vrp. It leaves out `pomo`, which does not search, and takes half as many test instances.
+A stopped run resumes, and any options go to Snakemake.
 [The manual](../../docs/vrp.md) describes the methods and the tasks.
 
 A gap is the per cent above a longer search with the hand rule, so it can be negative. Brackets hold
-95% intervals over seeds and instances, and the [verdicts](../../docs/verdicts.md) are corrected for
-the number of comparisons. Budgets are counted in work, so all but the timings repeat exactly on one
+95% intervals over seeds and instances. The first [verdicts](../../docs/verdicts.md) answer the
+preset's named questions; the others are corrected for the number of comparisons.
+Budgets are counted in work, so all but the timings repeat exactly on one
 machine. [vrp/](vrp) has the study's tables, and each seed's mean.
 """
 
@@ -33,11 +34,13 @@ def main():
     del block["agents"]["pomo"]
     for name in [name for name in block["questions"] if name.startswith("pomo")]:
         del block["questions"][name]
+    for instances in block["data"]["test"]["sets"]:
+        instances["count"] //= 2
     editing_yaml().dump({"vrp": block}, STUDY / PARAMS)
     command = [sys.executable, "-m", "snakemake", *sys.argv[1:]]
     subprocess.run(command, cwd=STUDY, stdout=sys.stderr, check=True)
     KEPT.mkdir(parents=True, exist_ok=True)
-    for name in ("summary.csv", "comparisons.csv"):
+    for name in ("summary.csv", "questions.csv", "comparisons.csv"):
         shutil.copyfile(STUDY / "results" / name, KEPT / name)
     scores = rlyard.Study(STUDY).scores("vrp").query("metric == 'gap'")
     by_seed = scores.groupby(["task", "method", "seed"]).value.mean().rename("gap")
@@ -51,13 +54,18 @@ def report(folder):
     gaps = {
         (f"`{row.method}`", row.task): interval(row.estimate, row) for row in means.itertuples()
     }
-    differences = {
+    asked = differences(pd.read_csv(folder / "questions.csv"))
+    tables = {"Gap (%)": gaps, "Named question": asked, "Difference in gap": differences(pairs)}
+    return "\n\n".join(table(title, cells) for title, cells in tables.items())
+
+
+def differences(pairs):
+    return {
         (f"`{row.method}` less `{row.rival}`", row.task): (
             f"{interval(row.difference, row)} {row.verdict}"
         )
         for row in pairs.itertuples()
     }
-    return f"{table('Gap (%)', gaps)}\n\n{table('Difference in gap', differences)}"
 
 
 def interval(value, row):
